@@ -1,0 +1,56 @@
+PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
+	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+
+.PHONY: run serve test lint check format stubs constraints bench
+
+run: .venv/.installed ## Analyse a question: live when keys are set, else the made-up examples
+	@$(BIN)/citeproof demo
+
+serve: .venv/.installed ## Run all five services
+	$(BIN)/citeproof serve
+
+test: .venv/.installed-dev ## Run the tests
+	$(BIN)/pytest -q -n 2
+
+lint: .venv/.installed-dev ## Check style, types, service boundaries, protos and stub drift
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint
+	$(BIN)/buf format --diff --exit-code
+	$(BIN)/python scripts/stubs.py --check
+
+check: lint test
+
+format: .venv/.installed-dev
+	$(BIN)/ruff check --fix --quiet --exit-zero .
+	$(BIN)/ruff format .
+	$(BIN)/buf format --write
+
+stubs: .venv/.installed-dev ## Regenerate the Python stubs from protos/
+	$(BIN)/python scripts/stubs.py
+
+constraints: .venv/.installed-dev ## Pin every dependency again
+	$(BIN)/uv export --quiet --all-extras --no-hashes --no-emit-project --no-annotate --no-header -o constraints.txt
+
+bench: .venv/.installed-dev ## Run the benchmarks
+	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.overhead
+	$(BIN)/python -m benchmarks.memory
+
+$(BIN)/python:
+	@test -n "$(PYTHON)" || { echo "citeproof needs Python 3.11 or newer; name one with PYTHON=..." >&2; exit 1; }
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing citeproof into .venv"
+	@$(INSTALL) .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing citeproof and its development tools into .venv"
+	@$(INSTALL) '.[dev]'
+	@touch $@ .venv/.installed

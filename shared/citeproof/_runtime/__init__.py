@@ -1,0 +1,1 @@
+"""What every service shares: settings, serving and calling one another. Private."""

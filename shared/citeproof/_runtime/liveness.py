@@ -1,0 +1,7 @@
+"""The times by which gateways and persistence agree on who is alive."""
+
+BEAT_SECONDS = 2.0
+# Beats further apart than this mean that the gateway was frozen or persistence was away.
+BREAK_SECONDS = 5.0
+# After this long without a beat, an owner's work is taken over.
+SILENCE_SECONDS = 12.0

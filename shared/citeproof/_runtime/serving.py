@@ -1,0 +1,148 @@
+"""One way to run a gRPC service: health, reflection, errors and a clean stop."""
+
+import asyncio
+import errno
+import logging
+import os
+import socket
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import grpc
+from google.protobuf.descriptor import ServiceDescriptor
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from citeproof._errors import CiteproofError, Unavailable, to_status
+from citeproof._runtime.settings import StartupError, split_address
+
+Context = grpc.aio.ServicerContext[Any, Any]
+_FLUSH_SECONDS = 5
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Service:
+    descriptor: ServiceDescriptor
+    register: Callable[[grpc.aio.Server], None]
+    # Unlimited between services, where a request grows by what is derived from it.
+    max_request_bytes: int = -1
+
+
+@asynccontextmanager
+async def serving(service: Service, address: str) -> AsyncIterator[str]:
+    """Serve until the block ends, then refuse new calls and let running ones finish. Yields the bound address."""
+    calls = _Calls(service.descriptor)
+    options = [
+        ("grpc.so_reuseport", 0),  # or a second server would share the port instead of failing
+        ("grpc.max_receive_message_length", service.max_request_bytes),
+        ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
+        ("grpc.server.max_pending_requests", 20_000),
+        ("grpc.server.max_pending_requests_hard_limit", 30_000),
+    ]
+    server = grpc.aio.server(interceptors=[calls], options=options)
+    service.register(server)
+    status = health.aio.HealthServicer()
+    health_pb2_grpc.add_HealthServicer_to_server(status, server)
+    await status.set(service.descriptor.full_name, health_pb2.HealthCheckResponse.SERVING)
+    names = [service.descriptor.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME]
+    reflection.enable_server_reflection(names, server)
+    bound = _bind(server, address)
+    await server.start()
+    try:
+        yield bound
+        await status.enter_graceful_shutdown()
+        await calls.drain()
+        await server.stop(_FLUSH_SECONDS)
+    finally:
+        await server.stop(None)
+
+
+def check_free(address: str) -> None:
+    """gRPC reports every failure to bind alike, so ask the system first."""
+    if address.startswith("unix:"):
+        return
+    try:
+        host, port = split_address(address)
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except ValueError as error:
+        raise StartupError(f"can't listen on {address}: it {error}") from None
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise StartupError(f"can't listen on {address}: the port is in use; choose another") from None
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+        raise StartupError(f"can't listen on {address}: {cause}") from None
+
+
+def _bind(server: grpc.aio.Server, address: str) -> str:
+    check_free(address)
+    try:
+        port = server.add_insecure_port(address)
+    except RuntimeError:
+        raise StartupError(f"can't listen on {address}") from None
+    return address if address.startswith("unix:") else f"{address.rpartition(':')[0]}:{port}"
+
+
+class _Calls(grpc.aio.ServerInterceptor):
+    """Counts a service's running calls and turns their exceptions into statuses."""
+
+    def __init__(self, descriptor: ServiceDescriptor) -> None:
+        self._prefix = f"/{descriptor.full_name}/"
+        self._name = descriptor.full_name.split(".")[1]
+        self._handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {}
+        self._running = 0
+        self._stopping = False
+        self._idle = asyncio.Event()
+
+    async def drain(self) -> None:
+        self._stopping = True
+        if self._running:
+            await self._idle.wait()
+
+    async def intercept_service(
+        self,
+        continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]],
+        handler_call_details: grpc.HandlerCallDetails,
+    ) -> Any:
+        method = handler_call_details.method
+        if method not in self._handlers:
+            handler = await continuation(handler_call_details)
+            if handler is None or not method.startswith(self._prefix):
+                return handler
+            self._handlers[method] = self._wrap(method, handler)
+        return self._handlers[method]
+
+    def _wrap(self, method: str, handler: Any) -> "grpc.RpcMethodHandler[Any, Any]":
+        async def unary(request: Any, context: Context) -> Any:
+            async with self._counted(method, context):
+                return await handler.unary_unary(request, context)
+
+        async def stream(request: Any, context: Context) -> AsyncIterator[Any]:
+            async with self._counted(method, context):
+                async for response in handler.unary_stream(request, context):
+                    yield response
+
+        codecs = (handler.request_deserializer, handler.response_serializer)
+        if handler.response_streaming:
+            return grpc.unary_stream_rpc_method_handler(stream, *codecs)
+        return grpc.unary_unary_rpc_method_handler(unary, *codecs)
+
+    @asynccontextmanager
+    async def _counted(self, method: str, context: Context) -> AsyncIterator[None]:
+        self._running += 1
+        try:
+            if self._stopping:
+                raise Unavailable(f"the {self._name} service is stopping")
+            yield
+        except CiteproofError as error:
+            await context.abort(*to_status(error))
+        except Exception:
+            _log.exception("%s failed", method)
+            await context.abort(*to_status(CiteproofError(f"the {self._name} service failed; its log says why")))
+        finally:
+            self._running -= 1
+            if self._stopping and not self._running:
+                self._idle.set()

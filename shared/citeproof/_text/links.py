@@ -1,0 +1,169 @@
+"""Finding links and citation markers in Markdown or plain text.
+
+Markdown libraries report no offsets inside a paragraph, and every span here needs them. Each pattern is possessive
+or bounded, so a scan is linear in the text.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from citeproof._text import korean
+
+_LABEL = r"(?:[^\[\]\n]|\[[^\[\]\n]{0,100}+\]){0,500}+"
+_URL_CHARACTER = r"[^\s<>\"`|\[\]\\\u200b\u2018-\u201d\u2026\u3001-\u3004\u3008-\u301f\uff01-\uff0f\uff1a-\uff1f\ufffc]"
+_TOKEN = re.compile(
+    r"(?=[`!\[\\<hHwW【［¹²³⁴-⁹])(?:"
+    r"(?P<code>`[^`\n]{1,500}+`)"
+    rf"|(?P<image>!)?\[(?P<label>{_LABEL})\](?:\((?P<target>(?:[^()\n]++|\((?:[^()\n]++|\([^()\n]*+\))*+\))*+)\))?"
+    r"|(?:\\\[|[【［])(?P<wide>[^\[\]【】［］\\\n]{1,80}+)(?:\\\]|[】］])"
+    r"|<(?P<auto>(?i:https?)://[^\s<>]++)>"
+    r"|<a\s[^<>]{0,500}?href=[\"'](?P<href>[^\"'<>]++)[\"'][^<>]*+>(?P<anchor>[^<\n]{0,500}+)</a>"
+    r"|(?P<hidden><span[^<>]{0,100}?display:\s?none[^<>]*+>[^<]*+</span>|<img\s[^<>]*+>)"
+    rf"|(?<![A-Za-z0-9./@])(?P<bare>(?i:https?://|www\.)(?:{_URL_CHARACTER}|\[\]|(?<=//)\[[0-9a-f:]++\]|\\_)++)"
+    r"|(?:(?<=[.,!?。가-힣)])|(?<=[a-z]{3}))(?P<raised>[¹²³⁴-⁹][⁰¹²³⁴-⁹]?))"
+)
+_REFERENCE = re.compile(r"\[([^\[\]\n]{0,100}+)\]")
+_NUMBERS = re.compile(r"(?:(?:web|cite|source):\s?)?(\d{1,3})(?:\s?[-–~]\s?(\d{1,3}))?(?:†.*)?", re.IGNORECASE)
+_TITLE = re.compile(r"""\s(?:"[^"]*+"|'[^']*+')$""")
+_GLUED_HANGUL = re.compile(r"(?<=[!-~])[가-힣]++$")
+_GLUED_KANA = re.compile(r"(?<=[A-Za-z0-9)])[ぁ-ゖ]")
+_GLUED_TO_HOST = re.compile(r"[^/]*+//[^/?#]*?\.[A-Za-z]{2,}+(?=[^\x00-\x7f])")
+RAISED_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
+_LONGEST_RANGE = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A link's whole range, and the range of the words it shows (empty for a bare address)."""
+
+    start: int
+    end: int
+    url: str
+    label_start: int
+    label_end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Marker:
+    """A "[1]", "[1, 2]" or "[^note]": the keys of the sources it points at."""
+
+    start: int
+    end: int
+    keys: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Unseen:
+    """An image, a hidden element or an address in code: neither prose nor a citation."""
+
+    start: int
+    end: int
+
+
+Token = Link | Marker | Unseen
+
+
+def scan(text: str, references: Mapping[str, str]) -> Iterator[Token]:
+    """The tokens of `text` in order. `references` gives the URL of each key that a source list defines."""
+    position = 0
+    while found := _TOKEN.search(text, position):
+        read = _unbracketed if found["label"] is None else _bracketed
+        if token := read(found, references):
+            yield token
+            position = token.end
+        else:
+            # Plain brackets may hold a link; plain code may not.
+            position = found.end() if found["code"] else found.start() + 1
+
+
+def key_of(label: str) -> str:
+    return label.strip().removeprefix("^").casefold()
+
+
+def _bracketed(found: re.Match[str], references: Mapping[str, str]) -> Token | None:
+    start, end = found.span()
+    label = found["label"]
+    if found["target"] is not None:
+        if found["image"]:
+            return Unseen(start, end)
+        target = found["target"].strip()
+        # "[1](2024년 기준)" is a marker before a remark.
+        if (target.isascii() and " " not in target) or re.match(r"<?(?:https?://|www\.)", target, re.IGNORECASE):
+            return Link(start, end, _destination(target), *found.span("label"))
+    start, end = found.start("label") - 1, found.end("label") + 1
+    if keys := _marker_keys(label):
+        return Marker(start, end, keys)
+    reference = _REFERENCE.match(found.string, end)
+    if reference and (key := key_of(reference[1] or label)) in references and not reference[1].startswith("^"):
+        return Link(start, reference.end(), references[key], *found.span("label"))
+    if key_of(label) in references:
+        return Link(start, end, references[key_of(label)], *found.span("label"))
+    return None
+
+
+def _unbracketed(found: re.Match[str], references: Mapping[str, str]) -> Token | None:
+    start, end = found.span()
+    if found["bare"]:
+        url = _trimmed(found["bare"])
+        return Link(start, start + len(url), _destination(url), start, start) if "." in url or "[" in url else None
+    if found["auto"]:
+        return Link(start, end, _destination(found["auto"]), start, start)
+    if found["href"]:
+        return Link(start, end, _destination(found["href"]), *found.span("anchor"))
+    if found["wide"]:
+        keys = _marker_keys(found["wide"])
+        return Marker(start, end, keys) if keys else None
+    if found["raised"]:
+        key = found["raised"].translate(RAISED_DIGITS)
+        return Marker(start, end, (key,)) if key in references else None
+    return Unseen(start, end) if found["hidden"] or "://" in found["code"] else None
+
+
+def _marker_keys(label: str) -> tuple[str, ...]:
+    if label.startswith("^"):
+        return (key_of(label),) if len(label) > 1 and " " not in label else ()
+    keys: list[str] = []
+    for part in re.split(r"[,，、;]", label):
+        numbers = _NUMBERS.fullmatch(part.strip())
+        if not numbers:
+            return ()
+        first, last = int(numbers[1]), int(numbers[2] or numbers[1])
+        if not 0 <= last - first <= _LONGEST_RANGE:
+            return ()
+        keys += map(str, range(first, last + 1))
+    return tuple(keys)
+
+
+def _destination(target: str) -> str:
+    url = _TITLE.sub("", target).strip().removeprefix("<").removesuffix(">").replace("&amp;", "&")
+    url = re.sub(r"\\([!-/:-@_~])", r"\1", url)
+    return f"https://{url}" if url[:4].lower() == "www." else url
+
+
+def _trimmed(url: str) -> str:
+    """A bare address without the sentence's punctuation, or the particle that Korean and Japanese write onto it."""
+    if not url.isascii():
+        if host := _GLUED_TO_HOST.match(url if "//" in url else f"//{url}"):
+            url = url[: host.end() - (0 if "//" in url else 2)]
+        elif kana := _GLUED_KANA.search(url):
+            url = url[: kana.start()]
+    url = _first_address(url).rstrip(".,;:!?'*_~(")
+    hangul = _GLUED_HANGUL.search(url)
+    if hangul and url[hangul.start() - 1] != "=" and korean.is_ending(hangul[0]):
+        url = url[: hangul.start()].rstrip(".,;:!?'*_~")
+    return url
+
+
+def _first_address(url: str) -> str:
+    """Up to a parenthesis without its partner, or to a second address after a comma."""
+    opened: list[int] = []
+    query_start = url.find("?") % (len(url) + 1)
+    for found in re.finditer(r"[()]|[,;](?=https?://)", url):
+        if found[0] == "(":
+            opened.append(found.start())
+        elif found[0] == ")" and opened:
+            opened.pop()
+        elif found[0] == ")" or found.start() < query_start:
+            return url[: found.start()]
+    return url[: opened[0]] if opened else url
