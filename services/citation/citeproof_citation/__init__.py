@@ -1,0 +1,1 @@
+"""The citation service: URLs, brands and every figure, as pure functions. Private."""

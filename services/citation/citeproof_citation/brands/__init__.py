@@ -1,0 +1,1 @@
+"""Finding brand names in prose."""

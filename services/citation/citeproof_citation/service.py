@@ -1,0 +1,54 @@
+"""The citation service's gRPC face."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from functools import partial
+
+from citeproof._errors import invalid, quoted
+from citeproof._runtime.compute import compute
+from citeproof._runtime.serving import Context, Service
+from citeproof._runtime.settings import Environment
+from citeproof.citation.v1 import citation_pb2 as pb
+from citeproof.citation.v1 import citation_pb2_grpc as rpc
+from citeproof_citation import urls
+from citeproof_citation.figures import score
+from citeproof_citation.pages import Locator
+from citeproof_citation.parties import parse_field, parties_of
+from citeproof_citation.scopes import parse_filter
+
+
+class CitationService(rpc.CitationServiceServicer):
+    async def CheckTargets(self, request: pb.CheckTargetsRequest, context: Context) -> pb.CheckTargetsResponse:
+        # Names cost far more per byte than answers do.
+        return await compute(request.ByteSize() * 30, partial(_check_targets, request))
+
+    async def ListLinks(self, request: pb.ListLinksRequest, context: Context) -> pb.ListLinksResponse:
+        links = await compute(request.ByteSize(), partial(Locator().links_to_open, request.answers, request.skip_urls))
+        return pb.ListLinksResponse(links=links)
+
+    async def Score(self, request: pb.ScoreRequest, context: Context) -> pb.ScoreResponse:
+        return pb.ScoreResponse(figures=await compute(request.ByteSize(), partial(score, request)))
+
+
+def _check_targets(request: pb.CheckTargetsRequest) -> pb.CheckTargetsResponse:
+    parties_of(request.targets)
+    for index, url in enumerate(request.source_urls):
+        if not urls.parse(url):
+            raise invalid(f"sources[{index}].url", f"{quoted(url)} is not an http or https URL")
+    allowed = _filters(request.allowed_domains, "allowedDomains")
+    blocked = _filters(request.blocked_domains, "blockedDomains")
+    if both := set(allowed) & set(blocked):
+        raise invalid("blockedDomains", f"{quoted(min(both))} is among the allowed domains too")
+    return pb.CheckTargetsResponse(allowed_domains=allowed, blocked_domains=blocked)
+
+
+def _filters(typed: Iterable[str], field: str) -> list[str]:
+    return list(dict.fromkeys(parse_field(parse_filter, each, field) for each in typed))
+
+
+@asynccontextmanager
+async def open_service(environment: Environment) -> AsyncIterator[Service]:
+    yield Service(
+        descriptor=pb.DESCRIPTOR.services_by_name["CitationService"],
+        register=partial(rpc.add_CitationServiceServicer_to_server, CitationService()),
+    )
