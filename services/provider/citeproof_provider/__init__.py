@@ -1,0 +1,1 @@
+"""The provider service: engines, their answers and cited pages. Private."""

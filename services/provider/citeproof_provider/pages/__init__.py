@@ -1,0 +1,1 @@
+"""Opening URLs that come from strangers."""

@@ -1,0 +1,102 @@
+"""Which addresses a stranger's URL may reach."""
+
+import asyncio
+import ipaddress
+import socket
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import aiohttp
+from aiohttp.abc import AbstractResolver, ResolveResult
+
+from citeproof_provider.settings import Fetch
+from citeproof_provider.web import tls
+
+# Takes a name and gives its addresses, or raises socket.gaierror.
+Lookup = Callable[[str], list[str]]
+_GLOBAL_UNICAST = ipaddress.ip_network("2000::/3")
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+# `is_global` misses some of these, depending on the Python release. The last is a cloud's internal endpoint.
+_SPECIAL = [ipaddress.ip_network(each) for each in ("192.0.0.0/24", "192.88.99.0/24", "2002::/16", "168.63.129.16/32")]
+_NO_SUCH_NAME = (socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME))
+_ALWAYS_REGISTERED = "example.com"
+
+
+class NotAllowed(OSError):
+    pass
+
+
+class NoSuchHost(OSError):
+    pass
+
+
+def may_connect(address: str, mode: Fetch) -> bool:
+    try:
+        ip = ipaddress.ip_address(address)
+    except ValueError:
+        return False
+    if mode != "public":
+        return mode == "loopback" and ip.version == 4 and ip.is_loopback
+    if ip in _NAT64:
+        ip = ipaddress.IPv4Address(int(ip) & 0xFFFF_FFFF)
+    if ip.version == 6 and ip not in _GLOBAL_UNICAST:
+        return False
+    return ip.is_global and not ip.is_multicast and not any(ip in network for network in _SPECIAL)
+
+
+def may_try(host: str, mode: Fetch) -> bool:
+    """Whether a URL's host is worth a connection. A name is judged later, by the address it has then."""
+    is_literal = host.startswith("[") or host.rpartition(".")[2].isdigit()
+    return may_connect(host.strip("[]"), mode) if is_literal else mode == "public"
+
+
+def system_lookup(name: str) -> list[str]:
+    return [str(info[4][0]) for info in socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)]
+
+
+def guarded_connector(mode: Fetch, resolver: "Resolver") -> aiohttp.TCPConnector:
+    """Applies the rule to each socket's own address, so a name that changes its answer gains nothing."""
+
+    def open_socket(info: aiohttp.AddrInfoType) -> socket.socket:
+        family, kind, protocol, _, address = info
+        if not may_connect(str(address[0]), mode):
+            raise NotAllowed("not a public address")
+        return socket.socket(family, kind, protocol)
+
+    return aiohttp.TCPConnector(limit=256, ssl=tls(), resolver=resolver, socket_factory=open_socket)
+
+
+class Resolver(AbstractResolver):
+    """Has threads of its own, so that strangers' slow name servers can't hold up the vendors' look-ups."""
+
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
+        self._threads = ThreadPoolExecutor(32, thread_name_prefix="lookup")
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        addresses = await asyncio.get_running_loop().run_in_executor(self._threads, self._addresses, host)
+        return [
+            ResolveResult(
+                hostname=host,
+                host=address,
+                port=port,
+                family=socket.AF_INET6 if ":" in address else socket.AF_INET,
+                proto=0,
+                flags=socket.AI_NUMERICHOST,
+            )
+            for address in addresses
+        ]
+
+    async def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def _addresses(self, host: str) -> list[str]:
+        try:
+            return self._lookup(host)
+        except socket.gaierror as error:
+            # A machine that is offline says "no such name" of every name, and that must not grade pages as dead.
+            if error.errno in _NO_SUCH_NAME and self._lookup(_ALWAYS_REGISTERED):
+                raise NoSuchHost("no such host") from None
+            raise

@@ -1,0 +1,95 @@
+"""Finding whether cited links are alive, and where they lead."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from functools import partial
+
+from citeproof.gateway.v1.analysis_pb2 import URL_CHECK_ALIVE, URL_CHECK_DEAD, URL_CHECK_UNCHECKED
+from citeproof.provider.v1.provider_pb2 import Link, LinkCheck
+from citeproof_provider.pages.memo import Memo
+from citeproof_provider.pages.opener import MAX_REDIRECTS, Opener, Reply, Unopened
+from citeproof_provider.pages.robots import Robots
+
+BUDGET_SECONDS = 2.5
+CACHE_SECONDS = 600
+_MAX_LINKS = 500
+_GONE = (404, 410)
+
+
+class LinkChecker:
+    def __init__(self, opener: Opener, closed_vendors: Collection[str]) -> None:
+        """A link is not opened when only `closed_vendors` gave it."""
+        self._opener = opener
+        self._closed_vendors = frozenset(closed_vendors)
+        self._robots = Robots(opener, CACHE_SECONDS)
+        self._replies: Memo[Reply] = Memo(seconds=CACHE_SECONDS, size=10_000)
+
+    async def close(self) -> None:
+        await self._replies.close()
+        await self._robots.close()
+        await self._opener.close()
+
+    async def check(self, links: Sequence[Link]) -> list[LinkCheck]:
+        checks, tasks = [], list[asyncio.Task[None]]()
+        for link in links:
+            refusal = self._refusal(link, len(tasks))
+            checks.append(LinkCheck(url=link.url, result=URL_CHECK_UNCHECKED, detail=refusal or "timed out"))
+            if not refusal:
+                tasks.append(asyncio.create_task(self._follow(link, checks[-1])))
+        try:
+            if tasks:
+                await asyncio.wait(tasks, timeout=BUDGET_SECONDS)
+        finally:
+            for task in tasks:
+                task.cancel()
+        return checks
+
+    def _refusal(self, link: Link, opened: int) -> str:
+        if link.vendors and self._closed_vendors.issuperset(link.vendors):
+            return "not opened (CITEPROOF_GEMINI_OPEN_LINKS is off)"
+        if opened >= _MAX_LINKS:
+            return f"not opened (more than {_MAX_LINKS} links)"
+        try:
+            self._opener.admit(link.url)
+        except Unopened as error:
+            return str(error)
+        return ""
+
+    async def _follow(self, link: Link, check: LinkCheck) -> None:
+        """Fills in `check` as it goes, so that a link which runs out of time still shows where it leads."""
+        url, is_page = link.url, not link.indirect
+        try:
+            for _ in range(MAX_REDIRECTS + 1):
+                if is_page:
+                    await self._robots.require_leave(url)
+                reply = await self._replies.get(url.partition("#")[0], partial(self._probe, url))
+                if not reply.location:
+                    break
+                url, is_page = reply.location, True
+                check.redirects.append(url)
+            else:
+                raise Unopened("too many redirects")
+        except Unopened as error:
+            check.result = URL_CHECK_DEAD if error.gone and is_page else URL_CHECK_UNCHECKED
+            check.detail = str(error)
+            return
+        if not is_page:  # an expired redirect link says nothing of its page
+            check.detail = f"the redirect link leads nowhere (HTTP {reply.status})"
+        elif reply.status in _GONE:
+            check.result, check.detail = URL_CHECK_DEAD, f"HTTP {reply.status}"
+        else:
+            check.result, check.detail = URL_CHECK_ALIVE, ""
+
+    async def _probe(self, url: str) -> Reply:
+        """HEAD spares the site a page, but many servers get it wrong, so only good news is taken from it."""
+        try:
+            reply = await self._opener.request("HEAD", url)
+            if reply.location or reply.status // 100 == 2:
+                return reply
+        except Unopened as error:
+            if error.gone:
+                raise
+        reply = await self._opener.request("GET", url)
+        if not (reply.location or reply.status // 100 == 2 or reply.status in _GONE):
+            raise Unopened(f"HTTP {reply.status}")
+        return reply

@@ -1,0 +1,42 @@
+"""Remembering what a fetch found, and sharing one that is under way."""
+
+import asyncio
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Coroutine
+from typing import Any, Generic, TypeVar
+
+ValueT = TypeVar("ValueT")
+
+
+class Memo(Generic[ValueT]):
+    """Keeps the newest `size` results for `seconds` each. A fetch that raises is not kept."""
+
+    def __init__(self, *, seconds: float, size: int) -> None:
+        self._seconds = seconds
+        self._size = size
+        self._kept: OrderedDict[str, tuple[float, ValueT]] = OrderedDict()
+        self._running: dict[str, asyncio.Task[ValueT]] = {}
+
+    async def get(self, key: str, fetch: Callable[[], Coroutine[Any, Any, ValueT]]) -> ValueT:
+        kept = self._kept.get(key)
+        if kept and kept[0] > time.monotonic():
+            return kept[1]
+        if key not in self._running:
+            self._running[key] = asyncio.create_task(fetch())
+            self._running[key].add_done_callback(lambda task: self._settle(key, task))
+        return await asyncio.shield(self._running[key])
+
+    async def close(self) -> None:
+        tasks = list(self._running.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _settle(self, key: str, task: asyncio.Task[ValueT]) -> None:
+        del self._running[key]
+        if not task.cancelled() and task.exception() is None:
+            self._kept[key] = (time.monotonic() + self._seconds, task.result())
+            self._kept.move_to_end(key)
+            if len(self._kept) > self._size:
+                self._kept.popitem(last=False)

@@ -1,0 +1,97 @@
+"""One guarded request: to an allowed address, a few at a time per host, bounded in time and size."""
+
+import asyncio
+from dataclasses import dataclass
+from urllib.parse import quote
+from weakref import WeakValueDictionary
+
+import ada_url
+import httpx
+
+from citeproof_provider.pages import addresses
+from citeproof_provider.settings import Fetch
+from citeproof_provider.web import TooLarge, Web, read_bounded
+
+MAX_REDIRECTS = 5
+_PER_HOST = 4
+_REQUEST_SECONDS = 10
+_REDIRECTS = (301, 302, 303, 307, 308)
+
+
+class Unopened(Exception):
+    """Why nothing is known of a page. `gone` when its host does not exist."""
+
+    def __init__(self, reason: str, *, gone: bool = False) -> None:
+        super().__init__(reason)
+        self.gone = gone
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    status: int
+    # Where a redirect leads; else empty.
+    location: str
+    body: bytes
+
+
+class Opener:
+    """Uses no proxy, since the address that a proxy connects to can't be checked."""
+
+    def __init__(self, mode: Fetch, lookup: addresses.Lookup = addresses.system_lookup) -> None:
+        self._mode = mode
+        self._resolver = addresses.Resolver(lookup)
+        self._web = Web(addresses.guarded_connector(mode, self._resolver))
+        self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+
+    async def close(self) -> None:
+        await self._web.close()
+        await self._resolver.close()
+
+    def admit(self, url: str) -> ada_url.URL:
+        """The URL without credentials or a fragment. Raises `Unopened` if it may not be tried."""
+        if self._mode == "off":
+            raise Unopened("not opened (CITEPROOF_FETCH is off)")
+        parsed = ada_url.URL(url) if ada_url.check_url(url) else None
+        if parsed is None or parsed.protocol not in ("http:", "https:"):
+            raise Unopened("not an http or https address")
+        if not addresses.may_try(parsed.hostname, self._mode):
+            raise Unopened(f"not a {self._mode} address")
+        if parsed.hash or parsed.username or parsed.password:
+            parsed.hash = parsed.username = parsed.password = ""
+        return parsed
+
+    async def request(self, method: str, url: str, body_limit: int = 0) -> Reply:
+        """Follows no redirect. Reads at most `body_limit` bytes, after inflating."""
+        parsed = self.admit(url)
+        turns = self._turns.setdefault(parsed.hostname, asyncio.Semaphore(_PER_HOST))
+        try:
+            async with asyncio.timeout(_REQUEST_SECONDS), turns, self._web.send(method, parsed.href, {}) as response:
+                try:
+                    body = await read_bounded(response, body_limit) if body_limit and response.is_success else b""
+                except TooLarge as cut:
+                    body = cut.args[0]
+                return Reply(response.status_code, _location(parsed.href, response), body)
+        except TimeoutError:
+            raise Unopened("timed out") from None
+        except httpx.TransportError as error:
+            raise _explained(error) from None
+
+
+def _location(url: str, response: httpx.Response) -> str:
+    raw = next((value for name, value in response.headers.raw if name.lower() == b"location"), None)
+    if response.status_code not in _REDIRECTS or not raw:
+        return ""
+    try:
+        # Bytes outside ASCII are escaped as they came, since their encoding is the site's own.
+        return ada_url.join_url(url, quote(raw, safe=bytes(range(0x21, 0x7F))))
+    except ValueError:
+        return ""
+
+
+def _explained(error: httpx.TransportError) -> Unopened:
+    cause: BaseException | None = error
+    while cause:
+        if isinstance(cause, addresses.NoSuchHost | addresses.NotAllowed):
+            return Unopened(str(cause), gone=isinstance(cause, addresses.NoSuchHost))
+        cause = cause.__cause__
+    return Unopened("the connection failed")

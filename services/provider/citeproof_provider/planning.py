@@ -1,0 +1,66 @@
+"""Settling which engines a question goes to, and from where."""
+
+import difflib
+import re
+from collections.abc import Mapping
+
+from citeproof._errors import FailedPrecondition, invalid, quoted
+from citeproof.gateway.v1.analysis_pb2 import Locale
+from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_NO_ENGINE
+from citeproof.provider.v1 import provider_pb2 as pb
+from citeproof_provider.settings import MODEL_NAME, Engine
+
+_LOCALES_BY_SCRIPT = (
+    (re.compile("[가-힣\u1100-\u11ff]"), Locale(country="KR", language="ko")),
+    (re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]"), Locale(country="JP", language="ja")),
+)
+# Two letters that people take for a country's code and no vendor does.
+_MISTAKEN_COUNTRIES = {"UK": "GB", "KO": "KR", "JA": "JP", "EN": "US", "ZH": "CN"}
+
+
+def plan_question(
+    request: pb.PlanQuestionRequest, engines: Mapping[str, Engine], default_locale: Locale | None
+) -> pb.PlanQuestionResponse:
+    for name in request.engines:
+        _check_engine(name, engines, "engines")
+    for name, model in request.question.models.items():
+        _check_engine(name, engines, "models")
+        if not MODEL_NAME.fullmatch(model):
+            raise invalid("models", f"{quoted(model)} is not a model's name")
+    plan = pb.PlanQuestionResponse(question=request.question, engines=dict.fromkeys(request.engines))
+    _settle_locale(plan.question, default_locale)
+    if not plan.engines and not request.has_answers:
+        plan.engines.extend(default_engines(engines))
+        if not plan.engines:
+            keys = ", ".join(engine.key_name for engine in engines.values() if engine.vendor.asked_by_default)
+            message = f"No engine has a key. Set one of {keys}, or give an answer that you already have."
+            raise FailedPrecondition(message, reason=ERROR_REASON_NO_ENGINE)
+    return plan
+
+
+def default_engines(engines: Mapping[str, Engine]) -> list[str]:
+    return [name for name, engine in engines.items() if engine.key and engine.vendor.asked_by_default]
+
+
+def _check_engine(name: str, engines: Mapping[str, Engine], field: str) -> None:
+    if name not in engines:
+        close = difflib.get_close_matches(name[:50].lower(), engines, n=1)
+        hint = f"did you mean {close[0]}?" if close else f"the engines are {', '.join(engines)}"
+        raise invalid(field, f"{quoted(name)} is not an engine; {hint}")
+
+
+def _settle_locale(question: pb.Question, default: Locale | None) -> None:
+    country, language = question.locale.country.strip().upper(), question.locale.language.strip().lower()
+    if country and (not re.fullmatch("[A-Z]{2}", country) or country in _MISTAKEN_COUNTRIES):
+        example = _MISTAKEN_COUNTRIES.get(country, "KR")
+        raise invalid("locale.country", f"{quoted(country)} is not a two-letter country code, such as {example}")
+    if language and not re.fullmatch("[a-z]{2}", language):
+        raise invalid("locale.language", f"{quoted(language)} is not a two-letter language code, such as ko")
+    question.ClearField("locale")
+    if country or language:
+        question.locale.country, question.locale.language = country, language
+    elif default:
+        question.locale.CopyFrom(default)
+    elif inferred := next((locale for script, locale in _LOCALES_BY_SCRIPT if script.search(question.query)), None):
+        question.locale.CopyFrom(inferred)
+        question.locale_inferred = True

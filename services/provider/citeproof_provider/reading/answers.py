@@ -1,0 +1,72 @@
+"""From a raw answer to its reading."""
+
+import re
+from collections.abc import Sequence
+
+from citeproof.gateway.v1.analysis_pb2 import ERROR_KIND_BAD_RESPONSE
+from citeproof.provider.v1.provider_pb2 import Answer, Failure, RawAnswer
+from citeproof_provider.failures import failure_in_body
+from citeproof_provider.reading.body import Body, load
+from citeproof_provider.reading.draft import Draft, Unreadable, Usage
+from citeproof_provider.reading.pasted import read_pasted
+from citeproof_provider.vendors import VENDORS
+
+_READERS = sorted(VENDORS.values(), key=lambda vendor: vendor.generic_format)
+_STARTS_AS_JSON = re.compile(r'[\s\ufeff]*+(?:\[\s*+)?\{\s*+(?:"|$)')
+_STARTS_AS_STREAM = re.compile(r'[\s\ufeff]*+(?:event: ?[\w.]++\s++)?data: ?\{"')
+
+
+def read_answer(raw: RawAnswer) -> Answer:
+    """Raises `Unreadable` for a supplied answer only; a live one that makes no sense is that engine's failure."""
+    if raw.supplied:
+        return with_call_facts(_read_supplied(raw.bodies[0].decode()), raw)
+    if raw.HasField("failure"):
+        return with_call_facts(Answer(failure=raw.failure), raw)
+    return with_call_facts(read_live([load(body) for body in raw.bodies])[0], raw)
+
+
+def read_live(values: Sequence[object]) -> tuple[Answer, Usage | None]:
+    try:
+        draft = _read_bodies([Body(value) for value in values])
+    except Unreadable as error:
+        return Answer(failure=Failure(kind=ERROR_KIND_BAD_RESPONSE, message=f"The reply {error}.")), None
+    return draft.finish(), draft.usage
+
+
+def with_call_facts(answer: Answer, raw: RawAnswer) -> Answer:
+    answer.engine, answer.response_time_ms = raw.engine, raw.response_time_ms
+    answer.model = answer.model or raw.model
+    answer.warnings.extend(raw.warnings)
+    if raw.HasField("cost_usd"):
+        answer.cost_usd = raw.cost_usd
+    return answer
+
+
+def _read_supplied(content: str) -> Answer:
+    if _STARTS_AS_STREAM.match(content):
+        raise Unreadable("is an event stream; give the body of a call made without streaming")
+    if not _STARTS_AS_JSON.match(content):
+        return read_pasted(content).finish()
+    try:
+        value = load(content)
+    except ValueError as error:
+        raise Unreadable(f"starts as JSON but is truncated or malformed ({error})") from None
+    # A list holds the bodies of one paused turn; a stream's last event holds the whole response.
+    bodies = [Body(each)["response"] or Body(each) for each in (value if isinstance(value, list) else [value])]
+    if failure := failure_in_body(bodies[0]):
+        return Answer(failure=failure)
+    return _read_bodies(bodies).finish()
+
+
+def _read_bodies(bodies: Sequence[Body]) -> Draft:
+    vendor = next((each for each in _READERS if all(map(each.recognises, bodies))), None)
+    if vendor is None:
+        raise Unreadable("is JSON, but not in the shape of any known vendor's answer")
+    if len(bodies) > 1 and vendor.resume is None:
+        raise Unreadable("is a list of bodies; give each as an answer of its own")
+    draft = Draft(vendor.name)
+    for body in bodies:
+        vendor.read(body, draft)
+    if vendor.resume and vendor.resume({}, bodies):
+        draft.cut_short("its turn was paused and not continued")
+    return draft

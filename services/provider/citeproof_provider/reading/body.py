@@ -1,0 +1,82 @@
+"""A vendor's JSON, read without trusting its shape."""
+
+import json
+import math
+import re
+from typing import Any
+
+# Protobuf refuses half a surrogate pair and PostgreSQL a NUL. One for one, so that offsets hold.
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_MAX_COUNT = 2**31 - 1
+
+
+class Body:
+    """A JSON object. A value that is missing or of the wrong type reads as empty."""
+
+    __slots__ = ("raw",)
+
+    def __init__(self, value: object) -> None:
+        self.raw: dict[str, Any] = value if isinstance(value, dict) else {}
+
+    def __bool__(self) -> bool:
+        return bool(self.raw)
+
+    def __getitem__(self, key: str) -> "Body":
+        return Body(self.raw.get(key))
+
+    def has_list(self, key: str) -> bool:
+        return isinstance(self.raw.get(key), list)
+
+    def values(self, key: str) -> list[Any]:
+        value = self.raw.get(key)
+        return value if isinstance(value, list) else []
+
+    def each(self, key: str) -> list["Body"]:
+        """One entry per item, so that an item that is no object shifts no index."""
+        return [Body(item) for item in self.values(key)]
+
+    def first(self, key: str) -> "Body":
+        return Body(next(iter(self.values(key)), None))
+
+    def text(self, key: str) -> str:
+        return _storable(self.raw.get(key))
+
+    def texts(self, key: str) -> list[str]:
+        return [_storable(item) for item in self.values(key)]
+
+    def integer(self, key: str) -> int | None:
+        return as_integer(self.raw.get(key))
+
+    def count(self, key: str) -> int:
+        return self.integer(key) or 0
+
+    def number(self, key: str) -> float | None:
+        return as_number(self.raw.get(key))
+
+
+def as_integer(value: object) -> int | None:
+    return value if type(value) is int and 0 <= value <= _MAX_COUNT else None
+
+
+def as_number(value: object) -> float | None:
+    if type(value) is int or type(value) is float:
+        return float(value) if 0 <= value < 1e15 and math.isfinite(value) else None
+    return None
+
+
+def load(data: bytes | str) -> object:
+    """Raises ValueError, whatever is wrong with `data`."""
+    text = data.decode(errors="replace") if isinstance(data, bytes) else data
+    try:
+        # Not strict, since a body copied from a log may hold raw line breaks.
+        return json.loads(text.lstrip("\ufeff"), strict=False)
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def _storable(value: object) -> str:
+    return storable(value) if isinstance(value, str) else ""

@@ -1,0 +1,36 @@
+"""Citations written as "[n]" in the text."""
+
+from collections.abc import Iterable, Mapping
+
+from citeproof._text import markup
+from citeproof._text.links import Marker
+from citeproof_provider.reading.draft import Draft, Found
+
+_NAMED_IN_A_WARNING = 5
+
+
+def cite_numbered(draft: Draft, sources: Mapping[str, Found | None]) -> None:
+    """Cite the sources that the text's markers point at."""
+    parsed = markup.parse(draft.text)
+    markers = parsed.markers
+    for link in parsed.links:
+        # "[1](url)" is a marker when the address is that source's; any other link was merely typed.
+        key = parsed.body[link.label_start : link.label_end].strip("[]")
+        if (source := sources.get(key)) and source.url == link.url:
+            markers.append(Marker(link.start, link.end, (key,)))
+    cite_markers(draft, markers, {key: [found] for key, found in sources.items()})
+
+
+def cite_markers(draft: Draft, markers: Iterable[Marker], sources: Mapping[str, list[Found | None]]) -> None:
+    dangling: dict[str, None] = {}
+    for marker in markers:
+        for key in marker.keys:
+            if key not in sources:
+                dangling[f"[{key[:20]}]"] = None
+            for found in sources.get(key, ()):
+                draft.cite(found, (marker.start, marker.end))
+    if dangling:
+        shown = ", ".join(list(dangling)[:_NAMED_IN_A_WARNING])
+        draft.warn(f"Some markers point at no listed source and were not counted: {shown}.")
+    if sources and not draft.has_citations:
+        draft.warn("Sources are listed, but nothing in the text points at them, so they count as retrieved, not cited.")

@@ -1,0 +1,76 @@
+"""The provider service's gRPC face."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+
+from citeproof._errors import invalid, quoted
+from citeproof._runtime.compute import compute
+from citeproof._runtime.serving import Context, Service
+from citeproof._runtime.settings import Environment
+from citeproof.provider.v1 import provider_pb2 as pb
+from citeproof.provider.v1 import provider_pb2_grpc as rpc
+from citeproof_provider.asking import Asker
+from citeproof_provider.diagnosis import diagnose
+from citeproof_provider.pages.checks import LinkChecker
+from citeproof_provider.pages.opener import Opener
+from citeproof_provider.paid_calls import PaidCalls
+from citeproof_provider.planning import default_engines, plan_question
+from citeproof_provider.prices import load_prices
+from citeproof_provider.reading.answers import read_answer
+from citeproof_provider.reading.draft import Unreadable
+from citeproof_provider.settings import ProviderSettings, load_engines
+
+
+class ProviderService(rpc.ProviderServiceServicer):
+    def __init__(self, environment: Environment, closing: AsyncExitStack) -> None:
+        self._settings = ProviderSettings.load(environment)
+        self._engines = load_engines(environment)
+        self._prices = load_prices(self._settings.prices)
+        keys = [engine.key for engine in self._engines.values()]
+        self._askers = {name: Asker(each, self._settings, self._prices, keys) for name, each in self._engines.items()}
+        self._calls = PaidCalls()
+        # Google's grounding terms forbid using its links to pick pages to open.
+        closed_vendors = () if self._settings.gemini_open_links else ("gemini",)
+        self._links = LinkChecker(Opener(self._settings.fetch), closed_vendors)
+        for close in (*(asker.close for asker in self._askers.values()), self._links.close, self._calls.close):
+            closing.push_async_callback(close)
+
+    async def PlanQuestion(self, request: pb.PlanQuestionRequest, context: Context) -> pb.PlanQuestionResponse:
+        return plan_question(request, self._engines, self._settings.default_locale())
+
+    async def Ask(self, request: pb.AskRequest, context: Context) -> pb.AskResponse:
+        if request.engine not in self._askers:
+            raise invalid("engine", f"{quoted(request.engine)} is not an engine")
+        if not request.call_id:
+            raise invalid("callId", "is empty")
+        return await self._calls.once(request.call_id, partial(self._askers[request.engine].ask, request.question))
+
+    async def ReadAnswers(self, request: pb.ReadAnswersRequest, context: Context) -> pb.ReadAnswersResponse:
+        return pb.ReadAnswersResponse(answers=await compute(request.ByteSize(), partial(_read_all, request.raws)))
+
+    async def CheckLinks(self, request: pb.CheckLinksRequest, context: Context) -> pb.CheckLinksResponse:
+        return pb.CheckLinksResponse(checks=await self._links.check(request.links))
+
+    async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
+        findings = diagnose(self._engines, self._settings, self._prices)
+        return pb.DiagnoseResponse(findings=findings, default_engines=default_engines(self._engines))
+
+
+def _read_all(raws: Sequence[pb.RawAnswer]) -> list[pb.Answer]:
+    answers = []
+    for index, raw in enumerate(raws):
+        try:
+            answers.append(read_answer(raw))
+        except Unreadable as error:
+            raise invalid(f"answers[{index}].content", f"the answer labelled {quoted(raw.engine)} {error}") from None
+    return answers
+
+
+@asynccontextmanager
+async def open_service(environment: Environment) -> AsyncIterator[Service]:
+    async with AsyncExitStack() as closing:
+        yield Service(
+            descriptor=pb.DESCRIPTOR.services_by_name["ProviderService"],
+            register=partial(rpc.add_ProviderServiceServicer_to_server, ProviderService(environment, closing)),
+        )

@@ -1,0 +1,65 @@
+"""What every vendor's module provides."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from citeproof.gateway.v1 import analysis_pb2
+from citeproof.provider.v1.provider_pb2 import Question
+from citeproof_provider.reading.body import Body
+from citeproof_provider.reading.draft import Draft
+
+Json = dict[str, Any]
+# For an API that has no way to force a search.
+SEARCH_FIRST = "Search the web before you answer."
+_CONTEXT_SIZES = {analysis_pb2.SEARCH_DEPTH_LOW: "low", analysis_pb2.SEARCH_DEPTH_MEDIUM: "medium"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    path: str
+    body: Json
+    # What the question asked for and this vendor can't do.
+    warnings: list[str] = field(default_factory=list)
+
+
+def bearer(key: str) -> dict[str, str]:
+    return {"authorization": f"Bearer {key}"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Vendor:
+    name: str
+    key_names: tuple[str, ...]
+    base_url: str
+    model: str
+    headers: Callable[[str], dict[str, str]] = bearer
+    asked_by_default: bool = True
+    # Takes the question and the model.
+    build: Callable[[Question, str], Request]
+    # Whether a body, live or supplied, is in this vendor's shape.
+    recognises: Callable[[Body], bool]
+    # It reads a format that others extend, so they are tried first.
+    generic_format: bool = False
+    read: Callable[[Body, Draft], None]
+    # Takes the first request's body and the replies so far; gives the next body if the turn is unfinished.
+    resume: Callable[[Json, Sequence[Body]], Json | None] | None = None
+
+
+def context_size(question: Question) -> str:
+    return _CONTEXT_SIZES.get(question.search_depth, "high")
+
+
+def user_location(question: Question) -> Json:
+    country = question.locale.country
+    return {"user_location": {"type": "approximate", "country": country}} if country else {}
+
+
+def unplaced_warnings(question: Question) -> list[str]:
+    """For a vendor whose search takes neither a country nor a depth."""
+    warnings = []
+    if question.locale.country and not question.locale_inferred:
+        warnings.append(f"The country ({question.locale.country}) was not applied: this vendor's search takes none.")
+    if context_size(question) != "high":
+        warnings.append("The search depth was not applied: this vendor's search takes none.")
+    return warnings
