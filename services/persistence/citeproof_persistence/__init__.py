@@ -1,0 +1,1 @@
+"""The persistence service: the only one that knows the tables. Private."""

@@ -1,0 +1,140 @@
+"""Storing and finding analyses. Each function is one transaction's work."""
+
+import base64
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from citeproof._errors import NotFound, NotOwner, invalid, quoted
+from citeproof.gateway.v1.analysis_pb2 import Analysis
+from citeproof.persistence.v1 import persistence_pb2 as pb
+from citeproof.provider.v1.provider_pb2 import RawAnswer
+from citeproof_persistence.tables import analyses, answers
+
+_DEFAULT_PAGE = 20
+_MAX_PAGE = 100
+_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
+_BULKY = ("results", "competitor_analysis")
+
+# Built once, since building a statement takes longer than running it.
+_IS_KEY = (analyses.c.id == sa.bindparam("key_id")) & (analyses.c.workspace == sa.bindparam("key_workspace"))
+_IS_OWNED = _IS_KEY & (analyses.c.owner == sa.bindparam("key_owner"))
+_LOCK_OWNED = sa.select(analyses.c.id).where(_IS_OWNED).with_for_update(read=True)
+_FINISH = analyses.update().where(_IS_OWNED)
+_FIND = sa.select(analyses).where(_IS_KEY)
+_FIND_ANSWERS = sa.select(answers.c.raw).where(answers.c.analysis_id == sa.bindparam("key_id"))
+
+
+def create(request: pb.CreateAnalysisRequest, connection: sa.Connection) -> pb.CreateAnalysisResponse:
+    record = request.record
+    row = {
+        "id": record.key.id,
+        "workspace": record.key.workspace,
+        "created_at": record.analysis.created_at.ToMicroseconds(),
+        "fingerprint": record.fingerprint,
+        "owner": request.owner,
+        **_blobs(record.analysis, record.plan),
+    }
+    created = connection.execute(_insert_new(analyses, connection.dialect.name), row).rowcount == 1
+    if created and record.answers:
+        _insert_answers(connection, record.key, record.answers)
+    return pb.CreateAnalysisResponse(created=created)
+
+
+def save_answer(request: pb.SaveAnswerRequest, connection: sa.Connection) -> pb.SaveAnswerResponse:
+    # The lock makes a takeover wait, so that the new owner reads this answer and does not buy it again.
+    if connection.execute(_LOCK_OWNED, _bound(request.key, key_owner=request.owner)).first() is None:
+        raise _not_owner(request.key)
+    _insert_answers(connection, request.key, [request.answer])
+    return pb.SaveAnswerResponse()
+
+
+def finish(request: pb.FinishAnalysisRequest, connection: sa.Connection) -> pb.FinishAnalysisResponse:
+    values = _bound(request.key, key_owner=request.owner, owner=None, **_blobs(request.analysis, request.plan))
+    if not connection.execute(_FINISH, values).rowcount:
+        raise _not_owner(request.key)
+    return pb.FinishAnalysisResponse()
+
+
+def get(request: pb.GetAnalysisRequest, connection: sa.Connection) -> pb.GetAnalysisResponse:
+    row = connection.execute(_FIND, _bound(request.key)).first()
+    if row is None:
+        raise _not_found(request.key)
+    response = pb.GetAnalysisResponse(record=pb.Record(key=request.key, fingerprint=row.fingerprint))
+    response.record.analysis.MergeFromString(row.listing + row.bulk)
+    if request.with_answers or row.owner:
+        response.record.plan.MergeFromString(row.plan)
+        for raw in connection.scalars(_FIND_ANSWERS, {"key_id": row.id}):
+            response.record.answers.add().MergeFromString(raw)
+    return response
+
+
+def list_page(request: pb.ListAnalysesRequest, connection: sa.Connection) -> pb.ListAnalysesResponse:
+    if request.page_size < 0:
+        raise invalid("pageSize", "is negative")
+    size = min(request.page_size or _DEFAULT_PAGE, _MAX_PAGE)
+    order = (analyses.c.created_at, analyses.c.id)
+    query = sa.select(*order, analyses.c.listing).where(analyses.c.workspace == request.workspace)
+    if request.page_token:
+        query = query.where(sa.tuple_(*order) < _read_token(request.page_token))
+    rows = connection.execute(query.order_by(*(column.desc() for column in order)).limit(size + 1)).all()
+    page = pb.ListAnalysesResponse(analyses=[Analysis.FromString(row.listing) for row in rows[:size]])
+    if len(rows) > size:
+        last = rows[size - 1]
+        page.next_page_token = base64.urlsafe_b64encode(f"{last.created_at} {last.id}".encode()).decode()
+    return page
+
+
+def delete(request: pb.DeleteAnalysisRequest, connection: sa.Connection) -> pb.DeleteAnalysisResponse:
+    if not connection.execute(analyses.delete().where(_IS_KEY), _bound(request.key)).rowcount:
+        raise _not_found(request.key)
+    return pb.DeleteAnalysisResponse()
+
+
+def _blobs(analysis: Analysis, plan: pb.Plan) -> dict[str, bytes]:
+    fields = {field.name: value for field, value in analysis.ListFields()}
+    bulk = Analysis(**{name: fields.pop(name) for name in _BULKY if name in fields})
+    parts = {"listing": Analysis(**fields), "plan": plan, "bulk": bulk}
+    return {column: message.SerializeToString() for column, message in parts.items()}
+
+
+def _insert_answers(connection: sa.Connection, key: pb.Key, raws: Iterable[RawAnswer]) -> None:
+    rows = [
+        {"analysis_id": key.id, "workspace": key.workspace, "engine": raw.engine, "raw": raw.SerializeToString()}
+        for raw in raws
+    ]
+    connection.execute(_insert_new(answers, connection.dialect.name), rows)
+
+
+@cache
+def _insert_new(table: sa.Table, dialect: str) -> sa.Insert:
+    insert = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+    return insert.on_conflict_do_nothing().execution_options(preserve_rowcount=True)
+
+
+def _bound(key: pb.Key, **more: Any) -> dict[str, Any]:
+    if not _ID.fullmatch(key.id):
+        raise _not_found(key)
+    return {"key_id": key.id, "key_workspace": key.workspace, **more}
+
+
+def _read_token(token: str) -> tuple[int, str]:
+    try:
+        created_at, analysis_id = base64.urlsafe_b64decode(token).decode().split(" ")
+        if _ID.fullmatch(analysis_id) and abs(int(created_at)) < 2**63:
+            return int(created_at), analysis_id
+    except ValueError:
+        pass
+    raise invalid("pageToken", "is not one that a list gave")
+
+
+def _not_found(key: pb.Key) -> NotFound:
+    return NotFound(f"no analysis has the id {quoted(key.id)}")
+
+
+def _not_owner(key: pb.Key) -> NotOwner:
+    return NotOwner(f"analysis {key.id} was taken over, finished or deleted")

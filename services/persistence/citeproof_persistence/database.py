@@ -1,0 +1,138 @@
+"""Opening SQLite or PostgreSQL, and running transactions off the event loop."""
+
+import asyncio
+import os
+import sqlite3
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+from citeproof._errors import Unavailable
+from citeproof._runtime.settings import StartupError
+from citeproof_persistence.migrate import NewerDatabase, migrate
+from citeproof_persistence.settings import PersistenceSettings
+
+ResultT = TypeVar("ResultT")
+FILE_NAME = "citeproof.db"
+_THREADS = 8
+_BUSY_SECONDS = 30
+
+
+class Database:
+    """Raises `StartupError` if it can't be opened."""
+
+    def __init__(self, settings: PersistenceSettings) -> None:
+        if settings.database_url:
+            url = _postgresql_url(settings.database_url.get_secret_value())
+            self.title = (
+                f"PostgreSQL database {url.database or url.username} at {url.host or 'localhost'}:{url.port or 5432}"
+            )
+            self._writing = self._reading = _postgresql_engine(url)
+        else:
+            path = settings.home.expanduser().absolute() / FILE_NAME
+            self.title = f"SQLite database {path}"
+            self._writing, self._reading = _sqlite_engine(path, "BEGIN IMMEDIATE"), _sqlite_engine(path, "BEGIN")
+        self._readers = ThreadPoolExecutor(_THREADS, "database")
+        # SQLite has one writer at a time, and a queue is fairer than its lock.
+        self._writers = self._readers if settings.database_url else ThreadPoolExecutor(1, "database-writer")
+        try:
+            with self._writing.begin() as connection:
+                migrate(connection)
+        except (sa.exc.DBAPIError, sqlite3.Error, NewerDatabase, OSError) as error:
+            self.close()
+            setting = "CITEPROOF_DATABASE_URL" if settings.database_url else "CITEPROOF_HOME"
+            raise StartupError(f"can't open the {self.title} ({setting}): {_cause(error)}") from None
+
+    async def read(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
+        return await asyncio.get_running_loop().run_in_executor(self._readers, self._run, self._reading, work)
+
+    async def write(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
+        return await asyncio.get_running_loop().run_in_executor(self._writers, self._run, self._writing, work)
+
+    def close(self) -> None:
+        self._writers.shutdown()
+        self._readers.shutdown()
+        self._writing.dispose()
+        self._reading.dispose()
+
+    def _run(self, engine: sa.Engine, work: Callable[[sa.Connection], ResultT]) -> ResultT:
+        try:
+            with engine.begin() as connection:
+                return work(connection)
+        except (sa.exc.OperationalError, sa.exc.InterfaceError, sqlite3.OperationalError, OSError) as error:
+            raise Unavailable(f"the database can't be used: {_cause(error)}") from None
+
+
+def now(connection: sa.Connection) -> float:
+    """The database's own clock, so that machines need not agree on the time."""
+    if connection.dialect.name == "sqlite":
+        return time.time()
+    return float(connection.execute(sa.select(sa.extract("epoch", sa.func.clock_timestamp()))).scalar_one())
+
+
+def _postgresql_url(text: str) -> sa.URL:
+    try:
+        url = sa.make_url(text)
+    except (sa.exc.ArgumentError, ValueError):
+        url = None
+    # An "@" in the host is the tail of a password that was not escaped, and must not be shown.
+    if url is None or url.drivername.partition("+")[0] not in ("postgresql", "postgres") or "@" in (url.host or ""):
+        raise StartupError(
+            "CITEPROOF_DATABASE_URL: must be like postgresql://USER:PASSWORD@HOST:5432/DATABASE, with any @ in the "
+            "password as %40; unset it to use SQLite"
+        )
+    return url.set(drivername="postgresql+psycopg", query={"connect_timeout": "5", **url.query})
+
+
+def _postgresql_engine(url: sa.URL) -> sa.Engine:
+    return sa.create_engine(url, pool_size=_THREADS, pool_pre_ping=True, hide_parameters=True)
+
+
+def _sqlite_engine(path: Path, begin: str) -> sa.Engine:
+    def connect() -> sqlite3.Connection:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.exists():  # it will hold confidential questions
+            os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
+        connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        try:
+            _enter_wal_mode(connection)
+            # FULL, so that what is reported as stored survives a power cut too.
+            connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    def begin_transaction(connection: Any) -> None:
+        connection.connection.driver_connection.execute(begin)
+
+    engine = sa.create_engine(
+        "sqlite://", creator=connect, poolclass=sa.QueuePool, pool_size=_THREADS, hide_parameters=True
+    )
+    sa.event.listen(engine, "begin", begin_transaction)
+    return engine
+
+
+def _enter_wal_mode(connection: sqlite3.Connection) -> None:
+    """SQLite does not wait for this lock by itself, and two processes may create the file together."""
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, FileExistsError | NotADirectoryError):
+        return "its folder is a file"
+    if isinstance(error, OSError):
+        return error.strerror or str(error)
+    return str(getattr(error, "orig", error)).strip().partition("\n")[0]

@@ -1,0 +1,47 @@
+"""Heartbeats, and handing over the work of an owner that has fallen silent."""
+
+import sqlalchemy as sa
+
+from citeproof._runtime.liveness import BREAK_SECONDS, SILENCE_SECONDS
+from citeproof.persistence.v1 import persistence_pb2 as pb
+from citeproof_persistence.tables import analyses, heartbeats
+
+
+def heartbeat(request: pb.HeartbeatRequest, connection: sa.Connection, now: float) -> pb.HeartbeatResponse:
+    steady_since = _beat(request.owner, connection, now)
+    if request.take_over_all or request.take_over_ids:
+        # Only a caller whose own beats got through all that while knows that the silence was not an outage.
+        witnessed = now - steady_since >= SILENCE_SECONDS
+        _take_over(request, connection, silent_before=now - SILENCE_SECONDS if witnessed else 0)
+    owned = connection.execute(sa.select(analyses.c.workspace, analyses.c.id).where(analyses.c.owner == request.owner))
+    return pb.HeartbeatResponse(owned=[pb.Key(workspace=row.workspace, id=row.id) for row in owned])
+
+
+def retire(request: pb.RetireRequest, connection: sa.Connection) -> pb.RetireResponse:
+    connection.execute(heartbeats.delete().where(heartbeats.c.owner == request.owner))
+    return pb.RetireResponse()
+
+
+def _beat(owner: str, connection: sa.Connection, now: float) -> float:
+    """Returns when the owner's unbroken run of beats began."""
+    last = connection.execute(sa.select(heartbeats).where(heartbeats.c.owner == owner).with_for_update()).first()
+    if last is None:
+        connection.execute(heartbeats.insert().values(owner=owner, beat_at=now, steady_since=now))
+        return now
+    steady_since: float = last.steady_since if now - last.beat_at <= BREAK_SECONDS else now
+    values = {"beat_at": now, "steady_since": steady_since}
+    connection.execute(heartbeats.update().where(heartbeats.c.owner == owner).values(values))
+    return steady_since
+
+
+def _take_over(request: pb.HeartbeatRequest, connection: sa.Connection, silent_before: float) -> None:
+    """An owner with no heartbeat at all has retired."""
+    alive = sa.select(heartbeats.c.owner).where(heartbeats.c.beat_at >= silent_before)
+    wanted = sa.true() if request.take_over_all else analyses.c.id.in_(request.take_over_ids)
+    # The comparison, unlike IS NOT NULL, makes SQLite use the index.
+    gone = sa.select(analyses.c.owner).where(analyses.c.owner > "", analyses.c.owner.not_in(alive), wanted).distinct()
+    for owner in sorted(connection.scalars(gone)):
+        # Compare-and-set: of two callers that saw the same silence, the second changes nothing.
+        connection.execute(analyses.update().where(analyses.c.owner == owner, wanted).values(owner=request.owner))
+    if request.take_over_all:
+        connection.execute(heartbeats.delete().where(heartbeats.c.beat_at < silent_before))

@@ -1,0 +1,61 @@
+"""The persistence service's gRPC face."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+
+from citeproof._runtime.serving import Context, Service
+from citeproof._runtime.settings import Environment
+from citeproof.gateway.v1.gateway_pb2 import FINDING_STATE_OK, Finding
+from citeproof.persistence.v1 import persistence_pb2 as pb
+from citeproof.persistence.v1 import persistence_pb2_grpc as rpc
+from citeproof_persistence import analyses, owners
+from citeproof_persistence.database import Database, now
+from citeproof_persistence.settings import PersistenceSettings
+
+
+class PersistenceService(rpc.PersistenceServiceServicer):
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def CreateAnalysis(self, request: pb.CreateAnalysisRequest, context: Context) -> pb.CreateAnalysisResponse:
+        return await self._database.write(partial(analyses.create, request))
+
+    async def SaveAnswer(self, request: pb.SaveAnswerRequest, context: Context) -> pb.SaveAnswerResponse:
+        return await self._database.write(partial(analyses.save_answer, request))
+
+    async def FinishAnalysis(self, request: pb.FinishAnalysisRequest, context: Context) -> pb.FinishAnalysisResponse:
+        return await self._database.write(partial(analyses.finish, request))
+
+    async def GetAnalysis(self, request: pb.GetAnalysisRequest, context: Context) -> pb.GetAnalysisResponse:
+        return await self._database.read(partial(analyses.get, request))
+
+    async def ListAnalyses(self, request: pb.ListAnalysesRequest, context: Context) -> pb.ListAnalysesResponse:
+        return await self._database.read(partial(analyses.list_page, request))
+
+    async def DeleteAnalysis(self, request: pb.DeleteAnalysisRequest, context: Context) -> pb.DeleteAnalysisResponse:
+        return await self._database.write(partial(analyses.delete, request))
+
+    async def Heartbeat(self, request: pb.HeartbeatRequest, context: Context) -> pb.HeartbeatResponse:
+        return await self._database.write(lambda connection: owners.heartbeat(request, connection, now(connection)))
+
+    async def Retire(self, request: pb.RetireRequest, context: Context) -> pb.RetireResponse:
+        return await self._database.write(partial(owners.retire, request))
+
+    async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
+        await self._database.write(partial(analyses.list_page, pb.ListAnalysesRequest(page_size=1)))
+        finding = Finding(subject="database", state=FINDING_STATE_OK, detail=self._database.title)
+        return pb.DiagnoseResponse(findings=[finding])
+
+
+@asynccontextmanager
+async def open_service(environment: Environment) -> AsyncIterator[Service]:
+    database = await asyncio.to_thread(Database, PersistenceSettings.load(environment))
+    try:
+        yield Service(
+            descriptor=pb.DESCRIPTOR.services_by_name["PersistenceService"],
+            register=partial(rpc.add_PersistenceServiceServicer_to_server, PersistenceService(database)),
+        )
+    finally:
+        await asyncio.to_thread(database.close)
