@@ -1,0 +1,1 @@
+"""The judgment service: statements, and later their verdicts. Private."""
