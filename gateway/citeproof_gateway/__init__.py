@@ -1,0 +1,1 @@
+"""The gateway service, the launcher and the command line. Private."""

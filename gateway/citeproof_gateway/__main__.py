@@ -1,0 +1,3 @@
+from citeproof_gateway.cli.main import main
+
+main()

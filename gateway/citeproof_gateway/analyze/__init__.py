@@ -1,0 +1,1 @@
+"""The Analyze job: the order of its steps, and nothing paid for lost or bought twice."""

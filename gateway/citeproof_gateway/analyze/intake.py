@@ -1,0 +1,104 @@
+"""From a request to the record of a new analysis. All that can be refused is refused here, before anything is paid."""
+
+import asyncio
+import base64
+import hashlib
+import secrets
+
+from citeproof._errors import FailedPrecondition
+from citeproof.citation.v1.citation_pb2 import CheckTargetsRequest, Targets
+from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING, Analysis
+from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_STILL_PROCESSING
+from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
+from citeproof.persistence.v1.persistence_pb2 import Key, Plan, Record
+from citeproof.provider.v1.provider_pb2 import PlanQuestionRequest, Question, RawAnswer
+from citeproof_gateway.analyze.progress import Progress, read_progress, targets_of
+from citeproof_gateway.peers import Peers
+
+_ID_BYTES = 10
+
+
+def key_for(workspace: str, request_id: str) -> Key:
+    """A request id always gives the same key, so the database's own uniqueness tells a repeat."""
+    seed = f"{workspace}\n{request_id}".encode() if request_id else secrets.token_bytes()
+    return Key(workspace=workspace, id=base64.b32encode(hashlib.sha256(seed).digest()[:_ID_BYTES]).decode().lower())
+
+
+def fingerprint(request: AnalyzeRequest | ReanalyzeRequest) -> str:
+    if not request.request_id:
+        return ""
+    essence = type(request)()
+    essence.MergeFromString(request.SerializeToString())
+    essence.DiscardUnknownFields()
+    if isinstance(essence, AnalyzeRequest):
+        essence.background = False
+    return hashlib.sha256(request.DESCRIPTOR.name.encode() + essence.SerializeToString(deterministic=True)).hexdigest()
+
+
+async def new_analysis(request: AnalyzeRequest, key: Key, peers: Peers) -> Progress:
+    targets = targets_of(request)
+    to_check = CheckTargetsRequest(
+        targets=targets,
+        allowed_domains=request.allowed_domains,
+        blocked_domains=request.blocked_domains,
+        source_urls=[source.url for source in request.sources],
+    )
+    question = Question(
+        query=request.query, locale=request.locale, models=request.models, search_depth=request.search_depth
+    )
+    to_plan = PlanQuestionRequest(question=question, engines=request.engines, has_answers=bool(request.answers))
+    filters, planned = await asyncio.gather(
+        peers.citation.call(peers.citation.rpc.CheckTargets, to_check),
+        peers.provider.call(peers.provider.rpc.PlanQuestion, to_plan),
+        return_exceptions=True,
+    )
+    # In a fixed order, so that a request with two faults always hears of the same one.
+    if isinstance(filters, BaseException):
+        raise filters
+    if isinstance(planned, BaseException):
+        raise planned
+    planned.question.allowed_domains.extend(filters.allowed_domains)
+    planned.question.blocked_domains.extend(filters.blocked_domains)
+    supplied = [
+        RawAnswer(engine=each.engine, bodies=[each.content.encode()], supplied=True) for each in request.answers
+    ]
+    plan = Plan(question=planned.question, skip_url_checks=request.skip_url_checks, sources=request.sources)
+    analysis = _unfinished(key, plan, targets, [*planned.engines, *(raw.engine for raw in supplied)])
+    return await read_progress(Record(key=key, analysis=analysis, plan=plan, answers=supplied), peers)
+
+
+async def new_reanalysis(request: ReanalyzeRequest, original: Record, key: Key, peers: Peers) -> Progress:
+    if original.analysis.status == ANALYSIS_STATUS_PROCESSING:
+        message = f"analysis {original.key.id} is still running; reanalyse it when it has finished"
+        raise FailedPrecondition(message, reason=ERROR_REASON_STILL_PROCESSING)
+    targets = targets_of(request) if targets_of(request).ByteSize() else targets_of(original.analysis)
+    await peers.citation.call(peers.citation.rpc.CheckTargets, CheckTargetsRequest(targets=targets))
+    stored = {raw.engine for raw in original.answers}
+    engines = [engine for engine in original.analysis.engines if engine in stored]
+    record = Record(
+        key=key,
+        analysis=_unfinished(key, original.plan, targets, engines),
+        plan=original.plan,
+        answers=original.answers,
+    )
+    record.analysis.reanalysis_of = original.key.id
+    record.plan.skip_url_checks = True  # the plan holds the original's
+    for raw in record.answers:
+        raw.ClearField("cost_usd")
+    return await read_progress(record, peers)
+
+
+def _unfinished(key: Key, plan: Plan, targets: Targets, engines: list[str]) -> Analysis:
+    analysis = Analysis(
+        id=key.id,
+        status=ANALYSIS_STATUS_PROCESSING,
+        query=plan.question.query,
+        my_domain=targets.my_domain,
+        my_brand=targets.my_brand,
+        brand_aliases=targets.brand_aliases,
+        competitors=targets.competitors,
+        locale=plan.question.locale if plan.question.HasField("locale") else None,
+        engines=engines,
+    )
+    analysis.created_at.GetCurrentTime()
+    return analysis

@@ -1,0 +1,134 @@
+"""What callers can do with analyses, whichever edge they come by."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from contextlib import aclosing, suppress
+
+from citeproof._errors import AlreadyExists, NotFound, quoted
+from citeproof.gateway.v1.analysis_pb2 import Analysis
+from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, EngineArrival, ReanalyzeRequest
+from citeproof.persistence.v1 import persistence_pb2 as stored
+from citeproof.persistence.v1.persistence_pb2 import Key, Record
+from citeproof_gateway.analyze import intake, limits
+from citeproof_gateway.analyze.progress import Progress, read_progress, snapshot
+from citeproof_gateway.analyze.runs import Runs
+from citeproof_gateway.peers import Peers
+
+_POLL_SECONDS = 0.4
+
+
+class Analyses:
+    """`until` is the event loop's time at which a caller takes what has arrived; None waits for the whole."""
+
+    def __init__(self, peers: Peers, runs: Runs) -> None:
+        self._peers = peers
+        self._store = peers.store
+        self._runs = runs
+
+    async def analyze(self, workspace: str, request: AnalyzeRequest, until: float | None) -> Analysis:
+        progress = await self._begin_analysis(workspace, request)
+        return await (snapshot(progress, self._peers) if request.background else self._outcome(progress, until))
+
+    async def stream(
+        self, workspace: str, request: AnalyzeRequest, until: float | None
+    ) -> AsyncIterator[EngineArrival | Analysis]:
+        first, shown = await self._begin_analysis(workspace, request), set[str]()
+        if request.background:
+            yield await snapshot(first, self._peers)
+            return
+        async with aclosing(self._follow(first, until)) as changes:
+            async for progress in changes:
+                if progress.finished or progress.answers.keys() - shown:
+                    analysis = await snapshot(progress, self._peers)
+                    for engine in analysis.engines:
+                        if engine in analysis.results and engine not in shown:
+                            shown.add(engine)
+                            yield EngineArrival(analysis_id=analysis.id, engine=engine, result=analysis.results[engine])
+        yield await snapshot(progress, self._peers, pending_as_late=True)
+
+    async def reanalyze(self, workspace: str, request: ReanalyzeRequest, until: float | None) -> Analysis:
+        limits.check_reanalyze(request)
+
+        async def prepare(key: Key) -> Progress:
+            original = await self._load(Key(workspace=workspace, id=request.id), with_answers=True)
+            return await intake.new_reanalysis(request, original, key, self._peers)
+
+        return await self._outcome(await self._begin(workspace, request, prepare), until)
+
+    async def get(self, workspace: str, analysis_id: str) -> Analysis:
+        limits.check_id(analysis_id)
+        record = await self._load(Key(workspace=workspace, id=analysis_id))
+        return await snapshot(await read_progress(record, self._peers), self._peers)
+
+    async def page(self, workspace: str, size: int, token: str) -> stored.ListAnalysesResponse:
+        request = stored.ListAnalysesRequest(workspace=workspace, page_size=size, page_token=token)
+        return await self._store.call(self._store.rpc.ListAnalyses, request)
+
+    async def delete(self, workspace: str, analysis_id: str) -> None:
+        limits.check_id(analysis_id)
+        request = stored.DeleteAnalysisRequest(key=Key(workspace=workspace, id=analysis_id))
+        await self._store.call(self._store.rpc.DeleteAnalysis, request)
+        self._runs.abandon(analysis_id)
+
+    async def _begin_analysis(self, workspace: str, request: AnalyzeRequest) -> Progress:
+        limits.check_analyze(request)
+        return await self._begin(workspace, request, lambda key: intake.new_analysis(request, key, self._peers))
+
+    async def _begin(
+        self, workspace: str, request: AnalyzeRequest | ReanalyzeRequest, prepare: Callable[[Key], Awaitable[Progress]]
+    ) -> Progress:
+        """Store and start a new analysis, or find the one that this request id already names."""
+        key, fingerprint = intake.key_for(workspace, request.request_id), intake.fingerprint(request)
+        if request.request_id:
+            with suppress(NotFound):
+                return await self._repeated(key, fingerprint, request.request_id)
+        progress = await prepare(key)
+        progress.record.fingerprint = fingerprint
+        await self._runs.ownership.confirm()
+        # If the caller hangs up right here, the next heartbeat finds the record and starts it.
+        creation = stored.CreateAnalysisRequest(record=progress.record, owner=self._runs.ownership.owner)
+        if not (await self._store.call(self._store.rpc.CreateAnalysis, creation)).created:
+            return await self._repeated(key, fingerprint, request.request_id)
+        self._runs.resume(key, progress)
+        return progress
+
+    async def _repeated(self, key: Key, fingerprint: str, request_id: str) -> Progress:
+        record = await self._load(key)
+        if record.fingerprint != fingerprint:
+            message = f"requestId: {quoted(request_id)} was used with another request, for analysis {key.id}"
+            raise AlreadyExists(message, field="requestId")
+        return await read_progress(record, self._peers)
+
+    async def _outcome(self, progress: Progress, until: float | None) -> Analysis:
+        async for later in self._follow(progress, until):
+            progress = later
+        return await snapshot(progress, self._peers, pending_as_late=True)
+
+    async def _follow(self, progress: Progress, until: float | None) -> AsyncGenerator[Progress, None]:
+        """`progress` now and after each change, until it is finished or time is up."""
+        while True:
+            # Both are read before the yield, during which the analysis may move on.
+            run, finished = self._runs.get(progress.record.key.id), progress.finished
+            changed = run.changed if run else None
+            yield progress
+            if finished:
+                return
+            try:
+                async with asyncio.timeout_at(until):
+                    if run and changed:
+                        await changed.wait()
+                        progress = run.progress or progress
+                    elif not progress.finished:
+                        progress = await self._poll(progress.record.key)
+            except TimeoutError:
+                return
+
+    async def _poll(self, key: Key) -> Progress:
+        """For an analysis that another gateway owns, or did until it died."""
+        with self._runs.ownership.wanting(key.id):
+            await asyncio.sleep(_POLL_SECONDS)
+            return await read_progress(await self._load(key), self._peers)
+
+    async def _load(self, key: Key, *, with_answers: bool = False) -> Record:
+        request = stored.GetAnalysisRequest(key=key, with_answers=with_answers)
+        return (await self._store.call(self._store.rpc.GetAnalysis, request)).record

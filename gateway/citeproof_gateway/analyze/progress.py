@@ -1,0 +1,66 @@
+"""An analysis as far as it has got, and how it looks to a caller."""
+
+from dataclasses import dataclass
+
+from citeproof.citation.v1.citation_pb2 import ScoreRequest, Targets
+from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING, ERROR_KIND_TIMEOUT, Analysis
+from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
+from citeproof.persistence.v1.persistence_pb2 import Record
+from citeproof.provider.v1.provider_pb2 import Answer, Failure, ReadAnswersRequest
+from citeproof_gateway.peers import Peers
+
+_NOT_YET = Failure(
+    kind=ERROR_KIND_TIMEOUT,
+    message="No answer before the call's deadline. It is still awaited: GetAnalysis will have it.",
+)
+
+
+@dataclass(slots=True)
+class Progress:
+    record: Record
+    # The reading of each stored outcome, by engine.
+    answers: dict[str, Answer]
+
+    @property
+    def finished(self) -> bool:
+        return self.record.analysis.status != ANALYSIS_STATUS_PROCESSING
+
+    @property
+    def pending(self) -> list[str]:
+        return [engine for engine in self.record.analysis.engines if engine not in self.answers]
+
+    def score_request(self, *, pending_as_late: bool = False) -> ScoreRequest:
+        answers = [
+            self.answers.get(engine) or Answer(engine=engine, failure=_NOT_YET)
+            for engine in self.record.analysis.engines
+            if pending_as_late or engine in self.answers
+        ]
+        return ScoreRequest(targets=targets_of(self.record.analysis), answers=answers, checks=self.record.plan.checks)
+
+
+def targets_of(holder: Analysis | AnalyzeRequest | ReanalyzeRequest) -> Targets:
+    return Targets(
+        my_domain=holder.my_domain,
+        my_brand=holder.my_brand,
+        brand_aliases=holder.brand_aliases,
+        competitors=holder.competitors,
+    )
+
+
+async def read_progress(record: Record, peers: Peers) -> Progress:
+    progress = Progress(record, {})
+    if record.answers and not progress.finished:
+        read = await peers.provider.call(peers.provider.rpc.ReadAnswers, ReadAnswersRequest(raws=record.answers))
+        progress.answers = {answer.engine: answer for answer in read.answers}
+    return progress
+
+
+async def snapshot(progress: Progress, peers: Peers, *, pending_as_late: bool = False) -> Analysis:
+    """The analysis if it is finished, else what has arrived, scored."""
+    if progress.finished:
+        return progress.record.analysis
+    analysis = Analysis(pending_engines=progress.pending)
+    analysis.MergeFrom(progress.record.analysis)
+    request = progress.score_request(pending_as_late=pending_as_late)
+    analysis.MergeFrom((await peers.citation.call(peers.citation.rpc.Score, request)).figures)
+    return analysis

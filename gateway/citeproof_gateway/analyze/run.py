@@ -1,0 +1,129 @@
+"""Carrying one analysis from its stored record to its stored result, whoever is or is not waiting for it."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+
+import grpc
+
+from citeproof._errors import CiteproofError, DeadlineExceeded, NotFound, NotOwner, Unavailable
+from citeproof._runtime.peer import RequestT, ResponseT, persist
+from citeproof.citation.v1.citation_pb2 import ListLinksRequest
+from citeproof.gateway.v1 import analysis_pb2 as pb
+from citeproof.persistence.v1.persistence_pb2 import (
+    FinishAnalysisRequest,
+    GetAnalysisRequest,
+    Key,
+    Record,
+    SaveAnswerRequest,
+)
+from citeproof.provider.v1.provider_pb2 import Answer, AskRequest, AskResponse, CheckLinksRequest, Failure, RawAnswer
+from citeproof_gateway.analyze.progress import Progress, read_progress
+from citeproof_gateway.ownership import Ownership
+from citeproof_gateway.peers import Peers
+
+# The provider bounds an engine's own time; this also has to cover the wait for a turn.
+_ASK_SECONDS = 6 * 3600
+_PROVIDER_PATIENCE_SECONDS = 60
+_URL_CHECK_SECONDS = 2.9
+_log = logging.getLogger(__name__)
+
+
+class Run:
+    def __init__(self, key: Key, progress: Progress | None, peers: Peers, ownership: Ownership) -> None:
+        """Without `progress`, it starts from what is stored."""
+        self.progress = progress
+        # Set, and replaced, whenever `progress` changes or the run ends.
+        self.changed = asyncio.Event()
+        self._key = key
+        self._peers = peers
+        self._ownership = ownership
+        self.task = asyncio.create_task(self._run())
+        self.task.add_done_callback(lambda _: self._announce())
+
+    def _announce(self) -> None:
+        self.changed.set()
+        self.changed = asyncio.Event()
+
+    async def _run(self) -> None:
+        store = self._peers.store
+        with suppress(NotOwner, NotFound):  # it was taken over or deleted
+            if self.progress:
+                record = self.progress.record
+            else:
+                record = (await self._store(store.rpc.GetAnalysis, GetAnalysisRequest(key=self._key))).record
+            if record.analysis.status != pb.ANALYSIS_STATUS_PROCESSING:
+                return
+            result = await self._figures_or_error(record)
+            result.MergeFrom(record.analysis)
+            answered = result.summary.successful_llms
+            result.status = pb.ANALYSIS_STATUS_COMPLETED if answered else pb.ANALYSIS_STATUS_FAILED
+            result.completed_at.GetCurrentTime()
+            finish = FinishAnalysisRequest(
+                key=self._key, owner=self._ownership.owner, analysis=result, plan=record.plan
+            )
+            await self._store(store.rpc.FinishAnalysis, finish)
+            record.analysis.CopyFrom(result)
+
+    async def _figures_or_error(self, record: Record) -> pb.Analysis:
+        try:
+            progress = self.progress = self.progress or await persist(lambda: read_progress(record, self._peers))
+            self._announce()
+            # Not a task group: one engine's trouble must not cancel what the others have paid for.
+            obtaining = (self._obtain(progress, engine) for engine in progress.pending)
+            for outcome in await asyncio.gather(*obtaining, return_exceptions=True):
+                if outcome:
+                    raise outcome
+            await self._check_links(progress)
+            citation = self._peers.citation
+            return (await citation.insist(citation.rpc.Score, progress.score_request())).figures
+        except NotOwner:
+            raise
+        except Exception as error:
+            # Trying again would fail again, and nothing may stay PROCESSING.
+            _log.exception("Analysis %s failed", self._key.id)
+            return pb.Analysis(error=f"The answers are stored, but could not be scored: {error}")
+
+    async def _obtain(self, progress: Progress, engine: str) -> None:
+        # The time makes it another call when a deleted analysis's request id is used again.
+        call_id = f"{self._key.id}/{progress.record.analysis.created_at.ToMicroseconds()}/{engine}"
+        outcome = await self._ask(AskRequest(engine=engine, question=progress.record.plan.question, call_id=call_id))
+        saving = SaveAnswerRequest(key=self._key, owner=self._ownership.owner, answer=outcome.raw)
+        await self._store(self._peers.store.rpc.SaveAnswer, saving)
+        progress.answers[engine] = outcome.answer
+        self._announce()
+
+    async def _store(
+        self, method: "grpc.aio.UnaryUnaryMultiCallable[RequestT, ResponseT]", request: RequestT
+    ) -> ResponseT:
+        """Waits out even an internal error: to give up would drop answers that a later run would buy again."""
+        return await persist(
+            lambda: self._peers.store.call(method, request), (Unavailable, DeadlineExceeded, CiteproofError)
+        )
+
+    async def _ask(self, request: AskRequest) -> AskResponse:
+        provider, give_up_at = self._peers.provider, None
+        while True:
+            await persist(self._ownership.confirm)
+            try:
+                return await provider.call(provider.rpc.Ask, request, _ASK_SECONDS)
+            except CiteproofError as error:
+                give_up_at = give_up_at or time.monotonic() + _PROVIDER_PATIENCE_SECONDS
+                if not isinstance(error, Unavailable) or time.monotonic() > give_up_at:
+                    failure = Failure(kind=pb.ERROR_KIND_UNAVAILABLE, message=str(error))
+                    raw = RawAnswer(engine=request.engine, failure=failure)
+                    return AskResponse(raw=raw, answer=Answer(engine=request.engine, failure=failure))
+            await asyncio.sleep(0.5)
+
+    async def _check_links(self, progress: Progress) -> None:
+        plan, citation, provider = progress.record.plan, self._peers.citation, self._peers.provider
+        if plan.skip_url_checks:
+            return
+        listing = ListLinksRequest(answers=progress.answers.values(), skip_urls=[each.url for each in plan.sources])
+        if links := (await citation.insist(citation.rpc.ListLinks, listing)).links:
+            with suppress(Unavailable, DeadlineExceeded):  # the pages are then UNCHECKED, which is true
+                checked = await provider.call(
+                    provider.rpc.CheckLinks, CheckLinksRequest(links=links), _URL_CHECK_SECONDS
+                )
+                plan.checks.extend(checked.checks)

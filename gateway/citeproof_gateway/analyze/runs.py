@@ -1,0 +1,50 @@
+"""The analyses that this gateway is working on."""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+
+from citeproof.persistence.v1.persistence_pb2 import Key
+from citeproof_gateway.analyze.progress import Progress
+from citeproof_gateway.analyze.run import Run
+from citeproof_gateway.ownership import Ownership
+from citeproof_gateway.peers import Peers
+
+
+class Runs:
+    def __init__(self, peers: Peers, *, takes_over: bool) -> None:
+        self.ownership = Ownership(peers, self, takes_over=takes_over)
+        self._peers = peers
+        self._runs: dict[str, Run] = {}
+
+    def get(self, work_id: str) -> Run | None:
+        run = self._runs.get(work_id)
+        return run if run and not run.task.done() else None
+
+    def running(self) -> Collection[str]:
+        return self._runs.keys()
+
+    def resume(self, key: Key, progress: Progress | None = None) -> None:
+        if key.id not in self._runs:
+            run = self._runs[key.id] = Run(key, progress, self._peers, self.ownership)
+            run.task.add_done_callback(lambda _: self._runs.pop(key.id))
+
+    def abandon(self, work_id: str) -> None:
+        if run := self._runs.get(work_id):
+            run.task.cancel()
+
+    @asynccontextmanager
+    async def alive(self) -> AsyncIterator[None]:
+        """Beat while the block runs. Then finish what is under way, or on an exception leave it to be taken over."""
+        beating = asyncio.create_task(self.ownership.keep_beating())
+        try:
+            yield
+            self.ownership.takes_over = False
+            while self._runs:
+                await asyncio.wait([run.task for run in self._runs.values()])
+        finally:
+            tasks = [beating, *(run.task for run in self._runs.values())]
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+            await self.ownership.retire()

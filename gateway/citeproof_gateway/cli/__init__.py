@@ -1,0 +1,1 @@
+"""The `citeproof` command. It translates and renders; each command imports what it needs when it runs."""

@@ -1,0 +1,37 @@
+"""Turning a failure into one line and an exit code."""
+
+import re
+import sys
+
+from citeproof import AlreadyExists, CiteproofError, InvalidArgument
+from citeproof._runtime.settings import StartupError
+from citeproof_gateway.cli.terminal import inert
+
+FAILED = 1
+BAD_INPUT = 2
+_FLAGS_BY_FIELD = {
+    "query": "QUERY",
+    "id": "ID",
+    "myDomain": "--domain",
+    "myBrand": "--brand",
+    "brandAliases": "--alias",
+    "competitors": "--competitor",
+    "engines": "--engine",
+    "answers": "--answer",
+    "locale": "--locale",
+    "allowedDomains": "--allow-domain",
+    "blockedDomains": "--block-domain",
+    "models": "--model",
+    "requestId": "--request-id",
+}
+
+
+def report(error: Exception) -> int:
+    """Raises `error` again if it is a fault of citeproof's own, whose traceback is wanted."""
+    if not isinstance(error, CiteproofError | StartupError):
+        raise error
+    message = str(error)
+    if isinstance(error, CiteproofError) and (flag := _FLAGS_BY_FIELD.get(re.split(r"[.\[]", error.field)[0])):
+        message = flag + message.removeprefix(error.field)
+    print(f"citeproof: {inert(message)}", file=sys.stderr)
+    return BAD_INPUT if isinstance(error, InvalidArgument | AlreadyExists | StartupError) else FAILED

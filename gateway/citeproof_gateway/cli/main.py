@@ -1,0 +1,218 @@
+"""The commands and their flags."""
+
+import os
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(
+    help="Ask the AI answer engines a question and see whom they cite.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class ServiceName(StrEnum):
+    gateway = "gateway"
+    provider = "provider"
+    citation = "citation"
+    judgment = "judgment"
+    persistence = "persistence"
+
+
+class Depth(StrEnum):
+    low = "low"
+    medium = "medium"
+    high = "high"
+
+
+def _option(flag: str, metavar: str, help_text: str) -> object:
+    return typer.Option(flag, metavar=metavar, help=help_text, show_default=False)
+
+
+Texts = list[str] | None
+Id = Annotated[str, typer.Argument(metavar="ID", help="An analysis's id, as `citeproof list` shows it.")]
+Server = Annotated[str, _option("--server", "HOST:PORT", "A running gateway. Default: run the services meanwhile.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the response as JSON, and nothing else.")]
+Full = Annotated[bool, typer.Option("--full", help="Show every answer, source and search too.")]
+Domain = Annotated[str, _option("--domain", "DOMAIN", "Your site. A path narrows it: blog.naver.com/name.")]
+Brand = Annotated[str, _option("--brand", "NAME", "Your brand.")]
+Aliases = Annotated[Texts, _option("--alias", "NAME", "Another name of your brand. Repeatable.")]
+Rivals = Annotated[Texts, _option("--competitor", "NAME[,ALIAS…][=DOMAIN]", "A rival. Repeatable.")]
+
+
+@app.command()
+def analyze(
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="The question, as a customer would type it.")],
+    domain: Domain = "",
+    brand: Brand = "",
+    alias: Aliases = None,
+    competitor: Rivals = None,
+    engine: Annotated[
+        Texts, _option("--engine", "NAME", "An engine to ask. Default: all with a key. Repeatable.")
+    ] = None,
+    answer: Annotated[
+        Texts, _option("--answer", "ENGINE=FILE", "An answer in hand: JSON, text or Markdown; - is stdin. Repeatable.")
+    ] = None,
+    locale: Annotated[str, _option("--locale", "ko-KR", "Where to search from. Default: by the query's script.")] = "",
+    allow_domain: Annotated[Texts, _option("--allow-domain", "DOMAIN", "Search only here. Repeatable.")] = None,
+    block_domain: Annotated[Texts, _option("--block-domain", "DOMAIN", "Never search here. Repeatable.")] = None,
+    model: Annotated[Texts, _option("--model", "ENGINE=MODEL", "An engine's model. Repeatable.")] = None,
+    depth: Annotated[
+        Depth, typer.Option(help="How much of the web an engine reads.", case_sensitive=False)
+    ] = Depth.high,
+    skip_url_checks: Annotated[bool, typer.Option("--skip-url-checks", help="Open no cited page.")] = False,
+    request_id: Annotated[
+        str, _option("--request-id", "ID", "Makes the command safe to repeat: nothing is bought twice.")
+    ] = "",
+    full: Full = False,
+    server: Server = "",
+    as_json: Json = False,
+) -> None:
+    """Ask the engines, and see whom they cite and where you stand."""
+    from citeproof import AnalyzeRequest
+    from citeproof.gateway.v1.analysis_pb2 import SearchDepth
+    from citeproof_gateway.cli import analyses, flags
+
+    request = AnalyzeRequest(
+        query=query,
+        my_domain=domain,
+        my_brand=brand,
+        brand_aliases=alias,
+        competitors=map(flags.competitor, competitor or ()),
+        engines=flags.engines(engine or ()),
+        answers=map(flags.answer, answer or ()),
+        locale=flags.locale(locale),
+        allowed_domains=allow_domain,
+        blocked_domains=block_domain,
+        models=dict(flags.pair(each, "--model", "ENGINE=MODEL") for each in model or ()),
+        search_depth=SearchDepth.Value(f"SEARCH_DEPTH_{depth.upper()}"),
+        skip_url_checks=skip_url_checks,
+        request_id=request_id,
+    )
+    raise typer.Exit(analyses.analyze(request, server, analyses.View(as_json=as_json, full=full)))
+
+
+@app.command()
+def reanalyze(
+    analysis_id: Id,
+    domain: Domain = "",
+    brand: Brand = "",
+    alias: Aliases = None,
+    competitor: Rivals = None,
+    full: Full = False,
+    server: Server = "",
+    as_json: Json = False,
+) -> None:
+    """Score stored answers again, for free. What you leave out is kept."""
+    from citeproof import ReanalyzeRequest
+    from citeproof_gateway.cli import analyses, flags
+
+    rivals = map(flags.competitor, competitor or ())
+    request = ReanalyzeRequest(
+        id=analysis_id, my_domain=domain, my_brand=brand, brand_aliases=alias, competitors=rivals
+    )
+    raise typer.Exit(analyses.reanalyze(request, server, analyses.View(as_json=as_json, full=full)))
+
+
+@app.command("list")
+def list_analyses(
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many to show.")] = 20,
+    server: Server = "",
+    as_json: Json = False,
+) -> None:
+    """List stored analyses, newest first."""
+    from citeproof_gateway.cli import analyses
+
+    analyses.list_recent(limit, server, as_json)
+
+
+@app.command()
+def show(analysis_id: Id, full: Full = False, server: Server = "", as_json: Json = False) -> None:
+    """Show a stored analysis."""
+    from citeproof_gateway.cli import analyses
+
+    analyses.show(analysis_id, server, analyses.View(as_json=as_json, full=full))
+
+
+@app.command()
+def delete(analysis_id: Id, server: Server = "") -> None:
+    """Delete an analysis and its stored answers."""
+    from citeproof_gateway.cli import analyses
+
+    analyses.delete(analysis_id, server)
+
+
+@app.command()
+def demo(
+    made_up: Annotated[bool, typer.Option("--made-up", help="Use the made-up answers even when keys are set.")] = False,
+    server: Server = "",
+) -> None:
+    """Run a first analysis: live when keys are set, else on made-up answers."""
+    from citeproof_gateway.cli.demo import run_demo
+
+    raise typer.Exit(run_demo(made_up, server))
+
+
+@app.command()
+def doctor(server: Server = "", as_json: Json = False) -> None:
+    """Check keys, models and the database, and say what to do about each."""
+    from citeproof_gateway.cli.doctor import run_doctor
+
+    raise typer.Exit(run_doctor(server, as_json))
+
+
+@app.command()
+def serve(
+    name: Annotated[ServiceName | None, typer.Argument(help="One service. Default: all five.")] = None,
+    listen: Annotated[
+        str, _option("--listen", "HOST:PORT", "Where to serve gRPC. The gateway's default: 127.0.0.1:50051.")
+    ] = "",
+    http: Annotated[
+        str, _option("--http", "HOST:PORT", "Where the gateway serves /healthz, or off (the default).")
+    ] = "off",
+) -> None:
+    """Run the services until stopped."""
+    if http != "off" and name not in (None, ServiceName.gateway):
+        raise typer.BadParameter("only the gateway serves HTTP", param_hint="--http")
+    from citeproof_gateway.launch.serve import serve
+
+    serve(name.value if name else None, listen or None, None if http == "off" else http)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"citeproof {version('citeproof')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its core would log what is reported here in plain words
+    try:
+        for argument in sys.argv:
+            argument.encode()
+    except UnicodeEncodeError:
+        print("citeproof: an argument is not valid UTF-8; check the terminal's encoding", file=sys.stderr)
+        sys.exit(2)
+    try:
+        app(prog_name="citeproof")
+    except Exception as error:
+        from citeproof_gateway.cli.errors import report
+
+        sys.exit(report(error))

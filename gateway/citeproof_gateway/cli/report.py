@@ -1,0 +1,163 @@
+"""An analysis as a person reads it: where I stand, then engines, rivals, sources and warnings."""
+
+from collections.abc import Iterator
+from datetime import UTC
+
+from google.protobuf.message import Message
+from rich.console import Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from citeproof.gateway.v1 import analysis_pb2 as pb
+from citeproof_gateway.cli import terminal
+from citeproof_gateway.cli.sources import answers_in_full, sources
+from citeproof_gateway.cli.terminal import count, line, number_column
+
+NOTHING = "-"
+
+
+def report(analysis: pb.Analysis, *, full: bool) -> Group:
+    sections = [
+        _heading(analysis),
+        _standing(analysis),
+        _engines(analysis) if analysis.results else None,
+        _rivals(analysis) if analysis.competitors and analysis.summary.successful_llms else None,
+        sources(analysis, full=full) if analysis.summary.total_citations else None,
+        _notes(analysis),
+        *(answers_in_full(analysis) if full else ()),
+    ]
+    return Group(*[part for section in sections if section is not None for part in ("", section)][1:])
+
+
+def local_time(analysis: pb.Analysis) -> str:
+    return f"{analysis.created_at.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M}"
+
+
+def percent(message: Message, field: str) -> str:
+    return f"{getattr(message, field):.0f}%" if message.HasField(field) else NOTHING
+
+
+def failure_of(result: pb.EngineResult) -> str:
+    return f"failed: {terminal.word(pb.ErrorKind.Name(result.error_kind), 'ERROR_KIND_')}"
+
+
+def _heading(analysis: pb.Analysis) -> Group:
+    facts = [
+        f"analysis {analysis.id}",
+        local_time(analysis),
+        "-".join(filter(None, (analysis.locale.language, analysis.locale.country))),
+        _usd(analysis.summary.cost_usd) if analysis.summary.HasField("cost_usd") else "",
+        f"answers of {analysis.reanalysis_of}" if analysis.reanalysis_of else "",
+    ]
+    return Group(line(analysis.query, "bold"), Text(" · ".join(filter(None, facts)), "dim"))
+
+
+def _standing(analysis: pb.Analysis) -> Group:
+    summary, answered = analysis.summary, analysis.summary.successful_llms
+    lines = []
+    if analysis.status == pb.ANALYSIS_STATUS_PROCESSING:
+        awaited = ", ".join(analysis.pending_engines) or "the checks of cited pages"
+        lines.append(
+            line(f"Unfinished: waiting for {awaited}. If its process died, `citeproof serve` finishes it.", "yellow")
+        )
+    elif not answered:
+        lines.append(line(analysis.error or "No engine answered.", "bold red"))
+    if answered and analysis.my_domain.strip():
+        untold = sum(result.my_domain_uncertain and not result.my_domain_cited for result in analysis.results.values())
+        position = (
+            f", at position {summary.avg_citation_position:.1f} on average" if summary.my_domain_cited_count else ""
+        )
+        detail = position + (f"; can't be told for {count(untold, 'more engine')}" if untold else "")
+        lines.append(_verdict(analysis.my_domain, "cited", summary.my_domain_cited_count, answered - untold, detail))
+    if answered and analysis.my_brand.strip():
+        shown = analysis.competitors and summary.HasField("share_of_voice")
+        detail = f", with {percent(summary, 'share_of_voice')} of all brand mentions" if shown else ""
+        lines.append(_verdict(analysis.my_brand, "named", summary.brand_mentioned_count, answered, detail))
+    if answered and not (analysis.my_domain.strip() or analysis.my_brand.strip()):
+        cited = f"{count(summary.total_citations, 'citation')} of {count(summary.unique_domains_cited, 'domain')}"
+        lines.append(Text(f"{cited}. Add --domain and --brand to see where you stand."))
+    return Group(*lines)
+
+
+def _verdict(subject: str, verb: str, hits: int, engines: int, detail: str) -> Text:
+    if not engines:
+        return Text.assemble(("? ", "yellow"), line(subject, "bold"), f" may be {verb}: it can't be told")
+    mark = ("✓ ", "green") if hits else ("✗ ", "red")
+    return Text.assemble(mark, line(subject, "bold"), f" is {verb} by {hits} of {count(engines, 'engine')}{detail}")
+
+
+def _engines(analysis: pb.Analysis) -> Table:
+    results = [(engine, analysis.results[engine]) for engine in analysis.engines if engine in analysis.results]
+    columns = [
+        (Column("Engine", overflow="fold"), [line(engine) for engine, _ in results]),
+        (
+            number_column("Cited"),
+            [Text(str(len(each.citations))) if each.success else Text("failed", "red") for _, each in results],
+        ),
+        (Column("Your site"), [_my_site(each) for _, each in results] if analysis.my_domain.strip() else []),
+        (Column("Your brand"), [_my_brand(each, analysis) for _, each in results] if analysis.my_brand.strip() else []),
+        (
+            number_column("Time"),
+            [Text(f"{each.response_time_ms / 1000:.1f} s" if each.response_time_ms else "") for _, each in results],
+        ),
+        (
+            number_column("Cost"),
+            [Text(_usd(each.cost_usd) if each.HasField("cost_usd") else "") for _, each in results],
+        ),
+        (Column("Model", overflow="fold"), [line(each.model, "dim") for _, each in results]),
+    ]
+    filled = [(column, cells) for column, cells in columns if any(cells)]
+    table = terminal.table(*(column for column, _ in filled))
+    for row in zip(*(cells for _, cells in filled), strict=True):
+        table.add_row(*row)
+    return table
+
+
+def _my_site(result: pb.EngineResult) -> Text:
+    if result.my_domain_cited:
+        return Text("cited " + ", ".join(f"#{position}" for position in result.my_domain_positions), "green")
+    if result.my_domain_uncertain:
+        return Text("can't tell", "yellow")
+    return Text("seen, not cited", "yellow") if result.my_domain_retrieved else Text("no" if result.success else "")
+
+
+def _my_brand(result: pb.EngineResult, analysis: pb.Analysis) -> Text:
+    if not result.brand_mentioned:
+        return Text("no" if result.success else "")
+    rank = f", rank {result.brand_rank}" if analysis.competitors else ""
+    return Text(f"named {result.brand_mention_count}×{rank}", "green")
+
+
+def _rivals(analysis: pb.Analysis) -> Table:
+    table = terminal.table(
+        Column("Brand", overflow="fold"), *map(number_column, ("Cited by", "Position", "Mentions", "Share of voice"))
+    )
+    summary = analysis.summary
+    if mine := analysis.my_brand.strip() or analysis.my_domain.strip():
+        mentions = sum(result.brand_mention_count for result in analysis.results.values())
+        table.add_row(line(f"{mine} (you)"), *_figures(summary, "avg_citation_position", mentions), style="bold")
+    for rival in sorted(analysis.competitor_analysis, key=lambda each: (-each.citation_rate, -each.brand_mentions)):
+        table.add_row(line(rival.competitor), *_figures(rival, "avg_position", rival.brand_mentions))
+    return table
+
+
+def _figures(party: Message, position_field: str, mentions: int) -> Iterator[str]:
+    yield percent(party, "citation_rate")
+    yield f"{getattr(party, position_field):.1f}" if party.HasField(position_field) else NOTHING
+    yield str(mentions)
+    yield percent(party, "share_of_voice")
+
+
+def _notes(analysis: pb.Analysis) -> RenderableType | None:
+    grid = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
+    for engine in analysis.engines:
+        result = analysis.results.get(engine) or pb.EngineResult()
+        if result.error:
+            grid.add_row(Text("✗", "red"), line(f"{engine} {failure_of(result)}. {result.error}"))
+        for warning in result.warnings:
+            grid.add_row(Text("!", "yellow"), line(f"{engine}: {warning}"))
+    return grid if grid.rows else None
+
+
+def _usd(cost: float) -> str:
+    return f"${cost:.3f}" if cost >= 0.001 or not cost else "<$0.001"

@@ -1,0 +1,58 @@
+"""Writing to a terminal. Users' and engines' text is never markup or a control sequence there."""
+
+import io
+import re
+import sys
+import unicodedata
+
+from google.protobuf import json_format
+from google.protobuf.message import Message
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+# Control characters, and those that reorder what follows them.
+_ACTIVE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_PIPE_WIDTH = 120
+
+
+def console(*, stderr: bool = False) -> Console:
+    stream = sys.stderr if stderr else sys.stdout
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="replace")  # a legacy code page can't show every answer
+    width = None if stream.isatty() else _PIPE_WIDTH
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def inert(text: str) -> str:
+    # Composed, since terminals disagree on how wide decomposed Hangul is.
+    return _ACTIVE.sub("\ufffd", unicodedata.normalize("NFC", text.replace("\r\n", "\n")))
+
+
+def line(text: str, style: str = "") -> Text:
+    return Text(inert(" ".join(text.split())), style)
+
+
+def table(*columns: Column | str) -> Table:
+    return Table(
+        *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1, 0, 0)
+    )
+
+
+def number_column(title: str) -> Column:
+    return Column(title, justify="right", no_wrap=True)
+
+
+def print_json(message: Message) -> None:
+    text = json_format.MessageToJson(message, always_print_fields_with_no_presence=True, ensure_ascii=False)
+    sys.stdout.buffer.write(_ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n")
+    sys.stdout.flush()
+
+
+def word(enum_name: str, prefix: str) -> str:
+    return enum_name.removeprefix(prefix).lower().replace("_", " ")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,58 @@
+"""Gathering what each service says of its own state."""
+
+import asyncio
+from collections.abc import Awaitable
+from typing import Any
+
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from citeproof._errors import CiteproofError
+from citeproof._runtime.peer import Peer
+from citeproof.gateway.v1 import gateway_pb2 as pb
+from citeproof.persistence.v1 import persistence_pb2
+from citeproof.provider.v1 import provider_pb2
+from citeproof_gateway.peers import Peers
+
+_SECONDS = 8
+
+
+async def diagnose(peers: Peers) -> pb.DiagnoseResponse:
+    response = pb.DiagnoseResponse()
+
+    async def provider() -> list[pb.Finding]:
+        report = await peers.provider.call(peers.provider.rpc.Diagnose, provider_pb2.DiagnoseRequest(), _SECONDS)
+        response.default_engines.extend(report.default_engines)
+        return list(report.findings)
+
+    async def store() -> list[pb.Finding]:
+        return list(
+            (await peers.store.call(peers.store.rpc.Diagnose, persistence_pb2.DiagnoseRequest(), _SECONDS)).findings
+        )
+
+    reports = {
+        "provider": provider(),
+        "persistence": store(),
+        "citation": _health(peers.citation),
+        "judgment": _health(peers.judgment),
+    }
+    for findings in await asyncio.gather(*map(_or_problem, reports, reports.values())):
+        response.findings.extend(findings)
+    return response
+
+
+async def _health(peer: Peer[Any]) -> list[pb.Finding]:
+    stub: Any = health_pb2_grpc.HealthStub(peer.channel)
+    reply = await peer.call(stub.Check, health_pb2.HealthCheckRequest(), _SECONDS)
+    if reply.status != health_pb2.HealthCheckResponse.SERVING:
+        raise CiteproofError(f"the {peer.name} service is stopping")
+    return [pb.Finding(subject=peer.name, state=pb.FINDING_STATE_OK, detail="serving")]
+
+
+async def _or_problem(service: str, report: Awaitable[list[pb.Finding]]) -> list[pb.Finding]:
+    try:
+        return await report
+    except CiteproofError as error:
+        remedy = (
+            f"See that `citeproof serve {service}` runs where CITEPROOF_{service.upper()}_ADDRESS says, and its log."
+        )
+        return [pb.Finding(subject=service, state=pb.FINDING_STATE_PROBLEM, detail=str(error), remedy=remedy)]

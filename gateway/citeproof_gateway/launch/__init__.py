@@ -1,0 +1,1 @@
+"""Starting services: one, or all five in one process."""

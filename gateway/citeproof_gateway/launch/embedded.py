@@ -1,0 +1,49 @@
+"""Running the services for the length of one command, in a thread beside it."""
+
+import asyncio
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+
+from citeproof._runtime.settings import Environment
+from citeproof_gateway.launch.process import new_event_loop
+from citeproof_gateway.launch.stack import all_services
+
+
+@contextmanager
+def embedded(environment: Environment, failures: dict[str, str] | None = None) -> Iterator[str]:
+    """Yields the gateway's address. On leaving it waits for paid work to be stored, unless interrupted again."""
+    loop, address, done, stop = new_event_loop(), Future[str](), threading.Event(), asyncio.Event()
+
+    async def serve() -> None:
+        async with all_services(environment, None, takes_over=False, failures=failures) as bound:
+            address.set_result(bound)
+            await stop.wait()
+
+    task = loop.create_task(serve())
+
+    def run() -> None:
+        try:
+            loop.run_until_complete(task)
+        except BaseException as error:
+            if not address.done():
+                address.set_exception(error)
+            elif not isinstance(error, asyncio.CancelledError):
+                raise
+        finally:
+            loop.run_until_complete(loop.shutdown_asyncgens())
+            done.set()
+
+    threading.Thread(target=run, name="services", daemon=True).start()
+    try:
+        yield address.result()
+    finally:
+        loop.call_soon_threadsafe(stop.set)
+        try:
+            done.wait()
+        except KeyboardInterrupt:
+            loop.call_soon_threadsafe(task.cancel)
+            with suppress(KeyboardInterrupt):
+                done.wait()
+            raise

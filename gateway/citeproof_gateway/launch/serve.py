@@ -1,0 +1,58 @@
+"""`citeproof serve`: run until a signal, then finish what is running."""
+
+import asyncio
+import gc
+import logging
+import signal
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
+
+from citeproof._client import DEFAULT_ADDRESS
+from citeproof._runtime.serving import check_free
+from citeproof_gateway.launch import stack
+from citeproof_gateway.launch.catalog import INTERNAL, checked_environment
+from citeproof_gateway.launch.process import allow_many_sockets, new_event_loop
+from citeproof_gateway.settings import GatewaySettings
+
+_log = logging.getLogger("citeproof")
+
+
+def serve(name: str | None, listen: str | None, http: str | None) -> None:
+    """`name` is one service's, or None for all five."""
+    environment = checked_environment()
+    if name in INTERNAL:
+        listen = listen or str(getattr(GatewaySettings.load(environment), f"{name}_address"))
+        services = stack.internal_service(name, environment, listen)
+    else:
+        listen = listen or DEFAULT_ADDRESS
+        services = stack.gateway_service(environment, listen) if name else stack.all_services(environment, listen)
+    for address in filter(None, (listen, http)):
+        check_free(address)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    for package in ("citeproof", "citeproof_gateway"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    allow_many_sockets()
+    with asyncio.Runner(loop_factory=new_event_loop) as runner, suppress(asyncio.CancelledError):
+        runner.run(_until_stopped(services, f"the {name} service" if name else "all services", http))
+
+
+async def _until_stopped(services: AbstractAsyncContextManager[str], title: str, http: str | None) -> None:
+    stop, loop, task = asyncio.Event(), asyncio.get_running_loop(), asyncio.current_task()
+
+    def on_signal(number: int) -> None:
+        # A supervisor may send SIGTERM more than once; a person who presses Ctrl-C again means it.
+        if stop.is_set() and number == signal.SIGINT and task:
+            task.cancel()
+        stop.set()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda number, _: loop.call_soon_threadsafe(on_signal, number))
+    async with AsyncExitStack() as running:
+        _log.info("Serving %s on %s", title, await running.enter_async_context(services))
+        if http:
+            from citeproof_gateway.health_page import serving_http
+
+            await running.enter_async_context(serving_http(http))
+            _log.info("Serving http://%s/healthz", http)
+        gc.freeze()  # what start-up made lives on, so no collection need look at it again
+        await stop.wait()
+        _log.info("Stopping once running work has finished; Ctrl-C stops at once")

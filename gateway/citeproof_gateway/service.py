@@ -1,0 +1,82 @@
+"""The gateway's gRPC edge. It only translates."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+
+from citeproof._errors import Unimplemented
+from citeproof._runtime.serving import Context, Service
+from citeproof._runtime.settings import Environment
+from citeproof.gateway.v1 import gateway_pb2 as pb
+from citeproof.gateway.v1 import gateway_pb2_grpc as rpc
+from citeproof_gateway.analyze.job import Analyses
+from citeproof_gateway.analyze.limits import MAX_MESSAGE_BYTES
+from citeproof_gateway.analyze.runs import Runs
+from citeproof_gateway.diagnosis import diagnose
+from citeproof_gateway.peers import Peers
+from citeproof_gateway.settings import GatewaySettings
+
+WORKSPACE = "default"
+
+
+class GatewayService(rpc.GatewayServiceServicer):
+    def __init__(self, peers: Peers, analyses: Analyses) -> None:
+        self._peers = peers
+        self._analyses = analyses
+
+    async def Analyze(self, request: pb.AnalyzeRequest, context: Context) -> pb.AnalyzeResponse:
+        return pb.AnalyzeResponse(analysis=await self._analyses.analyze(WORKSPACE, request, _reply_by(context)))
+
+    async def AnalyzeStream(
+        self, request: pb.AnalyzeRequest, context: Context
+    ) -> AsyncIterator[pb.AnalyzeStreamResponse]:
+        async for event in self._analyses.stream(WORKSPACE, request, _reply_by(context)):
+            if isinstance(event, pb.EngineArrival):
+                yield pb.AnalyzeStreamResponse(arrival=event)
+            else:
+                yield pb.AnalyzeStreamResponse(analysis=event)
+
+    async def GetAnalysis(self, request: pb.GetAnalysisRequest, context: Context) -> pb.GetAnalysisResponse:
+        return pb.GetAnalysisResponse(analysis=await self._analyses.get(WORKSPACE, request.id))
+
+    async def ListAnalyses(self, request: pb.ListAnalysesRequest, context: Context) -> pb.ListAnalysesResponse:
+        page = await self._analyses.page(WORKSPACE, request.page_size, request.page_token)
+        return pb.ListAnalysesResponse(analyses=page.analyses, next_page_token=page.next_page_token)
+
+    async def DeleteAnalysis(self, request: pb.DeleteAnalysisRequest, context: Context) -> pb.DeleteAnalysisResponse:
+        await self._analyses.delete(WORKSPACE, request.id)
+        return pb.DeleteAnalysisResponse()
+
+    async def Reanalyze(self, request: pb.ReanalyzeRequest, context: Context) -> pb.ReanalyzeResponse:
+        return pb.ReanalyzeResponse(analysis=await self._analyses.reanalyze(WORKSPACE, request, _reply_by(context)))
+
+    async def VerifyClaims(self, request: pb.VerifyClaimsRequest, context: Context) -> pb.VerifyClaimsResponse:
+        raise Unimplemented("this release has no judge yet")
+
+    async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
+        return await diagnose(self._peers)
+
+
+def _reply_by(context: Context) -> float | None:
+    """Early enough before the caller's deadline to score and send what has arrived."""
+    left = context.time_remaining()
+    return None if left is None else asyncio.get_running_loop().time() + left - min(max(left / 10, 0.3), 2)
+
+
+@asynccontextmanager
+async def open_service(environment: Environment, *, takes_over: bool = True) -> AsyncIterator[Service]:
+    """A gateway that runs for one command does its own work only."""
+    peers = Peers(GatewaySettings.load(environment))
+    runs = Runs(peers, takes_over=takes_over)
+    try:
+        async with runs.alive():
+            yield Service(
+                descriptor=pb.DESCRIPTOR.services_by_name["GatewayService"],
+                register=partial(
+                    rpc.add_GatewayServiceServicer_to_server, GatewayService(peers, Analyses(peers, runs))
+                ),
+                max_request_bytes=MAX_MESSAGE_BYTES,
+            )
+    finally:
+        await peers.close()
