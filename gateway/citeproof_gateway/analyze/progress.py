@@ -20,10 +20,12 @@ class Progress:
     record: Record
     # The reading of each stored outcome, by engine.
     answers: dict[str, Answer]
+    # The finished analysis, once it is stored.
+    result: Analysis | None = None
 
     @property
     def finished(self) -> bool:
-        return self.record.analysis.status != ANALYSIS_STATUS_PROCESSING
+        return self.result is not None
 
     @property
     def pending(self) -> list[str]:
@@ -48,8 +50,10 @@ def targets_of(holder: Analysis | AnalyzeRequest | ReanalyzeRequest) -> Targets:
 
 
 async def read_progress(record: Record, peers: Peers) -> Progress:
+    if record.analysis.status != ANALYSIS_STATUS_PROCESSING:
+        return Progress(record, {}, record.analysis)
     progress = Progress(record, {})
-    if record.answers and not progress.finished:
+    if record.answers:
         read = await peers.provider.call(peers.provider.rpc.ReadAnswers, ReadAnswersRequest(raws=record.answers))
         progress.answers = {answer.engine: answer for answer in read.answers}
     return progress
@@ -57,8 +61,8 @@ async def read_progress(record: Record, peers: Peers) -> Progress:
 
 async def snapshot(progress: Progress, peers: Peers, *, pending_as_late: bool = False) -> Analysis:
     """The analysis if it is finished, else what has arrived, scored."""
-    if progress.finished:
-        return progress.record.analysis
+    if progress.result is not None:
+        return progress.result
     analysis = Analysis(pending_engines=progress.pending)
     analysis.MergeFrom(progress.record.analysis)
     request = progress.score_request(pending_as_late=pending_as_late)

@@ -5,20 +5,17 @@ import logging
 import time
 from contextlib import suppress
 
-import grpc
-
 from citeproof._errors import CiteproofError, DeadlineExceeded, NotFound, NotOwner, Unavailable
-from citeproof._runtime.peer import RequestT, ResponseT, persist
+from citeproof._runtime.peer import persist
 from citeproof.citation.v1.citation_pb2 import ListLinksRequest
 from citeproof.gateway.v1 import analysis_pb2 as pb
 from citeproof.persistence.v1.persistence_pb2 import (
     FinishAnalysisRequest,
-    GetAnalysisRequest,
     Key,
     Record,
-    SaveAnswerRequest,
 )
 from citeproof.provider.v1.provider_pb2 import Answer, AskRequest, AskResponse, CheckLinksRequest, Failure, RawAnswer
+from citeproof_gateway.analyze.ledger import Ledger
 from citeproof_gateway.analyze.progress import Progress, read_progress
 from citeproof_gateway.ownership import Ownership
 from citeproof_gateway.peers import Peers
@@ -31,7 +28,7 @@ _log = logging.getLogger(__name__)
 
 
 class Run:
-    def __init__(self, key: Key, progress: Progress | None, peers: Peers, ownership: Ownership) -> None:
+    def __init__(self, key: Key, progress: Progress | None, peers: Peers, ownership: Ownership, ledger: Ledger) -> None:
         """Without `progress`, it starts from what is stored."""
         self.progress = progress
         # Set, and replaced, whenever `progress` changes or the run ends.
@@ -39,6 +36,7 @@ class Run:
         self._key = key
         self._peers = peers
         self._ownership = ownership
+        self._ledger = ledger
         self.task = asyncio.create_task(self._run())
         self.task.add_done_callback(lambda _: self._announce())
 
@@ -47,24 +45,20 @@ class Run:
         self.changed = asyncio.Event()
 
     async def _run(self) -> None:
-        store = self._peers.store
         with suppress(NotOwner, NotFound):  # it was taken over or deleted
-            if self.progress:
-                record = self.progress.record
-            else:
-                record = (await self._store(store.rpc.GetAnalysis, GetAnalysisRequest(key=self._key))).record
+            record = self.progress.record if self.progress else await self._ledger.load(self._key)
             if record.analysis.status != pb.ANALYSIS_STATUS_PROCESSING:
                 return
-            result = await self._figures_or_error(record)
+            figures = await self._figures_or_error(record)
+            finish = FinishAnalysisRequest(key=self._key, analysis=figures, plan=record.plan)
+            result = finish.analysis
             result.MergeFrom(record.analysis)
             answered = result.summary.successful_llms
             result.status = pb.ANALYSIS_STATUS_COMPLETED if answered else pb.ANALYSIS_STATUS_FAILED
             result.completed_at.GetCurrentTime()
-            finish = FinishAnalysisRequest(
-                key=self._key, owner=self._ownership.owner, analysis=result, plan=record.plan
-            )
-            await self._store(store.rpc.FinishAnalysis, finish)
-            record.analysis.CopyFrom(result)
+            await self._ledger.finish(finish)
+            if self.progress:
+                self.progress.result = result
 
     async def _figures_or_error(self, record: Record) -> pb.Analysis:
         try:
@@ -89,18 +83,9 @@ class Run:
         # The time makes it another call when a deleted analysis's request id is used again.
         call_id = f"{self._key.id}/{progress.record.analysis.created_at.ToMicroseconds()}/{engine}"
         outcome = await self._ask(AskRequest(engine=engine, question=progress.record.plan.question, call_id=call_id))
-        saving = SaveAnswerRequest(key=self._key, owner=self._ownership.owner, answer=outcome.raw)
-        await self._store(self._peers.store.rpc.SaveAnswer, saving)
+        await self._ledger.save(self._key, outcome.raw)
         progress.answers[engine] = outcome.answer
         self._announce()
-
-    async def _store(
-        self, method: "grpc.aio.UnaryUnaryMultiCallable[RequestT, ResponseT]", request: RequestT
-    ) -> ResponseT:
-        """Waits out even an internal error: to give up would drop answers that a later run would buy again."""
-        return await persist(
-            lambda: self._peers.store.call(method, request), (Unavailable, DeadlineExceeded, CiteproofError)
-        )
 
     async def _ask(self, request: AskRequest) -> AskResponse:
         provider, give_up_at = self._peers.provider, None

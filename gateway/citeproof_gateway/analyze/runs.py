@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 
 from citeproof.persistence.v1.persistence_pb2 import Key
+from citeproof_gateway.analyze.ledger import Ledger
 from citeproof_gateway.analyze.progress import Progress
 from citeproof_gateway.analyze.run import Run
 from citeproof_gateway.ownership import Ownership
@@ -15,6 +16,7 @@ class Runs:
     def __init__(self, peers: Peers, *, takes_over: bool) -> None:
         self.ownership = Ownership(peers, self, takes_over=takes_over)
         self._peers = peers
+        self._ledger = Ledger(peers, self.ownership.owner)
         self._runs: dict[str, Run] = {}
 
     def get(self, work_id: str) -> Run | None:
@@ -26,7 +28,7 @@ class Runs:
 
     def resume(self, key: Key, progress: Progress | None = None) -> None:
         if key.id not in self._runs:
-            run = self._runs[key.id] = Run(key, progress, self._peers, self.ownership)
+            run = self._runs[key.id] = Run(key, progress, self._peers, self.ownership, self._ledger)
             run.task.add_done_callback(lambda _: self._runs.pop(key.id))
 
     def abandon(self, work_id: str) -> None:
@@ -47,4 +49,5 @@ class Runs:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+            self._ledger.close()
             await self.ownership.retire()

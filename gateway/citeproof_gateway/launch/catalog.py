@@ -6,8 +6,6 @@ from typing import Literal, assert_never
 from citeproof._runtime.serving import Service
 from citeproof._runtime.settings import PREFIX, Environment, read_environment, refuse_unknown
 from citeproof_gateway.settings import GatewaySettings
-from citeproof_persistence.settings import PersistenceSettings
-from citeproof_provider.settings import ProviderSettings
 
 Internal = Literal["persistence", "provider", "citation", "judgment"]
 INTERNAL: tuple[Internal, ...] = ("persistence", "provider", "citation", "judgment")
@@ -21,6 +19,9 @@ _RESERVED = {
 
 
 def setting_names() -> set[str]:
+    from citeproof_persistence.settings import PersistenceSettings
+    from citeproof_provider.settings import ProviderSettings
+
     return GatewaySettings.names() | ProviderSettings.names() | PersistenceSettings.names()
 
 

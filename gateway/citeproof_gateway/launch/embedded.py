@@ -2,22 +2,37 @@
 
 import asyncio
 import threading
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 
-from citeproof._runtime.settings import Environment
+from citeproof._runtime.settings import Environment, StartupError
+from citeproof_gateway.launch.catalog import Internal
 from citeproof_gateway.launch.process import new_event_loop
-from citeproof_gateway.launch.stack import all_services
+from citeproof_gateway.launch.stack import all_services, internal_service
 
 
 @contextmanager
 def embedded(environment: Environment, failures: dict[str, str] | None = None) -> Iterator[str]:
-    """Yields the gateway's address. On leaving it waits for paid work to be stored, unless interrupted again."""
+    """Yields the gateway's address. On leaving it waits for paid work to be stored, unless interrupted again.
+
+    Given `failures`, a service that can't start is noted there and the rest still run.
+    """
     loop, address, done, stop = new_event_loop(), Future[str](), threading.Event(), asyncio.Event()
 
+    @asynccontextmanager
+    async def start(name: Internal, environment: Environment, private: str) -> AsyncIterator[str]:
+        async with AsyncExitStack() as stack:
+            try:
+                private = await stack.enter_async_context(internal_service(name, environment, private))
+            except StartupError as error:
+                if failures is None:
+                    raise
+                failures[name] = str(error)
+            yield private
+
     async def serve() -> None:
-        async with all_services(environment, None, takes_over=False, failures=failures) as bound:
+        async with all_services(environment, None, start, takes_over=False) as bound:
             address.set_result(bound)
             await stop.wait()
 

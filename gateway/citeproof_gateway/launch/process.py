@@ -1,15 +1,19 @@
 """Setting a process up to run services."""
 
 import asyncio
+import gc
+import logging
 import sys
+from collections.abc import Coroutine
 from contextlib import suppress
+from typing import Any
 
 if sys.platform == "win32":
 
     def new_event_loop() -> asyncio.AbstractEventLoop:
         return asyncio.new_event_loop()
 
-    def allow_many_sockets() -> None:
+    def _allow_many_sockets() -> None:
         """Windows has no such limit."""
 
 else:
@@ -20,9 +24,26 @@ else:
     def new_event_loop() -> asyncio.AbstractEventLoop:
         return uvloop.new_event_loop()
 
-    def allow_many_sockets() -> None:
+    def _allow_many_sockets() -> None:
         """Each waiting caller holds a socket per engine, and the usual limit is 1,024 or 256."""
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         wanted = 10_240 if hard == resource.RLIM_INFINITY else hard
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+def run(main: Coroutine[Any, Any, None]) -> None:
+    with asyncio.Runner(loop_factory=new_event_loop) as runner:
+        runner.run(main)
+
+
+def prepare_to_serve() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("citeproof").setLevel(logging.INFO)
+    _allow_many_sockets()
+
+
+def relax_collector() -> None:
+    """What start-up made lives on, and a request's objects live for seconds, so frequent collections find nothing."""
+    gc.freeze()
+    gc.set_threshold(10_000)

@@ -1,7 +1,6 @@
 """`citeproof serve`: run until a signal, then finish what is running."""
 
 import asyncio
-import gc
 import logging
 import signal
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
@@ -10,7 +9,8 @@ from citeproof._client import DEFAULT_ADDRESS
 from citeproof._runtime.serving import check_free
 from citeproof_gateway.launch import stack
 from citeproof_gateway.launch.catalog import INTERNAL, checked_environment
-from citeproof_gateway.launch.process import allow_many_sockets, new_event_loop
+from citeproof_gateway.launch.children import child_service
+from citeproof_gateway.launch.process import prepare_to_serve, relax_collector, run
 from citeproof_gateway.settings import GatewaySettings
 
 _log = logging.getLogger("citeproof")
@@ -24,15 +24,16 @@ def serve(name: str | None, listen: str | None, http: str | None) -> None:
         services = stack.internal_service(name, environment, listen)
     else:
         listen = listen or DEFAULT_ADDRESS
-        services = stack.gateway_service(environment, listen) if name else stack.all_services(environment, listen)
+        services = (
+            stack.gateway_service(environment, listen)
+            if name
+            else stack.all_services(environment, listen, child_service)
+        )
     for address in filter(None, (listen, http)):
         check_free(address)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    for package in ("citeproof", "citeproof_gateway"):
-        logging.getLogger(package).setLevel(logging.INFO)
-    allow_many_sockets()
-    with asyncio.Runner(loop_factory=new_event_loop) as runner, suppress(asyncio.CancelledError):
-        runner.run(_until_stopped(services, f"the {name} service" if name else "all services", http))
+    prepare_to_serve()
+    with suppress(asyncio.CancelledError):
+        run(_until_stopped(services, f"the {name} service" if name else "all services", http))
 
 
 async def _until_stopped(services: AbstractAsyncContextManager[str], title: str, http: str | None) -> None:
@@ -53,6 +54,6 @@ async def _until_stopped(services: AbstractAsyncContextManager[str], title: str,
 
             await running.enter_async_context(serving_http(http))
             _log.info("Serving http://%s/healthz", http)
-        gc.freeze()  # what start-up made lives on, so no collection need look at it again
+        relax_collector()
         await stop.wait()
         _log.info("Stopping once running work has finished; Ctrl-C stops at once")

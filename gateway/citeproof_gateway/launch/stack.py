@@ -1,15 +1,17 @@
 """Services as context managers. They stop in reverse order, so the gateway finishes its work while the others run."""
 
+import asyncio
 import socket
 import tempfile
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from citeproof._runtime.serving import serving
-from citeproof._runtime.settings import Environment, StartupError
+from citeproof._runtime.settings import Environment
 from citeproof_gateway.launch.catalog import INTERNAL, Internal, address_setting, open_internal
 
+Start = Callable[[Internal, Environment, str], AbstractAsyncContextManager[str]]
 _LONGEST_SOCKET_PATH = 100
 
 
@@ -29,28 +31,25 @@ async def gateway_service(environment: Environment, address: str, *, takes_over:
 
 @asynccontextmanager
 async def all_services(
-    environment: Environment, address: str | None, *, takes_over: bool = True, failures: dict[str, str] | None = None
+    environment: Environment, address: str | None, start: Start, *, takes_over: bool = True
 ) -> AsyncIterator[str]:
-    """The gateway, and each service whose address is not set. With no `address`, only this user can reach it.
-
-    Given `failures`, a service that can't start is noted there and the rest still run.
-    """
+    """The gateway, and by `start` each service whose address is not set. With no `address`, only this user's."""
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="citeproof-")))
-        environment = dict(environment)
-        for name in INTERNAL:
-            if address_setting(name) in environment:
-                continue
-            private = _private_address(folder, name)
-            try:
-                private = await stack.enter_async_context(internal_service(name, environment, private))
-            except StartupError as error:
-                if failures is None:
-                    raise
-                failures[name] = str(error)
-            environment[address_setting(name)] = private
+        names = [name for name in INTERNAL if address_setting(name) not in environment]
+        starting = (
+            stack.enter_async_context(start(name, environment, _private_address(folder, name))) for name in names
+        )
+        addresses = {}
+        # Every start is awaited before any failure is raised, so that all that did start is stopped.
+        for name, outcome in zip(names, await asyncio.gather(*starting, return_exceptions=True), strict=True):
+            if isinstance(outcome, BaseException):
+                raise outcome
+            addresses[address_setting(name)] = outcome
         listen = address or _private_address(folder, "gateway")
-        yield await stack.enter_async_context(gateway_service(environment, listen, takes_over=takes_over))
+        yield await stack.enter_async_context(
+            gateway_service({**environment, **addresses}, listen, takes_over=takes_over)
+        )
 
 
 def _private_address(folder: Path, name: str) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from citeproof.citation.v1.citation_pb2 import ScoreRequest
+from citeproof.citation.v1.citation_pb2 import ScoreRequest, ScoreResponse
 from citeproof.gateway.v1 import analysis_pb2 as pb
 from citeproof_citation.pages import Locator
 from citeproof_citation.parties import ME, Parties, parties_of
@@ -13,8 +13,9 @@ from citeproof_citation.results import Standing, fill_result
 _LONE_GRADES = {pb.URL_CHECK_ALIVE: pb.GRADE_C, pb.URL_CHECK_DEAD: pb.GRADE_D}
 
 
-def score(request: ScoreRequest) -> pb.Analysis:
-    parties, locator, analysis = parties_of(request.targets), Locator(request.checks), pb.Analysis()
+def score(request: ScoreRequest) -> ScoreResponse:
+    parties, locator, response = parties_of(request.targets), Locator(request.checks), ScoreResponse()
+    analysis = response.figures
     outcomes = [fill_result(analysis.results[each.engine], each, parties, locator) for each in request.answers]
     standings = [standing for standing in outcomes if standing]
     all_mentions = sum(standing.mentions.total() for standing in standings)
@@ -32,7 +33,7 @@ def score(request: ScoreRequest) -> pb.Analysis:
     for standing in standings:
         for citation in standing.result.citations:
             citation.grade = _grade(len(engines_by_site.get(citation.site, ())), citation.url_check)
-    return analysis
+    return response
 
 
 def _totals(results: Sequence[pb.EngineResult], standings: Sequence[Standing]) -> pb.Summary:

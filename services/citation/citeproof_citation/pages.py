@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 
 from citeproof.provider.v1.provider_pb2 import Answer, Link, LinkCheck, Source
 from citeproof_citation import redirects, urls
@@ -57,8 +57,7 @@ class Locator:
     """Places the sources of one analysis, given what opening their links found."""
 
     def __init__(self, checks: Iterable[LinkCheck] = ()) -> None:
-        self._parse = cache(_parse_unwrapped)  # engines repeat one another's URLs
-        self._checks = {url.page: check for check in checks if (url := self._parse(check.url))}
+        self._checks = {url.page: check for check in checks if (url := _parse(check.url))}
 
     def pages(self, answer: Answer) -> list[Page]:
         """The answer's pages, cited ones first and by position."""
@@ -71,7 +70,7 @@ class Locator:
         return list(pages.values())
 
     def links_to_open(self, answers: Iterable[Answer], skip_urls: Iterable[str]) -> list[Link]:
-        skipped = {url.page for url in map(self._parse, skip_urls) if url}
+        skipped = {url.page for url in map(_parse, skip_urls) if url}
         links: dict[PageKey, Link] = {}
         for answer in answers:
             for source, url in self._parsed(answer):
@@ -85,10 +84,10 @@ class Locator:
         return list(links.values())
 
     def _parsed(self, answer: Answer) -> Iterator[tuple[Source, WebUrl]]:
-        return ((source, url) for source in answer.sources if (url := self._parse(source.url)))
+        return ((source, url) for source in answer.sources if (url := _parse(source.url)))
 
     def _place(self, source: Source, url: WebUrl, check: LinkCheck | None) -> Place:
-        label = self._parse(f"https://{source.site_label}") if source.site_label else None
+        label = _parse(f"https://{source.site_label}") if source.site_label else None
         hidden = redirects.is_vendor_redirect(url) or bool(label and not is_within(url.page.host, label.page.host))
         leads_elsewhere = hidden or redirects.is_short_link(url)
         if check and leads_elsewhere and (destination := redirects.destination(check.redirects)):
@@ -96,6 +95,7 @@ class Locator:
         return Place(url, hidden, label)
 
 
-def _parse_unwrapped(url: str) -> WebUrl | None:
+@lru_cache(maxsize=4096)  # each is read for its check and again for its score, and engines repeat one another
+def _parse(url: str) -> WebUrl | None:
     parsed = urls.parse(url)
     return redirects.unwrapped(parsed) if parsed else None

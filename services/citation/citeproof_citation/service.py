@@ -27,7 +27,7 @@ class CitationService(rpc.CitationServiceServicer):
         return pb.ListLinksResponse(links=links)
 
     async def Score(self, request: pb.ScoreRequest, context: Context) -> pb.ScoreResponse:
-        return pb.ScoreResponse(figures=await compute(request.ByteSize(), partial(score, request)))
+        return await compute(request.ByteSize(), partial(score, request))
 
 
 def _check_targets(request: pb.CheckTargetsRequest) -> pb.CheckTargetsResponse:

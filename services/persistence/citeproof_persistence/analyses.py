@@ -22,9 +22,11 @@ _BULKY = ("results", "competitor_analysis")
 
 # Built once, since building a statement takes longer than running it.
 _IS_KEY = (analyses.c.id == sa.bindparam("key_id")) & (analyses.c.workspace == sa.bindparam("key_workspace"))
-_IS_OWNED = _IS_KEY & (analyses.c.owner == sa.bindparam("key_owner"))
-_LOCK_OWNED = sa.select(analyses.c.id).where(_IS_OWNED).with_for_update(read=True)
-_FINISH = analyses.update().where(_IS_OWNED)
+_IS_OWNED = analyses.c.owner == sa.bindparam("key_owner")
+_LOCK_OWNED = (
+    sa.select(analyses.c.id).where(analyses.c.id.in_(sa.bindparam("ids")), _IS_OWNED).with_for_update(read=True)
+)
+_FINISH = analyses.update().where(_IS_KEY, _IS_OWNED)
 _FIND = sa.select(analyses).where(_IS_KEY)
 _FIND_ANSWERS = sa.select(answers.c.raw).where(answers.c.analysis_id == sa.bindparam("key_id"))
 
@@ -40,23 +42,23 @@ def create(request: pb.CreateAnalysisRequest, connection: sa.Connection) -> pb.C
         **_blobs(record.analysis, record.plan),
     }
     created = connection.execute(_insert_new(analyses, connection.dialect.name), row).rowcount == 1
-    if created and record.answers:
-        _insert_answers(connection, record.key, record.answers)
+    if created:
+        _insert_answers(connection, [(record.key, raw) for raw in record.answers])
     return pb.CreateAnalysisResponse(created=created)
 
 
-def save_answer(request: pb.SaveAnswerRequest, connection: sa.Connection) -> pb.SaveAnswerResponse:
-    # The lock makes a takeover wait, so that the new owner reads this answer and does not buy it again.
-    if connection.execute(_LOCK_OWNED, _bound(request.key, key_owner=request.owner)).first() is None:
-        raise _not_owner(request.key)
-    _insert_answers(connection, request.key, [request.answer])
-    return pb.SaveAnswerResponse()
+def save_answers(request: pb.SaveAnswersRequest, connection: sa.Connection) -> pb.SaveAnswersResponse:
+    ids = {outcome.key.id for outcome in request.outcomes}
+    # The lock makes a takeover wait, so that the new owner reads these answers and does not buy them again.
+    owned = set(connection.scalars(_LOCK_OWNED, {"ids": list(ids), "key_owner": request.owner}))
+    _insert_answers(connection, [(each.key, each.answer) for each in request.outcomes if each.key.id in owned])
+    return pb.SaveAnswersResponse(lost_ids=sorted(ids - owned))
 
 
 def finish(request: pb.FinishAnalysisRequest, connection: sa.Connection) -> pb.FinishAnalysisResponse:
     values = _bound(request.key, key_owner=request.owner, owner=None, **_blobs(request.analysis, request.plan))
     if not connection.execute(_FINISH, values).rowcount:
-        raise _not_owner(request.key)
+        raise NotOwner(f"analysis {request.key.id} was taken over, finished or deleted")
     return pb.FinishAnalysisResponse()
 
 
@@ -65,7 +67,7 @@ def get(request: pb.GetAnalysisRequest, connection: sa.Connection) -> pb.GetAnal
     if row is None:
         raise _not_found(request.key)
     response = pb.GetAnalysisResponse(record=pb.Record(key=request.key, fingerprint=row.fingerprint))
-    response.record.analysis.MergeFromString(row.listing + row.bulk)
+    response.record.analysis.MergeFromString(row.analysis)
     if request.with_answers or row.owner:
         response.record.plan.MergeFromString(row.plan)
         for raw in connection.scalars(_FIND_ANSWERS, {"key_id": row.id}):
@@ -96,18 +98,18 @@ def delete(request: pb.DeleteAnalysisRequest, connection: sa.Connection) -> pb.D
 
 
 def _blobs(analysis: Analysis, plan: pb.Plan) -> dict[str, bytes]:
-    fields = {field.name: value for field, value in analysis.ListFields()}
-    bulk = Analysis(**{name: fields.pop(name) for name in _BULKY if name in fields})
-    parts = {"listing": Analysis(**fields), "plan": plan, "bulk": bulk}
+    listing = Analysis(**{field.name: value for field, value in analysis.ListFields() if field.name not in _BULKY})
+    parts = {"listing": listing, "plan": plan, "analysis": analysis}
     return {column: message.SerializeToString() for column, message in parts.items()}
 
 
-def _insert_answers(connection: sa.Connection, key: pb.Key, raws: Iterable[RawAnswer]) -> None:
+def _insert_answers(connection: sa.Connection, outcomes: Iterable[tuple[pb.Key, RawAnswer]]) -> None:
     rows = [
         {"analysis_id": key.id, "workspace": key.workspace, "engine": raw.engine, "raw": raw.SerializeToString()}
-        for raw in raws
+        for key, raw in outcomes
     ]
-    connection.execute(_insert_new(answers, connection.dialect.name), rows)
+    if rows:
+        connection.execute(_insert_new(answers, connection.dialect.name), rows)
 
 
 @cache
@@ -134,7 +136,3 @@ def _read_token(token: str) -> tuple[int, str]:
 
 def _not_found(key: pb.Key) -> NotFound:
     return NotFound(f"no analysis has the id {quoted(key.id)}")
-
-
-def _not_owner(key: pb.Key) -> NotOwner:
-    return NotOwner(f"analysis {key.id} was taken over, finished or deleted")

@@ -99,6 +99,7 @@ def _sqlite_engine(path: Path, begin: str) -> sa.Engine:
             os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
         connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         try:
+            connection.execute("PRAGMA page_size = 16384")  # rows are tens of KiB; it affects only a new file
             _enter_wal_mode(connection)
             # FULL, so that what is reported as stored survives a power cut too.
             connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")

@@ -22,8 +22,8 @@ class PersistenceService(rpc.PersistenceServiceServicer):
     async def CreateAnalysis(self, request: pb.CreateAnalysisRequest, context: Context) -> pb.CreateAnalysisResponse:
         return await self._database.write(partial(analyses.create, request))
 
-    async def SaveAnswer(self, request: pb.SaveAnswerRequest, context: Context) -> pb.SaveAnswerResponse:
-        return await self._database.write(partial(analyses.save_answer, request))
+    async def SaveAnswers(self, request: pb.SaveAnswersRequest, context: Context) -> pb.SaveAnswersResponse:
+        return await self._database.write(partial(analyses.save_answers, request))
 
     async def FinishAnalysis(self, request: pb.FinishAnalysisRequest, context: Context) -> pb.FinishAnalysisResponse:
         return await self._database.write(partial(analyses.finish, request))

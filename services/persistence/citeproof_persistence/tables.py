@@ -14,10 +14,10 @@ analyses = sa.Table(
     sa.Column("fingerprint", sa.String(64), nullable=False),
     # The gateway that is working on it. Null once it is finished.
     sa.Column("owner", sa.String(64)),
-    # An Analysis without its bulky parts, a Plan, and an Analysis of the bulky parts alone.
+    # The Analysis as lists show it, its Plan, and the whole Analysis. The largest is last, so a list never reads it.
     sa.Column("listing", sa.LargeBinary, nullable=False),
     sa.Column("plan", sa.LargeBinary, nullable=False),
-    sa.Column("bulk", sa.LargeBinary, nullable=False),
+    sa.Column("analysis", sa.LargeBinary, nullable=False),
     sa.Index("analyses_by_age", "workspace", "created_at", "id"),
     sa.Index("analyses_by_owner", "owner"),
 )

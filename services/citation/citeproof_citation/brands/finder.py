@@ -8,7 +8,7 @@ from ahocorasick_rs import AhoCorasick, Implementation
 
 from citeproof._text import markup
 from citeproof_citation.brands.boundaries import stands_as_name
-from citeproof_citation.brands.folding import Offsets, fold
+from citeproof_citation.brands.folding import FoldedText
 from citeproof_citation.brands.spellings import Spelling, spellings_of
 
 # Folding drops spaces, so a name's letters can be any distance apart. Further than this, they are not the name.
@@ -46,12 +46,11 @@ class BrandFinder:
 
     def _candidates(self, answer: str) -> Iterator[Mention]:
         prose = markup.parse(answer).prose()
-        hits = self._automaton.find_matches_as_indexes(fold(prose), overlapping=True)
-        if not hits:
-            return
-        offsets = Offsets(prose)
-        for pattern, folded_start, folded_end in hits:
-            span = offsets.original(folded_start, folded_end)
+        folded = FoldedText(prose)
+        for pattern, folded_start, folded_end in self._automaton.find_matches_as_indexes(
+            folded.letters, overlapping=True
+        ):
+            span = folded.original(folded_start, folded_end)
             if span is None or span[1] - span[0] > folded_end - folded_start + _MAX_STRETCH:
                 continue
             for brand, spelling in self._spellings[pattern]:

@@ -160,13 +160,34 @@ class CreateAnalysisResponse(_message.Message):
 Global___CreateAnalysisResponse: _TypeAlias = CreateAnalysisResponse  # noqa: Y015
 
 @_typing.final
-class SaveAnswerRequest(_message.Message):
+class SaveAnswersRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OWNER_FIELD_NUMBER: _builtins.int
+    OUTCOMES_FIELD_NUMBER: _builtins.int
+    owner: _builtins.str
+    @_builtins.property
+    def outcomes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Outcome]: ...
+    def __init__(
+        self,
+        *,
+        owner: _builtins.str = ...,
+        outcomes: _abc.Iterable[Global___Outcome] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcomes", b"outcomes", "owner", b"owner"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SaveAnswersRequest: _TypeAlias = SaveAnswersRequest  # noqa: Y015
+
+@_typing.final
+class Outcome(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     KEY_FIELD_NUMBER: _builtins.int
-    OWNER_FIELD_NUMBER: _builtins.int
     ANSWER_FIELD_NUMBER: _builtins.int
-    owner: _builtins.str
     @_builtins.property
     def key(self) -> Global___Key: ...
     @_builtins.property
@@ -175,31 +196,37 @@ class SaveAnswerRequest(_message.Message):
         self,
         *,
         key: Global___Key | None = ...,
-        owner: _builtins.str = ...,
         answer: _provider_pb2.RawAnswer | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "key", b"key"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "key", b"key", "owner", b"owner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "key", b"key"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___SaveAnswerRequest: _TypeAlias = SaveAnswerRequest  # noqa: Y015
+Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
 @_typing.final
-class SaveAnswerResponse(_message.Message):
+class SaveAnswersResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
+
+    LOST_IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def lost_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The analyses that were taken over, finished or deleted. Their outcomes were not stored."""
 
     def __init__(
         self,
+        *,
+        lost_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lost_ids", b"lost_ids"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___SaveAnswerResponse: _TypeAlias = SaveAnswerResponse  # noqa: Y015
+Global___SaveAnswersResponse: _TypeAlias = SaveAnswersResponse  # noqa: Y015
 
 @_typing.final
 class FinishAnalysisRequest(_message.Message):

@@ -39,10 +39,10 @@ class PersistenceServiceStub:
                 request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateAnalysisRequest.SerializeToString,
                 response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateAnalysisResponse.FromString,
                 _registered_method=True)
-        self.SaveAnswer = channel.unary_unary(
-                '/citeproof.persistence.v1.PersistenceService/SaveAnswer',
-                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveAnswerRequest.SerializeToString,
-                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveAnswerResponse.FromString,
+        self.SaveAnswers = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/SaveAnswers',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveAnswersRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveAnswersResponse.FromString,
                 _registered_method=True)
         self.FinishAnalysis = channel.unary_unary(
                 '/citeproof.persistence.v1.PersistenceService/FinishAnalysis',
@@ -91,8 +91,8 @@ class PersistenceServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def SaveAnswer(self, request, context):
-        """Stores an engine's outcome; the first one stays. ABORTED unless the caller owns the analysis.
+    def SaveAnswers(self, request, context):
+        """Stores engines' outcomes, in one commit, for the analyses that the caller owns. An engine's first outcome stays.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -151,10 +151,10 @@ def add_PersistenceServiceServicer_to_server(servicer, server):
                     request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateAnalysisRequest.FromString,
                     response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateAnalysisResponse.SerializeToString,
             ),
-            'SaveAnswer': grpc.unary_unary_rpc_method_handler(
-                    servicer.SaveAnswer,
-                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveAnswerRequest.FromString,
-                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveAnswerResponse.SerializeToString,
+            'SaveAnswers': grpc.unary_unary_rpc_method_handler(
+                    servicer.SaveAnswers,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveAnswersRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveAnswersResponse.SerializeToString,
             ),
             'FinishAnalysis': grpc.unary_unary_rpc_method_handler(
                     servicer.FinishAnalysis,
@@ -230,7 +230,7 @@ class PersistenceService:
             _registered_method=True)
 
     @staticmethod
-    def SaveAnswer(request,
+    def SaveAnswers(request,
             target,
             options=(),
             channel_credentials=None,
@@ -243,9 +243,9 @@ class PersistenceService:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/citeproof.persistence.v1.PersistenceService/SaveAnswer',
-            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveAnswerRequest.SerializeToString,
-            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveAnswerResponse.FromString,
+            '/citeproof.persistence.v1.PersistenceService/SaveAnswers',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveAnswersRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveAnswersResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -33,8 +33,8 @@ class PersistenceServiceStub:
     def __new__(cls, channel: _aio.Channel) -> PersistenceServiceAsyncStub: ...
     CreateAnalysis: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.CreateAnalysisRequest, _persistence_pb2.CreateAnalysisResponse]
     """Stores a new record for its owner to work on, unless the id is taken."""
-    SaveAnswer: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.SaveAnswerRequest, _persistence_pb2.SaveAnswerResponse]
-    """Stores an engine's outcome; the first one stays. ABORTED unless the caller owns the analysis."""
+    SaveAnswers: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.SaveAnswersRequest, _persistence_pb2.SaveAnswersResponse]
+    """Stores engines' outcomes, in one commit, for the analyses that the caller owns. An engine's first outcome stays."""
     FinishAnalysis: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.FinishAnalysisRequest, _persistence_pb2.FinishAnalysisResponse]
     """Stores the result and ends the ownership. ABORTED unless the caller owns the analysis."""
     GetAnalysis: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.GetAnalysisRequest, _persistence_pb2.GetAnalysisResponse]
@@ -51,8 +51,8 @@ class PersistenceServiceAsyncStub(PersistenceServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateAnalysis: _aio.UnaryUnaryMultiCallable[_persistence_pb2.CreateAnalysisRequest, _persistence_pb2.CreateAnalysisResponse]  # type: ignore[assignment]
     """Stores a new record for its owner to work on, unless the id is taken."""
-    SaveAnswer: _aio.UnaryUnaryMultiCallable[_persistence_pb2.SaveAnswerRequest, _persistence_pb2.SaveAnswerResponse]  # type: ignore[assignment]
-    """Stores an engine's outcome; the first one stays. ABORTED unless the caller owns the analysis."""
+    SaveAnswers: _aio.UnaryUnaryMultiCallable[_persistence_pb2.SaveAnswersRequest, _persistence_pb2.SaveAnswersResponse]  # type: ignore[assignment]
+    """Stores engines' outcomes, in one commit, for the analyses that the caller owns. An engine's first outcome stays."""
     FinishAnalysis: _aio.UnaryUnaryMultiCallable[_persistence_pb2.FinishAnalysisRequest, _persistence_pb2.FinishAnalysisResponse]  # type: ignore[assignment]
     """Stores the result and ends the ownership. ABORTED unless the caller owns the analysis."""
     GetAnalysis: _aio.UnaryUnaryMultiCallable[_persistence_pb2.GetAnalysisRequest, _persistence_pb2.GetAnalysisResponse]  # type: ignore[assignment]
@@ -74,12 +74,12 @@ class PersistenceServiceServicer(metaclass=_abc_1.ABCMeta):
         """Stores a new record for its owner to work on, unless the id is taken."""
 
     @_abc_1.abstractmethod
-    def SaveAnswer(
+    def SaveAnswers(
         self,
-        request: _persistence_pb2.SaveAnswerRequest,
+        request: _persistence_pb2.SaveAnswersRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_persistence_pb2.SaveAnswerResponse, _abc.Awaitable[_persistence_pb2.SaveAnswerResponse]]:
-        """Stores an engine's outcome; the first one stays. ABORTED unless the caller owns the analysis."""
+    ) -> _typing.Union[_persistence_pb2.SaveAnswersResponse, _abc.Awaitable[_persistence_pb2.SaveAnswersResponse]]:
+        """Stores engines' outcomes, in one commit, for the analyses that the caller owns. An engine's first outcome stays."""
 
     @_abc_1.abstractmethod
     def FinishAnalysis(

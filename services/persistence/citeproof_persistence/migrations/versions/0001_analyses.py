@@ -17,7 +17,7 @@ def upgrade() -> None:
         sa.Column("owner", sa.String(64)),
         sa.Column("listing", sa.LargeBinary, nullable=False),
         sa.Column("plan", sa.LargeBinary, nullable=False),
-        sa.Column("bulk", sa.LargeBinary, nullable=False),
+        sa.Column("analysis", sa.LargeBinary, nullable=False),
     )
     op.create_index("analyses_by_age", "analyses", ["workspace", "created_at", "id"])
     op.create_index("analyses_by_owner", "analyses", ["owner"])
