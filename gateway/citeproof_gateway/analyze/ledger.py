@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeVar
 
-from citeproof._errors import CiteproofError, DeadlineExceeded, NotOwner, Unavailable
+from citeproof._errors import CiteproofError, DeadlineExceeded, Unavailable
 from citeproof._runtime.peer import persist
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.provider.v1.provider_pb2 import RawAnswer
@@ -16,28 +16,28 @@ _MAX_BATCH = 64
 
 
 class Ledger:
-    """Every call waits for persistence to come back. Writes raise `NotOwner` for work that is no longer ours."""
+    """Every call waits for persistence to come back."""
 
     def __init__(self, peers: Peers, owner: str) -> None:
         self._store = peers.store
         self._owner = owner
-        self._unsaved: list[tuple[pb.Outcome, asyncio.Future[bool]]] = []
+        self._unsaved: list[tuple[pb.Outcome, asyncio.Future[None]]] = []
         self._saving: asyncio.Task[None] | None = None
 
     async def load(self, key: pb.Key) -> pb.Record:
         request = pb.GetAnalysisRequest(key=key)
         return (await _patiently(partial(self._store.call, self._store.rpc.GetAnalysis, request))).record
 
-    async def save(self, key: pb.Key, raw: RawAnswer) -> None:
+    def save(self, key: pb.Key, raw: RawAnswer) -> asyncio.Future[None]:
         """Answers that arrive during a commit share the next one, so the busier it is, the less each costs."""
         stored = asyncio.get_running_loop().create_future()
         self._unsaved.append((pb.Outcome(key=key, answer=raw), stored))
         if self._saving is None or self._saving.done():
             self._saving = asyncio.create_task(self._save_all())
-        if not await stored:
-            raise NotOwner(f"analysis {key.id} was taken over or deleted")
+        return stored
 
     async def finish(self, request: pb.FinishAnalysisRequest) -> None:
+        """Raises `NotOwner` if the analysis was taken over or deleted."""
         request.owner = self._owner
         await _patiently(partial(self._store.call, self._store.rpc.FinishAnalysis, request))
 
@@ -49,10 +49,10 @@ class Ledger:
         while self._unsaved:
             batch, self._unsaved = self._unsaved[:_MAX_BATCH], self._unsaved[_MAX_BATCH:]
             request = pb.SaveAnswersRequest(owner=self._owner, outcomes=[outcome for outcome, _ in batch])
-            lost = (await _patiently(partial(self._store.call, self._store.rpc.SaveAnswers, request))).lost_ids
-            for outcome, stored in batch:
+            await _patiently(partial(self._store.call, self._store.rpc.SaveAnswers, request))
+            for _, stored in batch:
                 if not stored.done():
-                    stored.set_result(outcome.key.id not in lost)
+                    stored.set_result(None)
 
 
 async def _patiently(call: Callable[[], Awaitable[ResponseT]]) -> ResponseT:

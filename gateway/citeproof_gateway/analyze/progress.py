@@ -18,7 +18,7 @@ _NOT_YET = Failure(
 @dataclass(slots=True)
 class Progress:
     record: Record
-    # The reading of each stored outcome, by engine.
+    # The reading of each outcome that has arrived, by engine.
     answers: dict[str, Answer]
     # The finished analysis, once it is stored.
     result: Analysis | None = None

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import time
-from contextlib import suppress
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
 
 from citeproof._errors import CiteproofError, DeadlineExceeded, NotFound, NotOwner, Unavailable
 from citeproof._runtime.peer import persist
@@ -61,45 +62,48 @@ class Run:
                 self.progress.result = result
 
     async def _figures_or_error(self, record: Record) -> pb.Analysis:
+        saving: list[asyncio.Future[None]] = []
         try:
             progress = self.progress = self.progress or await persist(lambda: read_progress(record, self._peers))
             self._announce()
-            # Not a task group: one engine's trouble must not cancel what the others have paid for.
-            obtaining = (self._obtain(progress, engine) for engine in progress.pending)
-            for outcome in await asyncio.gather(*obtaining, return_exceptions=True):
-                if outcome:
-                    raise outcome
+            async with aclosing(self._outcomes(progress)) as outcomes:
+                async for outcome in outcomes:
+                    saving.append(self._ledger.save(self._key, outcome.raw))
+                    progress.answers[outcome.answer.engine] = outcome.answer
+                    self._announce()
             await self._check_links(progress)
             citation = self._peers.citation
-            return (await citation.insist(citation.rpc.Score, progress.score_request())).figures
-        except NotOwner:
-            raise
+            figures = (await citation.insist(citation.rpc.Score, progress.score_request())).figures
         except Exception as error:
             # Trying again would fail again, and nothing may stay PROCESSING.
             _log.exception("Analysis %s failed", self._key.id)
-            return pb.Analysis(error=f"The answers are stored, but could not be scored: {error}")
+            figures = pb.Analysis(error=f"The answers are stored, but could not be scored: {error}")
+        for saved in saving:
+            await saved
+        return figures
 
-    async def _obtain(self, progress: Progress, engine: str) -> None:
-        # The time makes it another call when a deleted analysis's request id is used again.
-        call_id = f"{self._key.id}/{progress.record.analysis.created_at.ToMicroseconds()}/{engine}"
-        outcome = await self._ask(AskRequest(engine=engine, question=progress.record.plan.question, call_id=call_id))
-        await self._ledger.save(self._key, outcome.raw)
-        progress.answers[engine] = outcome.answer
-        self._announce()
-
-    async def _ask(self, request: AskRequest) -> AskResponse:
+    async def _outcomes(self, progress: Progress) -> AsyncGenerator[AskResponse, None]:
+        """One for each pending engine, even if the provider stays away."""
         provider, give_up_at = self._peers.provider, None
-        while True:
+        # The time makes it another call when a deleted analysis's request id is used again.
+        call_id = f"{self._key.id}/{progress.record.analysis.created_at.ToMicroseconds()}"
+        while progress.pending:
             await persist(self._ownership.confirm)
+            request = AskRequest(engines=progress.pending, question=progress.record.plan.question, call_id=call_id)
             try:
-                return await provider.call(provider.rpc.Ask, request, _ASK_SECONDS)
+                async with aclosing(provider.stream(provider.rpc.Ask, request, _ASK_SECONDS)) as outcomes:
+                    async for outcome in outcomes:
+                        yield outcome
             except CiteproofError as error:
                 give_up_at = give_up_at or time.monotonic() + _PROVIDER_PATIENCE_SECONDS
-                if not isinstance(error, Unavailable) or time.monotonic() > give_up_at:
-                    failure = Failure(kind=pb.ERROR_KIND_UNAVAILABLE, message=str(error))
-                    raw = RawAnswer(engine=request.engine, failure=failure)
-                    return AskResponse(raw=raw, answer=Answer(engine=request.engine, failure=failure))
-            await asyncio.sleep(0.5)
+                if isinstance(error, Unavailable) and time.monotonic() < give_up_at:
+                    await asyncio.sleep(0.5)
+                    continue
+                failure = Failure(kind=pb.ERROR_KIND_UNAVAILABLE, message=str(error))
+                for engine in progress.pending:
+                    yield AskResponse(
+                        raw=RawAnswer(engine=engine, failure=failure), answer=Answer(engine=engine, failure=failure)
+                    )
 
     async def _check_links(self, progress: Progress) -> None:
         plan, citation, provider = progress.record.plan, self._peers.citation, self._peers.provider

@@ -52,7 +52,7 @@ def save_answers(request: pb.SaveAnswersRequest, connection: sa.Connection) -> p
     # The lock makes a takeover wait, so that the new owner reads these answers and does not buy them again.
     owned = set(connection.scalars(_LOCK_OWNED, {"ids": list(ids), "key_owner": request.owner}))
     _insert_answers(connection, [(each.key, each.answer) for each in request.outcomes if each.key.id in owned])
-    return pb.SaveAnswersResponse(lost_ids=sorted(ids - owned))
+    return pb.SaveAnswersResponse()
 
 
 def finish(request: pb.FinishAnalysisRequest, connection: sa.Connection) -> pb.FinishAnalysisResponse:

@@ -55,10 +55,9 @@ class Asker:
         engine, name = self._engine, self._engine.vendor.name
         raw = RawAnswer(engine=name, model=question.models.get(name) or engine.model)
         if not engine.key:
-            raw.failure.CopyFrom(
-                Failure(kind=kinds.ERROR_KIND_NOT_CONFIGURED, message=f"{engine.key_name} is not set.")
+            return unanswered(
+                raw, Failure(kind=kinds.ERROR_KIND_NOT_CONFIGURED, message=f"{engine.key_name} is not set.")
             )
-            return AskResponse(raw=raw, answer=read_answer(raw))
         request = engine.vendor.build(question, raw.model)
         raw.warnings.extend(request.warnings)
         async with self._turns:
@@ -67,8 +66,7 @@ class Asker:
             replies, failure = await self._converse(request, started + self._seconds)
             raw.response_time_ms = max(round((time.monotonic() - started) * 1000), 1)
         if failure and not replies:
-            raw.failure.CopyFrom(failure)
-            return AskResponse(raw=raw, answer=read_answer(raw))
+            return unanswered(raw, failure)
         if failure:
             raw.warnings.append(f"Continuing the paused turn failed: {failure.message}")
         return await compute(sum(len(reply.data) for reply in replies), lambda: self._read(raw, replies))
@@ -137,6 +135,11 @@ class Asker:
         # Gemini can wrap an error in a list.
         body = Body(value[0] if isinstance(value, list) and value else value)
         return setback_of(response.status_code, response.headers, body) or _Reply(data, value)
+
+
+def unanswered(raw: RawAnswer, failure: Failure) -> AskResponse:
+    raw.failure.CopyFrom(failure)
+    return AskResponse(raw=raw, answer=read_answer(raw))
 
 
 def _bad_response(message: str) -> Setback:

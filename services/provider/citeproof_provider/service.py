@@ -1,16 +1,18 @@
 """The provider service's gRPC face."""
 
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+import logging
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import partial
 
 from citeproof._errors import invalid, quoted
 from citeproof._runtime.compute import compute
 from citeproof._runtime.serving import Context, Service
 from citeproof._runtime.settings import Environment
+from citeproof.gateway.v1.analysis_pb2 import ERROR_KIND_UNAVAILABLE
 from citeproof.provider.v1 import provider_pb2 as pb
 from citeproof.provider.v1 import provider_pb2_grpc as rpc
-from citeproof_provider.asking import Asker
+from citeproof_provider.asking import Asker, unanswered
 from citeproof_provider.diagnosis import diagnose
 from citeproof_provider.pages.checks import LinkChecker
 from citeproof_provider.pages.opener import Opener
@@ -20,6 +22,8 @@ from citeproof_provider.prices import load_prices
 from citeproof_provider.reading.answers import read_answer
 from citeproof_provider.reading.draft import Unreadable
 from citeproof_provider.settings import ProviderSettings, load_engines
+
+_log = logging.getLogger(__name__)
 
 
 class ProviderService(rpc.ProviderServiceServicer):
@@ -39,12 +43,13 @@ class ProviderService(rpc.ProviderServiceServicer):
     async def PlanQuestion(self, request: pb.PlanQuestionRequest, context: Context) -> pb.PlanQuestionResponse:
         return plan_question(request, self._engines, self._settings.default_locale())
 
-    async def Ask(self, request: pb.AskRequest, context: Context) -> pb.AskResponse:
-        if request.engine not in self._askers:
-            raise invalid("engine", f"{quoted(request.engine)} is not an engine")
+    async def Ask(self, request: pb.AskRequest, context: Context) -> AsyncIterator[pb.AskResponse]:
         if not request.call_id:
             raise invalid("callId", "is empty")
-        return await self._calls.once(request.call_id, partial(self._askers[request.engine].ask, request.question))
+        asks = {f"{request.call_id}/{name}": partial(self._ask, name, request.question) for name in request.engines}
+        async with aclosing(self._calls.outcomes(asks)) as outcomes:
+            async for outcome in outcomes:
+                yield outcome
 
     async def ReadAnswers(self, request: pb.ReadAnswersRequest, context: Context) -> pb.ReadAnswersResponse:
         return pb.ReadAnswersResponse(answers=await compute(request.ByteSize(), partial(_read_all, request.raws)))
@@ -55,6 +60,15 @@ class ProviderService(rpc.ProviderServiceServicer):
     async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
         findings = diagnose(self._engines, self._settings, self._prices)
         return pb.DiagnoseResponse(findings=findings, default_engines=default_engines(self._engines))
+
+    async def _ask(self, name: str, question: pb.Question, on_turn: Callable[[], None]) -> pb.AskResponse:
+        """Never raises, since that would end the stream that carries the other engines' answers."""
+        try:
+            return await self._askers[name].ask(question, on_turn)
+        except Exception:
+            _log.exception("Asking %s failed", name)
+            failure = pb.Failure(kind=ERROR_KIND_UNAVAILABLE, message="The provider failed; its log says why.")
+            return unanswered(pb.RawAnswer(engine=name), failure)
 
 
 def _read_all(raws: Sequence[pb.RawAnswer]) -> list[pb.Answer]:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from typing import Generic, TypeVar
 
 import grpc
@@ -47,16 +47,30 @@ class Peer(Generic[StubT]):
         try:
             return await method(request, timeout=deadline)
         except grpc.aio.AioRpcError as error:
-            trailers = tuple(error.trailing_metadata() or ())
-            # A peer that is stopped at once cancels its calls; to the caller it is simply gone.
-            code = grpc.StatusCode.UNAVAILABLE if error.code() == grpc.StatusCode.CANCELLED else error.code()
-            raise from_status(code, error.details() or "", trailers, self._title) from None
+            raise self._translated(error) from None
+
+    async def stream(
+        self, method: "grpc.aio.UnaryStreamMultiCallable[RequestT, ResponseT]", request: RequestT, deadline: float
+    ) -> AsyncGenerator[ResponseT, None]:
+        call = method(request, timeout=deadline)
+        try:
+            async for response in call:
+                yield response
+        except grpc.aio.AioRpcError as error:
+            raise self._translated(error) from None
+        finally:
+            call.cancel()
 
     async def insist(
         self, method: "grpc.aio.UnaryUnaryMultiCallable[RequestT, ResponseT]", request: RequestT
     ) -> ResponseT:
         """Repeat an idempotent call for as long as the service is away."""
         return await persist(lambda: self.call(method, request))
+
+    def _translated(self, error: grpc.aio.AioRpcError) -> CiteproofError:
+        # A peer that is stopped at once cancels its calls; to the caller it is simply gone.
+        code = grpc.StatusCode.UNAVAILABLE if error.code() == grpc.StatusCode.CANCELLED else error.code()
+        return from_status(code, error.details() or "", tuple(error.trailing_metadata() or ()), self._title)
 
 
 async def persist(

@@ -6,7 +6,7 @@ import logging
 import os
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -86,6 +86,13 @@ def _bind(server: grpc.aio.Server, address: str) -> str:
     return address if address.startswith("unix:") else f"{address.rpartition(':')[0]}:{port}"
 
 
+async def _write(context: Context, response: Any) -> None:
+    try:
+        await context.write(response)
+    except (grpc.aio.InternalError, asyncio.InvalidStateError):  # the caller has just gone
+        raise asyncio.CancelledError from None
+
+
 class _Calls(grpc.aio.ServerInterceptor):
     """Counts a service's running calls and turns their exceptions into statuses."""
 
@@ -120,10 +127,11 @@ class _Calls(grpc.aio.ServerInterceptor):
             async with self._counted(method, context):
                 return await handler.unary_unary(request, context)
 
-        async def stream(request: Any, context: Context) -> AsyncIterator[Any]:
-            async with self._counted(method, context):
-                async for response in handler.unary_stream(request, context):
-                    yield response
+        async def stream(request: Any, context: Context) -> None:
+            # Written, not yielded: gRPC would leave a generator to the collector when the caller hangs up.
+            async with self._counted(method, context), aclosing(handler.unary_stream(request, context)) as responses:
+                async for response in responses:
+                    await _write(context, response)
 
         codecs = (handler.request_deserializer, handler.response_serializer)
         if handler.response_streaming:

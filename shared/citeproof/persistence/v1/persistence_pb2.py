@@ -27,7 +27,7 @@ from citeproof.gateway.v1 import gateway_pb2 as citeproof_dot_gateway_dot_v1_dot
 from citeproof.provider.v1 import provider_pb2 as citeproof_dot_provider_dot_v1_dot_provider__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n*citeproof/persistence/v1/persistence.proto\x12\x18\x63iteproof.persistence.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a\"citeproof/gateway/v1/gateway.proto\x1a$citeproof/provider/v1/provider.proto\"$\n\x03Key\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"\xbb\x01\n\x04Plan\x12\x31\n\x08question\x18\x01 \x01(\x0b\x32\x1f.citeproof.provider.v1.Question\x12\x17\n\x0fskip_url_checks\x18\x02 \x01(\x08\x12\x35\n\x07sources\x18\x03 \x03(\x0b\x32$.citeproof.gateway.v1.SuppliedSource\x12\x30\n\x06\x63hecks\x18\x04 \x03(\x0b\x32 .citeproof.provider.v1.LinkCheck\"\xdc\x01\n\x06Record\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\x13\n\x0b\x66ingerprint\x18\x02 \x01(\t\x12\x30\n\x08\x61nalysis\x18\x03 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\x12,\n\x04plan\x18\x04 \x01(\x0b\x32\x1e.citeproof.persistence.v1.Plan\x12\x31\n\x07\x61nswers\x18\x05 \x03(\x0b\x32 .citeproof.provider.v1.RawAnswer\"X\n\x15\x43reateAnalysisRequest\x12\x30\n\x06record\x18\x01 \x01(\x0b\x32 .citeproof.persistence.v1.Record\x12\r\n\x05owner\x18\x02 \x01(\t\")\n\x16\x43reateAnalysisResponse\x12\x0f\n\x07\x63reated\x18\x01 \x01(\x08\"X\n\x12SaveAnswersRequest\x12\r\n\x05owner\x18\x01 \x01(\t\x12\x33\n\x08outcomes\x18\x02 \x03(\x0b\x32!.citeproof.persistence.v1.Outcome\"g\n\x07Outcome\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\x30\n\x06\x61nswer\x18\x02 \x01(\x0b\x32 .citeproof.provider.v1.RawAnswer\"\'\n\x13SaveAnswersResponse\x12\x10\n\x08lost_ids\x18\x01 \x03(\t\"\xb2\x01\n\x15\x46inishAnalysisRequest\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\r\n\x05owner\x18\x02 \x01(\t\x12\x30\n\x08\x61nalysis\x18\x03 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\x12,\n\x04plan\x18\x04 \x01(\x0b\x32\x1e.citeproof.persistence.v1.Plan\"\x18\n\x16\x46inishAnalysisResponse\"V\n\x12GetAnalysisRequest\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\x14\n\x0cwith_answers\x18\x02 \x01(\x08\"G\n\x13GetAnalysisResponse\x12\x30\n\x06record\x18\x01 \x01(\x0b\x32 .citeproof.persistence.v1.Record\"O\n\x13ListAnalysesRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"a\n\x14ListAnalysesResponse\x12\x30\n\x08\x61nalyses\x18\x01 \x03(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"C\n\x15\x44\x65leteAnalysisRequest\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\"\x18\n\x16\x44\x65leteAnalysisResponse\"O\n\x10HeartbeatRequest\x12\r\n\x05owner\x18\x01 \x01(\t\x12\x15\n\rtake_over_all\x18\x02 \x01(\x08\x12\x15\n\rtake_over_ids\x18\x03 \x03(\t\"A\n\x11HeartbeatResponse\x12,\n\x05owned\x18\x01 \x03(\x0b\x32\x1d.citeproof.persistence.v1.Key\"\x1e\n\rRetireRequest\x12\r\n\x05owner\x18\x01 \x01(\t\"\x10\n\x0eRetireResponse\"\x11\n\x0f\x44iagnoseRequest\"C\n\x10\x44iagnoseResponse\x12/\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x1d.citeproof.gateway.v1.Finding2\xe0\x07\n\x12PersistenceService\x12s\n\x0e\x43reateAnalysis\x12/.citeproof.persistence.v1.CreateAnalysisRequest\x1a\x30.citeproof.persistence.v1.CreateAnalysisResponse\x12j\n\x0bSaveAnswers\x12,.citeproof.persistence.v1.SaveAnswersRequest\x1a-.citeproof.persistence.v1.SaveAnswersResponse\x12s\n\x0e\x46inishAnalysis\x12/.citeproof.persistence.v1.FinishAnalysisRequest\x1a\x30.citeproof.persistence.v1.FinishAnalysisResponse\x12j\n\x0bGetAnalysis\x12,.citeproof.persistence.v1.GetAnalysisRequest\x1a-.citeproof.persistence.v1.GetAnalysisResponse\x12m\n\x0cListAnalyses\x12-.citeproof.persistence.v1.ListAnalysesRequest\x1a..citeproof.persistence.v1.ListAnalysesResponse\x12s\n\x0e\x44\x65leteAnalysis\x12/.citeproof.persistence.v1.DeleteAnalysisRequest\x1a\x30.citeproof.persistence.v1.DeleteAnalysisResponse\x12\x64\n\tHeartbeat\x12*.citeproof.persistence.v1.HeartbeatRequest\x1a+.citeproof.persistence.v1.HeartbeatResponse\x12[\n\x06Retire\x12\'.citeproof.persistence.v1.RetireRequest\x1a(.citeproof.persistence.v1.RetireResponse\x12\x61\n\x08\x44iagnose\x12).citeproof.persistence.v1.DiagnoseRequest\x1a*.citeproof.persistence.v1.DiagnoseResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n*citeproof/persistence/v1/persistence.proto\x12\x18\x63iteproof.persistence.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a\"citeproof/gateway/v1/gateway.proto\x1a$citeproof/provider/v1/provider.proto\"$\n\x03Key\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"\xbb\x01\n\x04Plan\x12\x31\n\x08question\x18\x01 \x01(\x0b\x32\x1f.citeproof.provider.v1.Question\x12\x17\n\x0fskip_url_checks\x18\x02 \x01(\x08\x12\x35\n\x07sources\x18\x03 \x03(\x0b\x32$.citeproof.gateway.v1.SuppliedSource\x12\x30\n\x06\x63hecks\x18\x04 \x03(\x0b\x32 .citeproof.provider.v1.LinkCheck\"\xdc\x01\n\x06Record\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\x13\n\x0b\x66ingerprint\x18\x02 \x01(\t\x12\x30\n\x08\x61nalysis\x18\x03 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\x12,\n\x04plan\x18\x04 \x01(\x0b\x32\x1e.citeproof.persistence.v1.Plan\x12\x31\n\x07\x61nswers\x18\x05 \x03(\x0b\x32 .citeproof.provider.v1.RawAnswer\"X\n\x15\x43reateAnalysisRequest\x12\x30\n\x06record\x18\x01 \x01(\x0b\x32 .citeproof.persistence.v1.Record\x12\r\n\x05owner\x18\x02 \x01(\t\")\n\x16\x43reateAnalysisResponse\x12\x0f\n\x07\x63reated\x18\x01 \x01(\x08\"X\n\x12SaveAnswersRequest\x12\r\n\x05owner\x18\x01 \x01(\t\x12\x33\n\x08outcomes\x18\x02 \x03(\x0b\x32!.citeproof.persistence.v1.Outcome\"g\n\x07Outcome\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\x30\n\x06\x61nswer\x18\x02 \x01(\x0b\x32 .citeproof.provider.v1.RawAnswer\"\x15\n\x13SaveAnswersResponse\"\xb2\x01\n\x15\x46inishAnalysisRequest\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\r\n\x05owner\x18\x02 \x01(\t\x12\x30\n\x08\x61nalysis\x18\x03 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\x12,\n\x04plan\x18\x04 \x01(\x0b\x32\x1e.citeproof.persistence.v1.Plan\"\x18\n\x16\x46inishAnalysisResponse\"V\n\x12GetAnalysisRequest\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\x14\n\x0cwith_answers\x18\x02 \x01(\x08\"G\n\x13GetAnalysisResponse\x12\x30\n\x06record\x18\x01 \x01(\x0b\x32 .citeproof.persistence.v1.Record\"O\n\x13ListAnalysesRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"a\n\x14ListAnalysesResponse\x12\x30\n\x08\x61nalyses\x18\x01 \x03(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"C\n\x15\x44\x65leteAnalysisRequest\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\"\x18\n\x16\x44\x65leteAnalysisResponse\"O\n\x10HeartbeatRequest\x12\r\n\x05owner\x18\x01 \x01(\t\x12\x15\n\rtake_over_all\x18\x02 \x01(\x08\x12\x15\n\rtake_over_ids\x18\x03 \x03(\t\"A\n\x11HeartbeatResponse\x12,\n\x05owned\x18\x01 \x03(\x0b\x32\x1d.citeproof.persistence.v1.Key\"\x1e\n\rRetireRequest\x12\r\n\x05owner\x18\x01 \x01(\t\"\x10\n\x0eRetireResponse\"\x11\n\x0f\x44iagnoseRequest\"C\n\x10\x44iagnoseResponse\x12/\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x1d.citeproof.gateway.v1.Finding2\xe0\x07\n\x12PersistenceService\x12s\n\x0e\x43reateAnalysis\x12/.citeproof.persistence.v1.CreateAnalysisRequest\x1a\x30.citeproof.persistence.v1.CreateAnalysisResponse\x12j\n\x0bSaveAnswers\x12,.citeproof.persistence.v1.SaveAnswersRequest\x1a-.citeproof.persistence.v1.SaveAnswersResponse\x12s\n\x0e\x46inishAnalysis\x12/.citeproof.persistence.v1.FinishAnalysisRequest\x1a\x30.citeproof.persistence.v1.FinishAnalysisResponse\x12j\n\x0bGetAnalysis\x12,.citeproof.persistence.v1.GetAnalysisRequest\x1a-.citeproof.persistence.v1.GetAnalysisResponse\x12m\n\x0cListAnalyses\x12-.citeproof.persistence.v1.ListAnalysesRequest\x1a..citeproof.persistence.v1.ListAnalysesResponse\x12s\n\x0e\x44\x65leteAnalysis\x12/.citeproof.persistence.v1.DeleteAnalysisRequest\x1a\x30.citeproof.persistence.v1.DeleteAnalysisResponse\x12\x64\n\tHeartbeat\x12*.citeproof.persistence.v1.HeartbeatRequest\x1a+.citeproof.persistence.v1.HeartbeatResponse\x12[\n\x06Retire\x12\'.citeproof.persistence.v1.RetireRequest\x1a(.citeproof.persistence.v1.RetireResponse\x12\x61\n\x08\x44iagnose\x12).citeproof.persistence.v1.DiagnoseRequest\x1a*.citeproof.persistence.v1.DiagnoseResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -49,35 +49,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_OUTCOME']._serialized_start=857
   _globals['_OUTCOME']._serialized_end=960
   _globals['_SAVEANSWERSRESPONSE']._serialized_start=962
-  _globals['_SAVEANSWERSRESPONSE']._serialized_end=1001
-  _globals['_FINISHANALYSISREQUEST']._serialized_start=1004
-  _globals['_FINISHANALYSISREQUEST']._serialized_end=1182
-  _globals['_FINISHANALYSISRESPONSE']._serialized_start=1184
-  _globals['_FINISHANALYSISRESPONSE']._serialized_end=1208
-  _globals['_GETANALYSISREQUEST']._serialized_start=1210
-  _globals['_GETANALYSISREQUEST']._serialized_end=1296
-  _globals['_GETANALYSISRESPONSE']._serialized_start=1298
-  _globals['_GETANALYSISRESPONSE']._serialized_end=1369
-  _globals['_LISTANALYSESREQUEST']._serialized_start=1371
-  _globals['_LISTANALYSESREQUEST']._serialized_end=1450
-  _globals['_LISTANALYSESRESPONSE']._serialized_start=1452
-  _globals['_LISTANALYSESRESPONSE']._serialized_end=1549
-  _globals['_DELETEANALYSISREQUEST']._serialized_start=1551
-  _globals['_DELETEANALYSISREQUEST']._serialized_end=1618
-  _globals['_DELETEANALYSISRESPONSE']._serialized_start=1620
-  _globals['_DELETEANALYSISRESPONSE']._serialized_end=1644
-  _globals['_HEARTBEATREQUEST']._serialized_start=1646
-  _globals['_HEARTBEATREQUEST']._serialized_end=1725
-  _globals['_HEARTBEATRESPONSE']._serialized_start=1727
-  _globals['_HEARTBEATRESPONSE']._serialized_end=1792
-  _globals['_RETIREREQUEST']._serialized_start=1794
-  _globals['_RETIREREQUEST']._serialized_end=1824
-  _globals['_RETIRERESPONSE']._serialized_start=1826
-  _globals['_RETIRERESPONSE']._serialized_end=1842
-  _globals['_DIAGNOSEREQUEST']._serialized_start=1844
-  _globals['_DIAGNOSEREQUEST']._serialized_end=1861
-  _globals['_DIAGNOSERESPONSE']._serialized_start=1863
-  _globals['_DIAGNOSERESPONSE']._serialized_end=1930
-  _globals['_PERSISTENCESERVICE']._serialized_start=1933
-  _globals['_PERSISTENCESERVICE']._serialized_end=2925
+  _globals['_SAVEANSWERSRESPONSE']._serialized_end=983
+  _globals['_FINISHANALYSISREQUEST']._serialized_start=986
+  _globals['_FINISHANALYSISREQUEST']._serialized_end=1164
+  _globals['_FINISHANALYSISRESPONSE']._serialized_start=1166
+  _globals['_FINISHANALYSISRESPONSE']._serialized_end=1190
+  _globals['_GETANALYSISREQUEST']._serialized_start=1192
+  _globals['_GETANALYSISREQUEST']._serialized_end=1278
+  _globals['_GETANALYSISRESPONSE']._serialized_start=1280
+  _globals['_GETANALYSISRESPONSE']._serialized_end=1351
+  _globals['_LISTANALYSESREQUEST']._serialized_start=1353
+  _globals['_LISTANALYSESREQUEST']._serialized_end=1432
+  _globals['_LISTANALYSESRESPONSE']._serialized_start=1434
+  _globals['_LISTANALYSESRESPONSE']._serialized_end=1531
+  _globals['_DELETEANALYSISREQUEST']._serialized_start=1533
+  _globals['_DELETEANALYSISREQUEST']._serialized_end=1600
+  _globals['_DELETEANALYSISRESPONSE']._serialized_start=1602
+  _globals['_DELETEANALYSISRESPONSE']._serialized_end=1626
+  _globals['_HEARTBEATREQUEST']._serialized_start=1628
+  _globals['_HEARTBEATREQUEST']._serialized_end=1707
+  _globals['_HEARTBEATRESPONSE']._serialized_start=1709
+  _globals['_HEARTBEATRESPONSE']._serialized_end=1774
+  _globals['_RETIREREQUEST']._serialized_start=1776
+  _globals['_RETIREREQUEST']._serialized_end=1806
+  _globals['_RETIRERESPONSE']._serialized_start=1808
+  _globals['_RETIRERESPONSE']._serialized_end=1824
+  _globals['_DIAGNOSEREQUEST']._serialized_start=1826
+  _globals['_DIAGNOSEREQUEST']._serialized_end=1843
+  _globals['_DIAGNOSERESPONSE']._serialized_start=1845
+  _globals['_DIAGNOSERESPONSE']._serialized_end=1912
+  _globals['_PERSISTENCESERVICE']._serialized_start=1915
+  _globals['_PERSISTENCESERVICE']._serialized_end=2907
 # @@protoc_insertion_point(module_scope)

@@ -210,19 +210,12 @@ Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 class SaveAnswersResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
-    LOST_IDS_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def lost_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The analyses that were taken over, finished or deleted. Their outcomes were not stored."""
-
     def __init__(
         self,
-        *,
-        lost_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lost_ids", b"lost_ids"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -348,24 +348,25 @@ Global___PlanQuestionResponse: _TypeAlias = PlanQuestionResponse  # noqa: Y015
 class AskRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
-    ENGINE_FIELD_NUMBER: _builtins.int
+    ENGINES_FIELD_NUMBER: _builtins.int
     QUESTION_FIELD_NUMBER: _builtins.int
     CALL_ID_FIELD_NUMBER: _builtins.int
-    engine: _builtins.str
     call_id: _builtins.str
     """A call that was sent outlives its caller for ten minutes; asking again with the same id gets its answer unpaid."""
+    @_builtins.property
+    def engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def question(self) -> Global___Question: ...
     def __init__(
         self,
         *,
-        engine: _builtins.str = ...,
+        engines: _abc.Iterable[_builtins.str] | None = ...,
         question: Global___Question | None = ...,
         call_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["question", b"question"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id", "engine", b"engine", "question", b"question"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id", "engines", b"engines", "question", b"question"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

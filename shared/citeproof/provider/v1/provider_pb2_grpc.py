@@ -39,7 +39,7 @@ class ProviderServiceStub:
                 request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.PlanQuestionRequest.SerializeToString,
                 response_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.PlanQuestionResponse.FromString,
                 _registered_method=True)
-        self.Ask = channel.unary_unary(
+        self.Ask = channel.unary_stream(
                 '/citeproof.provider.v1.ProviderService/Ask',
                 request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.AskRequest.SerializeToString,
                 response_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.AskResponse.FromString,
@@ -72,7 +72,8 @@ class ProviderServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Ask(self, request, context):
-        """Asks one engine, with retries. Spends money. A vendor's failure is an answer, not an RPC error.
+        """Asks engines at once, with retries, and gives each outcome as it arrives. Spends money.
+        A vendor's failure is an outcome, not an RPC error.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -106,7 +107,7 @@ def add_ProviderServiceServicer_to_server(servicer, server):
                     request_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.PlanQuestionRequest.FromString,
                     response_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.PlanQuestionResponse.SerializeToString,
             ),
-            'Ask': grpc.unary_unary_rpc_method_handler(
+            'Ask': grpc.unary_stream_rpc_method_handler(
                     servicer.Ask,
                     request_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.AskRequest.FromString,
                     response_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.AskResponse.SerializeToString,
@@ -175,7 +176,7 @@ class ProviderService:
             wait_for_ready=None,
             timeout=None,
             metadata=None):
-        return grpc.experimental.unary_unary(
+        return grpc.experimental.unary_stream(
             request,
             target,
             '/citeproof.provider.v1.ProviderService/Ask',

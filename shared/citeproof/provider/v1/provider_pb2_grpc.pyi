@@ -33,8 +33,10 @@ class ProviderServiceStub:
     def __new__(cls, channel: _aio.Channel) -> ProviderServiceAsyncStub: ...
     PlanQuestion: _grpc.UnaryUnaryMultiCallable[_provider_pb2.PlanQuestionRequest, _provider_pb2.PlanQuestionResponse]
     """Settles which engines are asked, and from where. Refuses what no vendor should be paid for."""
-    Ask: _grpc.UnaryUnaryMultiCallable[_provider_pb2.AskRequest, _provider_pb2.AskResponse]
-    """Asks one engine, with retries. Spends money. A vendor's failure is an answer, not an RPC error."""
+    Ask: _grpc.UnaryStreamMultiCallable[_provider_pb2.AskRequest, _provider_pb2.AskResponse]
+    """Asks engines at once, with retries, and gives each outcome as it arrives. Spends money.
+    A vendor's failure is an outcome, not an RPC error.
+    """
     ReadAnswers: _grpc.UnaryUnaryMultiCallable[_provider_pb2.ReadAnswersRequest, _provider_pb2.ReadAnswersResponse]
     """Reads supplied or stored answers. Pure. A supplied one that can't be read is INVALID_ARGUMENT."""
     CheckLinks: _grpc.UnaryUnaryMultiCallable[_provider_pb2.CheckLinksRequest, _provider_pb2.CheckLinksResponse]
@@ -46,8 +48,10 @@ class ProviderServiceAsyncStub(ProviderServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     PlanQuestion: _aio.UnaryUnaryMultiCallable[_provider_pb2.PlanQuestionRequest, _provider_pb2.PlanQuestionResponse]  # type: ignore[assignment]
     """Settles which engines are asked, and from where. Refuses what no vendor should be paid for."""
-    Ask: _aio.UnaryUnaryMultiCallable[_provider_pb2.AskRequest, _provider_pb2.AskResponse]  # type: ignore[assignment]
-    """Asks one engine, with retries. Spends money. A vendor's failure is an answer, not an RPC error."""
+    Ask: _aio.UnaryStreamMultiCallable[_provider_pb2.AskRequest, _provider_pb2.AskResponse]  # type: ignore[assignment]
+    """Asks engines at once, with retries, and gives each outcome as it arrives. Spends money.
+    A vendor's failure is an outcome, not an RPC error.
+    """
     ReadAnswers: _aio.UnaryUnaryMultiCallable[_provider_pb2.ReadAnswersRequest, _provider_pb2.ReadAnswersResponse]  # type: ignore[assignment]
     """Reads supplied or stored answers. Pure. A supplied one that can't be read is INVALID_ARGUMENT."""
     CheckLinks: _aio.UnaryUnaryMultiCallable[_provider_pb2.CheckLinksRequest, _provider_pb2.CheckLinksResponse]  # type: ignore[assignment]
@@ -68,8 +72,10 @@ class ProviderServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _provider_pb2.AskRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_provider_pb2.AskResponse, _abc.Awaitable[_provider_pb2.AskResponse]]:
-        """Asks one engine, with retries. Spends money. A vendor's failure is an answer, not an RPC error."""
+    ) -> _typing.Union[_abc.Iterator[_provider_pb2.AskResponse], _abc.AsyncIterator[_provider_pb2.AskResponse]]:
+        """Asks engines at once, with retries, and gives each outcome as it arrives. Spends money.
+        A vendor's failure is an outcome, not an RPC error.
+        """
 
     @_abc_1.abstractmethod
     def ReadAnswers(
