@@ -61,9 +61,10 @@ def _add_citation(standing: Standing, page: Page, text: str, parties: Parties) -
         for span in source.spans:
             spans.setdefault((span.start, span.end), span)
     for start, end in sorted(spans):
-        shown = citation.text_spans.add(start=start, end=end, text=text[start:end])
-        if spans[start, end].HasField("confidence"):
-            shown.confidence = spans[start, end].confidence
+        shown, span = citation.text_spans.add(), spans[start, end]
+        shown.start, shown.end, shown.text = start, end, text[start:end]
+        if span.HasField("confidence"):
+            shown.confidence = span.confidence
             citation.confidence_scores.append(shown.confidence)
     citation.mention_count = len(spans)
     if citation.confidence_scores:
@@ -78,9 +79,10 @@ def _add_citation(standing: Standing, page: Page, text: str, parties: Parties) -
 def _describe(citation: pb.UnifiedCitation, page: Page, engine: str) -> None:
     citation.source, citation.url, citation.clean_url = engine, page.sources[0].url, page.place.url.clean
     citation.domain, citation.site = page.place.domain, page.place.site
-    for detail in ("title", "snippet", "published_date"):
-        if value := next(filter(None, (getattr(source, detail) for source in page.sources)), ""):
-            setattr(citation, detail, value)
+    for source in reversed(page.sources):  # so that the first to give a detail is the one that stays
+        for detail in ("title", "snippet", "published_date"):
+            if value := getattr(source, detail):
+                setattr(citation, detail, value)
     citation.grade = pb.GRADE_UNGRADED
     citation.url_check = page.check.result if page.check else pb.URL_CHECK_UNCHECKED
     citation.url_check_detail = page.check.detail if page.check else "not opened"

@@ -26,6 +26,7 @@ _TOKEN = re.compile(
 _REFERENCE = re.compile(r"\[([^\[\]\n]{0,100}+)\]")
 _NUMBERS = re.compile(r"(?:(?:web|cite|source):\s?)?(\d{1,3})(?:\s?[-–~]\s?(\d{1,3}))?(?:†.*)?", re.IGNORECASE)
 _TITLE = re.compile(r"""\s(?:"[^"]*+"|'[^']*+')$""")
+_NEEDS_READING = re.compile(r"[\s\\;>]")
 _GLUED_HANGUL = re.compile(r"(?<=[!-~])[가-힣]++$")
 _GLUED_KANA = re.compile(r"(?<=[A-Za-z0-9)])[ぁ-ゖ]")
 _GLUED_TO_HOST = re.compile(r"[^/]*+//[^/?#]*?\.[A-Za-z]{2,}+(?=[^\x00-\x7f])")
@@ -33,7 +34,7 @@ RAISED_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _LONGEST_RANGE = 20
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Link:
     """A link's whole range, and the range of the words it shows (empty for a bare address)."""
 
@@ -44,7 +45,7 @@ class Link:
     label_end: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Marker:
     """A "[1]", "[1, 2]" or "[^note]": the keys of the sources it points at."""
 
@@ -53,7 +54,7 @@ class Marker:
     keys: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Unseen:
     """An image, a hidden element or an address in code: neither prose nor a citation."""
 
@@ -121,6 +122,8 @@ def _unbracketed(found: re.Match[str], references: Mapping[str, str]) -> Token |
 
 
 def _marker_keys(label: str) -> tuple[str, ...]:
+    if len(label) <= 3 and label.isdecimal():  # nearly all are
+        return (str(int(label)),)
     if label.startswith("^"):
         return (key_of(label),) if len(label) > 1 and " " not in label else ()
     keys: list[str] = []
@@ -136,6 +139,8 @@ def _marker_keys(label: str) -> tuple[str, ...]:
 
 
 def _destination(target: str) -> str:
+    if target.startswith("http") and not _NEEDS_READING.search(target):
+        return target
     url = _TITLE.sub("", target).strip().removeprefix("<").removesuffix(">").replace("&amp;", "&")
     url = re.sub(r"\\([!-/:-@_~])", r"\1", url)
     return f"https://{url}" if url[:4].lower() == "www." else url

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from english_words import get_english_words_set
 
@@ -38,9 +38,14 @@ def stands_as_name(text: str, start: int, end: int, name: str) -> bool:
     # A mark that follows makes the last character another one: the final ㄴ of a decomposed 슨, the dots of ｶﾞ.
     if "\u11a8" <= text[end : end + 1] <= "\u11ff" or text[end : end + 1] in ("\u3099", "\u309a", "ﾞ", "ﾟ"):
         return False
-    before = _as_read(text[max(start - _WINDOW, 0) : start])
-    written = _as_read(text[start:end])
-    after = _as_read(text[end : end + _WINDOW].lstrip(_ACCENTS))
+    before = text[max(start - _WINDOW, 0) : start].rpartition(" ")[2]
+    return _stands_between(before, text[start:end], text[end : end + _WINDOW].partition(" ")[0], name)
+
+
+@lru_cache(maxsize=4096)
+def _stands_between(before: str, written: str, after: str, name: str) -> bool:
+    """`before` and `after` reach to the nearest space."""
+    before, written, after = _as_read(before), _as_read(written), _as_read(after.lstrip(_ACCENTS))
     return (
         _starts_word(before, written)
         and _ends_word(written, after)
@@ -109,11 +114,9 @@ def _is_address(before: str, written: str, after: str) -> bool:
         return True
     if not written.islower() and written.isascii():
         return False
-    last_word = before.rpartition(" ")[2]
-    if "." in last_word or "@" in last_word:
-        host = _HOST_BEFORE.search(last_word)
-        if host and (written.isascii() or "/" in host[0]):
-            return True
+    host = _HOST_BEFORE.search(before)
+    if host and (written.isascii() or "/" in host[0]):
+        return True
     return written.isascii() and bool(_HOST_AFTER.match(after) or ("." in written and after.startswith("/")))
 
 

@@ -7,11 +7,12 @@ from typing import Any
 
 # Protobuf refuses half a surrogate pair and PostgreSQL a NUL. One for one, so that offsets hold.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_RISKY_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _MAX_COUNT = 2**31 - 1
 
 
 class Body:
-    """A JSON object. A value that is missing or of the wrong type reads as empty."""
+    """A JSON object from `load`. A value that is missing or of the wrong type reads as empty."""
 
     __slots__ = ("raw",)
 
@@ -39,10 +40,11 @@ class Body:
         return Body(next(iter(self.values(key)), None))
 
     def text(self, key: str) -> str:
-        return _storable(self.raw.get(key))
+        value = self.raw.get(key)
+        return value if isinstance(value, str) else ""
 
     def texts(self, key: str) -> list[str]:
-        return [_storable(item) for item in self.values(key)]
+        return [item if isinstance(item, str) else "" for item in self.values(key)]
 
     def integer(self, key: str) -> int | None:
         return as_integer(self.raw.get(key))
@@ -65,11 +67,12 @@ def as_number(value: object) -> float | None:
 
 
 def load(data: bytes | str) -> object:
-    """Raises ValueError, whatever is wrong with `data`."""
+    """JSON whose every string can be stored. Raises ValueError, whatever is wrong with `data`."""
     text = data.decode(errors="replace") if isinstance(data, bytes) else data
     try:
         # Not strict, since a body copied from a log may hold raw line breaks.
-        return json.loads(text.lstrip("\ufeff"), strict=False)
+        value = json.loads(text.lstrip("\ufeff"), strict=False)
+        return _cleaned(value) if "\x00" in text or _RISKY_ESCAPE.search(text) else value
     except RecursionError:
         raise ValueError("nested too deeply") from None
 
@@ -78,5 +81,9 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def _storable(value: object) -> str:
-    return storable(value) if isinstance(value, str) else ""
+def _cleaned(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _cleaned(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_cleaned(item) for item in value]
+    return storable(value) if isinstance(value, str) else value

@@ -94,7 +94,9 @@ class Draft:
             self._found[url] = Found(url) if is_web else None
         found = self._found[url]
         if found:
-            found.details = {name: value for name, value in details.items() if value} | found.details
+            for name, value in details.items():
+                if value:
+                    found.details.setdefault(name, value)
         return found
 
     def cite(self, found: Found | None, span: tuple[int, int] | None = None, confidence: float | None = None) -> None:
@@ -144,7 +146,10 @@ def _fill_source(source: Source, found: Found) -> None:
     for name, value in found.details.items():
         setattr(source, name, _iso_date(value) if name == "published_date" else value[:_MAX_DETAIL_CHARACTERS])
     for (start, end), (_, confidence) in sorted(found.spans.items()):
-        source.spans.add(start=start, end=end, confidence=confidence)
+        span = source.spans.add()
+        span.start, span.end = start, end
+        if confidence is not None:
+            span.confidence = confidence
 
 
 def _iso_date(written: str) -> str:
