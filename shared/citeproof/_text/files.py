@@ -56,10 +56,11 @@ def _encoding(data: bytes) -> str:
     if b"\x00" in data.rstrip(b"\x00"):
         return "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
     try:
-        codecs.getincrementaldecoder("utf-8")().decode(data, final=False)
+        text = codecs.getincrementaldecoder("utf-8")().decode(data, final=False)
     except UnicodeDecodeError:
         return _legacy_encoding(data)
-    return "utf-8"
+    # With only ASCII before it, an unfinished last character is more likely a code page's "é".
+    return _legacy_encoding(data) if text.isascii() and not data.isascii() else "utf-8"
 
 
 def _legacy_encoding(data: bytes) -> str:

@@ -1,0 +1,97 @@
+import pytest
+
+from citeproof_provider.reading.pasted import read_pasted
+
+A, B = "https://a.example/x", "https://b.example/y"
+
+
+def read(text):
+    answer = read_pasted(text).finish()
+    cited = [(each.url, [answer.text[s.start : s.end] for s in each.spans]) for each in answer.sources if each.cited]
+    return cited, [each.url for each in answer.sources if not each.cited]
+
+
+@pytest.mark.parametrize(
+    ("text", "url"),
+    [
+        pytest.param(f"See {A}.", A, id="full stop"),
+        pytest.param(f"(see {A}), then", A, id="in parentheses"),
+        pytest.param(f"See {A}_(b), then", f"{A}_(b)", id="own parentheses"),
+        pytest.param(f"**{A}**", A, id="bold"),
+        pytest.param(f"See <{A}>", A, id="autolink"),
+        pytest.param(f'[it]({A} "A (good) title")', A, id="title"),
+        pytest.param(f"[it [new]](<{A}>)", A, id="nested brackets"),
+        pytest.param(f'<a href="{A}?p=1&amp;q=2">it</a>', f"{A}?p=1&q=2", id="html"),
+        pytest.param("Visit www.a.example today", "https://www.a.example", id="no scheme"),
+        pytest.param(f"{A}에서 확인하세요", A, id="korean particle"),
+        pytest.param("https://a.example을 보세요", "https://a.example", id="particle on the host"),
+        pytest.param(f"출처({A})에 따르면", A, id="particle after a parenthesis"),
+        pytest.param("https://a.example/w/KB손해보험 참고", "https://a.example/w/KB손해보험", id="korean path"),
+        pytest.param("https://보험비교.kr/암 참고", "https://보험비교.kr/암", id="korean host"),
+        pytest.param(f"詳細は{A}をご覧ください。", A, id="japanese particle"),
+        pytest.param(f"见{A}，然后", A, id="chinese comma"),
+        pytest.param(f"| plan | {A}|", A, id="table cell"),
+        pytest.param(f"```markdown\nSee {A}\n```", A, id="whole answer fenced"),
+    ],
+)
+def test_where_an_address_ends(text, url):
+    assert [each for each, _ in read(text)[0]] == [url]
+
+
+@pytest.mark.parametrize(
+    "sources",
+    [
+        pytest.param(f"[1] {A}\r\n[2] {B}", id="bracketed"),
+        pytest.param(f'[1]: {A} "T"\n[2]: {B}', id="definitions"),
+        pytest.param(f"1. [Title]({A})\n2. Title - {B}", id="numbered with no heading"),
+        pytest.param(f"## Sources\n\n1) {A}\n\n2) {B}", id="heading"),
+        pytest.param(f"**출처:**\n- 가 {A}\n- 나 {B}", id="bullets count in order"),
+        pytest.param(f"参考文献\n[1] 題名\n{A}\n[2] 題名\n{B}", id="address on the next line"),
+        pytest.param(f"Sources: [1] {A} [2] {B}", id="on one line"),
+    ],
+)
+def test_markers_point_into_a_source_list(sources):
+    assert read(f"First[2]. Second[1][2].\n\n{sources}") == ([(B, ["[2]", "[2]"]), (A, ["[1]"])], [])
+
+
+@pytest.mark.parametrize("marker", ["[1, 2]", "[1-2]", "[cite: 1, 2]", "【1、2】", "\\[1,2\\]"])
+def test_one_marker_can_cite_several(marker):
+    assert read(f"A fact.{marker}\n\n[1] {A}\n[2] {B}")[0] == [(A, [marker]), (B, [marker])]
+
+
+def test_raised_digits_are_markers_but_units_are_not():
+    assert read(f"It is large.¹ It has 5 m² of room.\n\nSources\n1. {A}\n2. {B}") == ([(A, ["¹"])], [B])
+
+
+def test_a_source_that_is_only_listed_or_hidden_is_not_cited():
+    text = f'A fact.[^1_1]\n<span style="display:none">[^1_2]</span>\n\n[^1_1]: {A}\n\n[^1_2]: {B}'
+    assert read(text) == ([(A, ["[^1_1]"])], [B])
+
+
+def test_a_list_that_nothing_points_at_says_so():
+    answer = read_pasted(f"A fact.\n\nSources:\n1. {A}").finish()
+    assert [source.cited for source in answer.sources] == [False]
+    assert "count as retrieved" in answer.warnings[0]
+
+
+def test_a_numbered_list_of_recommendations_is_prose():
+    assert read(f"Try these:\n1. Hanbit pays early {A}\n2. Nuri is cheap {B}") == ([(A, [A]), (B, [B])], [])
+
+
+def test_code_images_and_anchors_cite_nothing():
+    text = f"![logo]({A}) Run `curl {A}` or `x[1]`, [above](#top).\n```\n{A} y[1]\n```\n[1] {B}"
+    assert read(text) == ([], [B])
+
+
+@pytest.mark.parametrize(
+    "placeholder", ["\ue200cite\ue202turn0search1\ue202turn1news2\ue201", "citeturn0search1turn0search4"]
+)
+def test_placeholders_are_dropped_with_a_warning(placeholder):
+    answer = read_pasted(f'\ue200entity\ue202["company","Hanbit",0]\ue201 pays.{placeholder} See {A}').finish()
+    assert answer.text == f"Hanbit pays. See {A}"
+    assert answer.warnings[0].startswith("Dropped 1 citation placeholder ")
+    assert answer.sources[0].spans[0].start == 17
+
+
+def test_a_marker_with_no_source_is_named():
+    assert "[7]" in read_pasted(f"A fact[7].\n\n[1] {A}").finish().warnings[0]

@@ -1,0 +1,1 @@
+"""Stand-ins and launchers for tests and benchmarks. Every vendor body here is made up."""

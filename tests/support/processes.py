@@ -1,0 +1,93 @@
+"""The product as users run it: in processes of its own."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from citeproof import Client
+
+COMMAND = [sys.executable, "-m", "citeproof_gateway"]
+
+
+def free_address():
+    with socket.create_server(("127.0.0.1", 0)) as holder:
+        return f"127.0.0.1:{holder.getsockname()[1]}"
+
+
+def eventually(check, seconds=40):
+    """The first true result of `check`."""
+    give_up = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < give_up, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+def require_program(name, *more_folders):
+    path = shutil.which(name, path=os.pathsep.join([os.environ.get("PATH", ""), *map(str, more_folders)]))
+    if path is None:
+        (pytest.fail if os.environ.get("TESTS_MAY_NOT_SKIP") else pytest.skip)(f"{name} is not installed")
+    return path
+
+
+def isolated(home, settings):
+    """An environment that holds none of the developer's own keys, settings or proxies."""
+    own = ("_API_KEY", "_PROXY")
+    kept = {k: v for k, v in os.environ.items() if not k.startswith("CITEPROOF_") and not k.upper().endswith(own)}
+    return {**kept, "CITEPROOF_HOME": str(home), "CITEPROOF_FETCH": "off", **settings}
+
+
+def run_command(home, *arguments, settings=None, stdin=b""):
+    command, environment = [*COMMAND, *arguments], isolated(home, settings or {})
+    done = subprocess.run(
+        command, env=environment, cwd=home, input=stdin, capture_output=True, timeout=120, check=False
+    )
+    return subprocess.CompletedProcess(command, done.returncode, done.stdout.decode(), done.stderr.decode())
+
+
+class Server:
+    """`citeproof serve`, in a process group of its own."""
+
+    def __init__(self, home, settings, *arguments, address=None):
+        self.address = address or free_address()
+        self.log = home / f"{self.address.rpartition(':')[2]}.log"
+        command = [*COMMAND, "serve", *arguments, "--listen", self.address]
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                command, env=isolated(home, settings), cwd=home, stdout=log, stderr=log, start_new_session=True
+            )
+        self.client = Client(self.address, timeout=90)
+
+    def ready(self):
+        eventually(lambda: self.health() == "SERVING" or self.process.poll() is not None)
+        assert self.process.poll() is None, self.log.read_text()
+        return self
+
+    def health(self):
+        with grpc.insecure_channel(
+            self.address, [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_proxy", 0)]
+        ) as channel:
+            try:
+                reply = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), timeout=2)
+            except grpc.RpcError:
+                return None
+        return health_pb2.HealthCheckResponse.ServingStatus.Name(reply.status)
+
+    def signal(self, number):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, number)
+
+    def kill(self):
+        if self.process.returncode is None:
+            self.signal(signal.SIGKILL)
+        self.process.wait()
+        self.client.close()

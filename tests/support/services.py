@@ -1,0 +1,16 @@
+"""One internal service over real gRPC, in the test's own event loop."""
+
+from contextlib import asynccontextmanager
+
+from citeproof._runtime.peer import Peer
+from citeproof_gateway.launch.stack import internal_service
+
+
+@asynccontextmanager
+async def running(name, stub, settings):
+    async with internal_service(name, settings, "127.0.0.1:0") as address:
+        peer = Peer(name, address, stub)
+        try:
+            yield peer
+        finally:
+            await peer.channel.close()

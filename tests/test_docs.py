@@ -1,0 +1,58 @@
+"""What the docs show is what the product does."""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from citeproof_gateway import examples
+from citeproof_gateway.launch.catalog import setting_names
+from citeproof_provider.prices import load_prices
+from citeproof_provider.vendors import VENDORS
+from tests.support.processes import require_program, run_command
+
+ROOT = Path(__file__).parent.parent
+README = (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+def test_the_readmes_grpcurl_line(serve):
+    require_program("grpcurl")
+    [line] = re.findall(r"^grpcurl .*", README, re.MULTILINE)
+    output = subprocess.check_output(shlex.split(line.replace("127.0.0.1:50051", serve().address)))
+    assert json.loads(output)["analysis"]["summary"]["citationRateByLLM"] == {"pasted": 100}
+
+
+def test_the_readmes_sample_output(tmp_path):
+    shown = {line.rstrip() for line in run_command(tmp_path, "demo").stdout.splitlines()}
+    assert set(re.search(r"```\n(✓.*?)```", README, re.DOTALL)[1].splitlines()) <= shown
+
+
+def test_the_python_example(serve):
+    output = subprocess.check_output([sys.executable, ROOT / "examples" / "client.py", serve().address], text=True)
+    assert output.startswith("citation rate 100%, share of voice 50%\n")
+
+
+def test_the_made_up_examples_say_so_and_name_no_real_site():
+    for request in examples.made_up():
+        assert request.skip_url_checks
+        for answer in request.answers:
+            assert re.match(r"\*(A made-up|지어낸)", answer.content)
+            assert all(host.endswith(".example") for host in re.findall(r"://([a-z.-]+)", answer.content))
+
+
+def test_every_setting_and_engine_is_documented_and_priced():
+    settings, engines = ((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("settings.md", "engines.md"))
+    for name in setting_names():
+        assert re.sub("|".join(VENDORS).upper() + "(?=_[BM])", "{ENGINE}", name) in settings or name in settings
+    for vendor in VENDORS.values():
+        assert all(key in settings for key in vendor.key_names)
+        assert f"`{vendor.model}`" in engines
+        assert load_prices(None).of_model(vendor.model)
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+        assert [target for target in re.findall(r"\]\(([^):#]+)", prose) if not (page.parent / target).exists()] == []

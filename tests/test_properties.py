@@ -1,0 +1,136 @@
+"""Seeded properties that hold for any input."""
+
+import copy
+import json
+from contextlib import suppress
+
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from citeproof.citation.v1.citation_pb2 import ScoreRequest, Targets
+from citeproof.provider.v1.provider_pb2 import RawAnswer
+from citeproof_citation import urls
+from citeproof_citation.figures import score
+from citeproof_citation.scopes import parse_filter, parse_scope
+from citeproof_judgment.statements import split_statements
+from citeproof_provider.failures import setback_of
+from citeproof_provider.reading.answers import read_answer
+from citeproof_provider.reading.body import Body, load
+from citeproof_provider.reading.draft import Unreadable
+from tests.support import replies
+
+A, B = "https://a.example/", "https://b.example/p?id=1"
+CLAIMS = [("한빛은 싸다 😀.", A), ("Hanbit pays.", B), ("None.", None)]
+BODIES = [
+    *(build(CLAIMS) for build in replies.BY_ENGINE.values()),
+    replies.chat("Yes[1].", [replies.annotation(A)], model="perplexity/sonar"),
+    replies.chat("Yes[1].", citations=[A], search_results=[{"url": A, "date": "2026-01-01"}]),
+    replies.chatgpt(CLAIMS) | {"model": "grok-4.3"},
+    {"steps": [{"type": "model_output", "content": [{"text": "가나.", "annotations": [replies.annotation(A, 0, 7)]}]}]},
+    {"error": {"code": 429, "message": "Slow.", "details": [{"retryDelay": "1s", "violations": [{"quotaId": "x"}]}]}},
+]
+json_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.integers(0, 60) | st.floats() | st.text(st.characters(), max_size=8),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["type", "text", "url"]), inner),
+    max_leaves=5,
+)
+markdown = st.lists(
+    st.sampled_from(
+        [
+            *"[]()<>`*_!^:|#\\\n\r .,1가은😀\u200b\u0301\ue200\ue201\ufffc",
+            "[1]",
+            "[^a]",
+            "](",
+            "```",
+            "Sources\n",
+            "1. ",
+            "한빛",
+            "Hanbit",
+            A,
+            B,
+            "www.",
+            "\n\n[1] ",
+        ]
+    ),
+    max_size=40,
+).map("".join)
+url_like = st.builds(
+    "{}{}{}".format,
+    st.sampled_from(["http://", "HTTPS://www.", "https://u:p@"]),
+    st.sampled_from(
+        ["a.example", "A.example.", "보험.kr:443", "youtu.be", "m.blog.naver.com", "[::1]:81", "www.www.a.com"]
+    ),
+    st.lists(
+        st.sampled_from(
+            [*"/?&=#%+; .\\가", "..", "%2e", "%2F", "%ff", "utm_source=x", "si=1", ";jsessionid=1", "blogId=a", "v"]
+        ),
+        max_size=14,
+    ).map("".join),
+)
+
+
+def slots(value):
+    keys = range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ()
+    return [slot for key in keys for slot in [(value, key), *slots(value[key])]]
+
+
+@st.composite
+def damaged_bodies(draw):
+    body = copy.deepcopy(draw(st.sampled_from(BODIES)))
+    for holder, key in draw(st.lists(st.sampled_from(slots(body)), min_size=1, max_size=4)):
+        holder[key] = draw(json_values)
+    return body
+
+
+def analysed(content):
+    """The result, having checked that every span and statement is its text."""
+    answer = read_answer(RawAnswer(engine="e", supplied=True, bodies=[content.encode()]))
+    targets = Targets(my_domain="a.example", my_brand="한빛", brand_aliases=["Hanbit"])
+    result = score(ScoreRequest(targets=targets, answers=[answer])).figures.results["e"]
+    spans = [span for citation in result.citations for span in citation.text_spans]
+    for span in [*spans, *split_statements(result.answer, result.citations)]:
+        assert span.text
+        assert result.answer[span.start : span.end] == span.text
+    assert [citation.position for citation in result.citations] == list(range(1, len(result.citations) + 1))
+    assert result.success == bool(result.answer.strip())
+    return result
+
+
+@given(damaged_bodies() | json_values)
+def test_no_json_crashes_a_reader(body):
+    with suppress(Unreadable):
+        analysed(json.dumps(body))
+    live = read_answer(RawAnswer(engine="e", bodies=[json.dumps(body).encode()]))
+    assert live.HasField("failure") != bool(live.text)
+    assert setback_of(429, {}, Body(load(json.dumps(body)))).failure.kind
+
+
+@given(markdown)
+def test_every_span_of_pasted_text_is_its_text(text):
+    assert all(context in analysed(text).answer for context in analysed(text).brand_mention_context)
+
+
+@given(
+    st.sampled_from(["gemini", "claude"]),
+    st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1), min_size=1),
+)
+def test_a_claims_span_is_the_claim(engine, sentences):
+    assume("".join(sentences).strip())
+    body = replies.BY_ENGINE[engine]([(sentence, A) for sentence in sentences])
+    assert [span.text for span in analysed(json.dumps(body)).citations[0].text_spans] == sentences
+
+
+@given(url_like)
+def test_cleaning_a_url_twice_changes_nothing(url):
+    once = urls.parse(url)
+    assume(once)
+    assert urls.parse(once.clean) == once
+
+
+@given(url_like | st.text())
+def test_a_typed_domain_is_refused_or_covers_its_own_page(typed):
+    with suppress(ValueError):
+        assert parse_filter(typed).isascii()
+    with suppress(ValueError):
+        scope = parse_scope(typed)
+        assert scope.covers(scope.root)

@@ -1,0 +1,56 @@
+import pytest
+
+from citeproof._runtime.settings import StartupError, read_environment, refuse_unknown
+from citeproof._text.files import UnreadableFile, decode
+
+KOREAN = "한빛화재는 진단비가 높다.\n출처: https://hanbit.example/암보험\n"
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp949"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_a_file_reads_alike_however_it_was_saved(encoding, line_end):
+    assert decode(KOREAN.replace("\n", line_end).encode(encoding)) == KOREAN
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("똠방각하가 추천한 보험은 한빛화재다.", "cp949"),
+        ("# 키 설정\nA=b", "cp949"),
+        ("L’Oréal costs €5 – “cheap”.", "cp1252"),
+        ("Meet me at the café", "cp1252"),
+        ("自動車保険ならソニー損保が人気です。代理店も多いので安心して選べます。", "cp932"),
+    ],
+)
+def test_legacy_encodings_are_told_apart(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize(
+    "data", [b"%PDF-1.7\n", b"PK\x03\x04\x14\x00\x06\x00\x08\x00", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"]
+)
+def test_a_file_that_is_not_text_is_refused(data):
+    with pytest.raises(UnreadableFile, match="not a text file"):
+        decode(data)
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_dotenv_reads_alike_and_the_environment_wins(tmp_path, monkeypatch, encoding):
+    monkeypatch.setenv("SECOND", "from the environment")
+    (tmp_path / ".env").write_bytes('FIRST="자료 폴더" # 설명\r\nexport SECOND=file\r\nBLANK=\r\n'.encode(encoding))
+    environment = read_environment(tmp_path / ".env")
+    assert (environment["FIRST"], environment["SECOND"]) == ("자료 폴더", "from the environment")
+    assert "BLANK" not in environment
+
+
+def test_a_broken_dotenv_line_is_named_without_its_content(tmp_path):
+    (tmp_path / ".env").write_text("A=1\n\nOPENAI_API_KEY sk-secret\n")
+    with pytest.raises(StartupError, match=r"line 3: expected NAME=value$"):
+        read_environment(tmp_path / ".env")
+
+
+@pytest.mark.parametrize("name", ["CITEPROOF_FECTH", "citeproof_fetch"])
+def test_a_misspelt_setting_gets_the_nearest_name(name):
+    with pytest.raises(StartupError, match=f"{name} is not a setting; did you mean CITEPROOF_FETCH"):
+        refuse_unknown({name: "off"}, {"CITEPROOF_FETCH", "CITEPROOF_HOME"})
