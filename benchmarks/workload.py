@@ -1,0 +1,24 @@
+"""A made-up analysis of the usual size, which each benchmark scales."""
+
+from citeproof import AnalyzeRequest, Competitor
+
+SENTENCES, PAGES, COMPETITORS = 30, 12, 5
+
+
+def claims(sentences: int = SENTENCES, pages: int = PAGES, salt: str = "") -> list[tuple[str, str]]:
+    """`salt` makes the words and URLs new, so that no cache has seen them."""
+    return [
+        (
+            f"한빛화재의 {salt}{number}번 특약은 경쟁사{number % COMPETITORS}보다 진단비와 수술비가 높다.",
+            f"https://site{number % pages}.example/{salt}/guide?utm_source=x",
+        )
+        for number in range(sentences)
+    ]
+
+
+def request(competitors: int = COMPETITORS, salt: str = "") -> AnalyzeRequest:
+    rivals = [
+        Competitor(name=f"경쟁사{number}", domain=f"site{number + 1}.example", aliases=[f"Rival{salt} {number}"])
+        for number in range(competitors)
+    ]
+    return AnalyzeRequest(query="암보험 추천해줘", my_domain="site0.example", my_brand="한빛화재", competitors=rivals)
