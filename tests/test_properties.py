@@ -102,6 +102,7 @@ def test_no_json_crashes_a_reader(body):
         analysed(json.dumps(body))
     live = read_answer(RawAnswer(engine="e", bodies=[json.dumps(body).encode()]))
     assert live.HasField("failure") != bool(live.text)
+    assert "reading it failed" not in live.failure.message
     assert setback_of(429, {}, Body(load(json.dumps(body)))).failure.kind
 
 

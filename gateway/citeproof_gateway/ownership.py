@@ -36,6 +36,7 @@ class Ownership:
     async def keep_beating(self) -> None:
         failing = False
         while True:
+            next_at = time.monotonic() + BEAT_SECONDS
             try:
                 await self._beat()
                 failing = False
@@ -43,11 +44,12 @@ class Ownership:
                 if self.takes_over and not failing:
                     _log.warning("No heartbeat: %s", error)
                 failing = True
-            await asyncio.sleep(BEAT_SECONDS)
+            await asyncio.sleep(next_at - time.monotonic())
 
     async def confirm(self) -> None:
         """Call before spending. After a gap in the beats it first learns what was lost, or raises if it can't."""
-        while time.monotonic() - self._last_beat > BREAK_SECONDS:
+        fresh_enough = time.monotonic() - BREAK_SECONDS
+        while self._last_beat < fresh_enough:
             await self._beat()
 
     @contextmanager

@@ -15,6 +15,9 @@ class Peers:
         self.judgment = Peer("judgment", settings.judgment_address, lambda channel: JudgmentServiceStub(channel))
         self.store = Peer("persistence", settings.persistence_address, lambda channel: PersistenceServiceStub(channel))
 
+    def longest_absence(self) -> float:
+        return max(peer.away_seconds() for peer in (self.provider, self.citation, self.judgment, self.store))
+
     async def close(self) -> None:
         for peer in (self.provider, self.citation, self.judgment, self.store):
             await peer.channel.close()

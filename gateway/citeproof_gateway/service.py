@@ -77,6 +77,7 @@ async def open_service(environment: Environment, *, takes_over: bool = True) -> 
                     rpc.add_GatewayServiceServicer_to_server, GatewayService(peers, Analyses(peers, runs))
                 ),
                 max_request_bytes=MAX_MESSAGE_BYTES,
+                wind_down=runs.wind_down,
             )
     finally:
         await peers.close()

@@ -76,7 +76,6 @@ class NotOwner(CiteproofError):
     """The work was taken over or deleted. Between services only."""
 
     code = grpc.StatusCode.ABORTED
-    default_reason = reasons.ERROR_REASON_NOT_OWNER
 
 
 _BY_CODE = {kind.code: kind for kind in CiteproofError.__subclasses__()}

@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from citeproof_citation.brands.finder import BrandFinder
+from citeproof_citation.brands.finder import BrandFinder, TooManyMatches
 
 
 def found(text, *names, rivals=()):
@@ -97,6 +97,15 @@ def test_a_name_is_found_as_it_is_written(name, text, written):
 def test_the_longest_tracked_name_wins():
     text = "한빛증권과 한빛 화재, 그리고 한빛"
     assert found(text, "한빛화재", "한빛", rivals=["한빛증권"]) == ["한빛 화재", "한빛"]
+
+
+def test_no_name_is_lost_or_doubled_in_a_long_answer():
+    assert len(found("한빛화재는 싸다. " * 5_000, "한빛화재", "한빛")) == 5_000
+
+
+def test_names_that_nest_without_end_are_given_up_on():
+    with pytest.raises(TooManyMatches):
+        found("a" * 20_000, *("a" * length for length in range(1, 101)))
 
 
 def test_a_name_shared_with_a_rival_counts_for_both():

@@ -61,6 +61,8 @@ def test_domain_and_site(url, domain, site):
         ("https://m.blog.naver.com/hanbit", "https://blog.naver.com/hanbit/1", True),
         ("store.example/app?id=mine", "https://store.example/app?hl=ko&id=mine", True),
         ("store.example/app?id=mine", "https://store.example/app?id=theirs", False),
+        ("https://a.example/?ref=naver&id=1", "https://a.example/p", True),
+        ("a.example/blog?lang=ko", "https://a.example/blog/1", True),
         ("a.example/blog", "https://a.example/blog/../shop", False),
         ("a.example", "https://evil.example\\@a.example/", False),
     ],

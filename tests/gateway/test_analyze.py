@@ -104,7 +104,7 @@ def answers(*contents, label=None):
         ({"competitors": [Competitor(domain="co.kr")]}, "competitors[0].domain"),
         ({"allowed_domains": ["no domain"]}, "allowedDomains"),
         ({"allowed_domains": ["a.example"], "blocked_domains": ["www.a.example"]}, "blockedDomains"),
-        ({"locale": {"country": "Korea"}}, "locale.country"),
+        ({"locale": {"country": "Korea"}}, "locale"),
         ({"sources": [{"url": "file:///x"}]}, "sources[0].url"),
         ({"answers": answers("Fine.", '{"output": [')}, "answers[1].content"),
         ({"answers": answers(" ")}, "answers[0].content"),
@@ -199,7 +199,12 @@ def test_pages_are_checked_once_and_a_reanalysis_reuses_it_all(client, web):
     again = client.reanalyze(ReanalyzeRequest(id=original.id, my_brand="Nuri"))
     client.delete_analysis(original.id)
     kept = client.reanalyze(ReanalyzeRequest(id=again.id))
-    assert (again.reanalysis_of, again.my_domain, kept.my_brand, dict(web.visits)) == (original.id, "", "Nuri", {})
+    assert (again.reanalysis_of, again.my_domain, kept.my_brand, dict(web.visits)) == (
+        original.id,
+        "hanbit.example",
+        "Nuri",
+        {},
+    )
     assert kept.results["claude"].citations == original.results["claude"].citations
     assert (kept.summary.brand_mention_rate, kept.summary.HasField("cost_usd")) == (100, False)
 
@@ -213,6 +218,33 @@ def test_geminis_links_are_resolved_only_when_allowed(web, tmp_path, settings, d
     with embedded(web.settings() | settings | {"CITEPROOF_HOME": str(tmp_path)}) as address, Client(address) as client:
         [citation] = client.analyze(request(engines=["gemini"])).results["gemini"].citations
     assert (citation.domain, "/link" in web.visits) == (domain, bool(settings))
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        pytest.param(
+            {"competitors": [Competitor(name="Garam")]}, ("Hanbit", ["한빛"], ["Garam"]), id="the rest is kept"
+        ),
+        pytest.param({"my_brand": "Garam"}, ("Garam", [], ["Nuri"]), id="another brand has no old aliases"),
+        pytest.param({"replace_mask": {"paths": ["competitors"]}}, ("Hanbit", ["한빛"], []), id="cleared"),
+    ],
+)
+def test_what_a_reanalysis_keeps(client, change, expected):
+    original = client.analyze(
+        request(answers=answers("A."), brand_aliases=["한빛"], competitors=[Competitor(name="Nuri")])
+    )
+    again = client.reanalyze(ReanalyzeRequest(id=original.id, **change))
+    assert (again.my_brand, again.brand_aliases, [each.name for each in again.competitors]) == expected
+
+
+def test_a_deleted_analysis_frees_its_request_id(client):
+    old = request(answers=answers("Old."))
+    deleted = client.analyze(old)
+    old.search_depth = pb.SEARCH_DEPTH_HIGH  # the default, spelt out, is the same request
+    client.delete_analysis(client.analyze(old).id)
+    new = client.analyze(request(request_id=old.request_id, answers=answers("New.")))
+    assert (new.results["a0"].answer, new.id == deleted.id) == ("New.", False)
 
 
 def test_the_public_names():

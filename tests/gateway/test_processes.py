@@ -83,11 +83,14 @@ def test_a_gateway_that_wakes_without_its_claim_changes_nothing(serve, web, gate
     frozen.signal(signal.SIGSTOP)
     gate.set()
     finished = heir.client.analyze(WAITING)
-    asked = times_asked(web)
     frozen.signal(signal.SIGCONT)
     assert frozen.client.analyze(WAITING) == finished
     frozen.process.terminate()
-    assert (frozen.process.wait(30), heir.client.get_analysis(analysis_id), times_asked(web)) == (0, finished, asked)
+    assert (frozen.process.wait(30), heir.client.get_analysis(analysis_id), times_asked(web)) == (
+        0,
+        finished,
+        [1, 1, 1, 1],
+    )
 
 
 def test_an_answer_that_arrives_while_persistence_is_down_is_stored_later(serve, web, gate, apart):
@@ -103,6 +106,26 @@ def test_an_answer_that_arrives_while_persistence_is_down_is_stored_later(serve,
     serve("persistence", address=store.address)
     eventually(lambda: not any(each.remedy.startswith("See") for each in gateway.client.diagnose().findings))
     assert (successes(gateway, analysis_id), times_asked(web)) == (4, [1, 1, 1, 1])
+
+
+def test_a_gateway_stopped_after_persistence_leaves_its_answer_to_an_heir(serve, web, gate, apart):
+    gateway, store = serve("gateway", **apart[1]), apart[0]["persistence"]
+    analysis_id = start_and_await_three(gateway, web)
+    store.kill()
+    gate.set()
+    gateway.process.terminate()
+    assert gateway.process.wait(40) == 0
+    serve("persistence", address=store.address)
+    assert (successes(serve("gateway", **apart[1]), analysis_id), times_asked(web)) == (4, [1, 1, 1, 1])
+
+
+def test_a_caller_that_stops_reading_does_not_hold_up_a_stop(serve):
+    server = serve()
+    long_answers = [{"engine": str(number), "content": "word " * 1_000_000} for number in range(6)]
+    events = server.client.analyze_stream(AnalyzeRequest(query="q", answers=long_answers))
+    next(events)
+    server.process.terminate()
+    assert server.process.wait(60) == 0
 
 
 def test_a_child_that_dies_is_started_again(serve, web, gate):

@@ -30,9 +30,9 @@ class Store:
     def __getattr__(self, name):
         return lambda **fields: self._peer.call(getattr(self._peer.rpc, name), getattr(pb, f"{name}Request")(**fields))
 
-    async def create(self, name, owner="me", workspace="default", second=0):
+    async def create(self, name, owner="me", workspace="default", second=0, request_id=""):
         analysis = Analysis(id=name, query=AWKWARD, created_at={"seconds": second})
-        record = pb.Record(key=key(name, workspace), analysis=analysis, fingerprint=owner)
+        record = pb.Record(key=key(name, workspace), analysis=analysis, fingerprint=owner, request_id=request_id)
         return (await self.CreateAnalysis(record=record, owner=owner)).created
 
     async def save(self, name, body, owner="me"):
@@ -76,8 +76,10 @@ async def test_a_record_comes_back_whole(store):
 
 
 async def test_of_many_creations_at_once_one_wins(store):
-    created = await asyncio.gather(*(store.create("a", owner=str(number)) for number in range(12)))
-    assert (sum(created), (await store.record("a")).fingerprint) == (1, str(created.index(True)))
+    created = await asyncio.gather(*(store.create(str(number), request_id=AWKWARD) for number in range(12)))
+    found = await store.GetAnalysis(key=key(""), request_id=AWKWARD)
+    assert (sum(created), found.record.key.id) == (1, str(created.index(True)))
+    assert await store.create("theirs", workspace="another", request_id=AWKWARD)
 
 
 async def test_only_the_owner_writes(store):

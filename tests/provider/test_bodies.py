@@ -155,6 +155,14 @@ def test_a_reply_with_no_answer_is_a_failure(body, kind):
     assert read(body).failure.kind == kind
 
 
+@pytest.mark.parametrize(
+    "wrapping", ["```json\n{}\n```\n", "HTTP/1.1 100 Continue\r\n\r\nHTTP/2 200\r\nserver: x\r\n\r\n{}"]
+)
+def test_a_wrapped_body_is_still_a_body(wrapping):
+    body = replies.claude([("Fact.", A)], seen=[B])
+    assert read(wrapping.format(json.dumps(body))) == read(body)
+
+
 def test_text_that_cannot_be_stored_is_replaced_one_for_one():
     answer = read(replies.claude([("a\x00\ud83d ", None), ("b😀", A)]))
     assert (answer.text, marked(answer)) == ("a\ufffd\ufffd b😀", [(A, ["b😀"])])
@@ -164,12 +172,13 @@ def test_text_that_cannot_be_stored_is_replaced_one_for_one():
     ("content", "cause"),
     [
         pytest.param(json.dumps(replies.claude([("Fact.", A)]))[:-30], "truncated", id="truncated"),
+        pytest.param(f"Got: {replies.claude([('Fact.', A)])}", "give the JSON alone", id="printed from python"),
         pytest.param('{"results": []}', "not in the shape", id="another shape"),
         pytest.param('event: message_start\ndata: {"type": 1}', "event stream", id="stream"),
         pytest.param('{"a":' * 100_000, "nested too deeply", id="deep"),
         pytest.param(
             json.dumps(replies.responses("x" * 100_000, [annotation(A, n, 100_000) for n in range(200)])),
-            "marks more than",
+            "marks far more",
             id="spans that would blow up",
         ),
     ],

@@ -1,6 +1,5 @@
 """The page opener. The address rule is tested as a function; every connection is to this test's own server."""
 
-import asyncio
 import gzip
 import socket
 import threading
@@ -21,10 +20,10 @@ def no_lookup(name):
     raise AssertionError(f"{name} was looked up")
 
 
-async def check(*links, mode="loopback", lookup=no_lookup):
+async def check(*links, mode="loopback", lookup=no_lookup, seconds=30):
     checker = LinkChecker(Opener(mode, lookup), closed_vendors=["gemini"])
     try:
-        return await checker.check([Link(url=link) if isinstance(link, str) else link for link in links])
+        return await checker.check([Link(url=link) if isinstance(link, str) else link for link in links], seconds)
     finally:
         await checker.close()
 
@@ -162,6 +161,6 @@ async def test_a_link_is_closed_only_if_a_closed_vendor_alone_gave_it(web):
 
 async def test_a_host_that_hangs_gets_a_few_requests_and_is_given_up_on(web):
     pages = [web.script(f"/{number}", Step(gate=threading.Event())) for number in range(10)]
-    found = await asyncio.wait_for(check(*pages), 9)
+    found = await check(*pages, seconds=2)
     assert {each.detail for each in found} == {"timed out"}
     assert len(web.visits.keys() - {"/robots.txt"}) == 4

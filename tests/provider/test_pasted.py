@@ -59,6 +59,11 @@ def test_one_marker_can_cite_several(marker):
     assert read(f"A fact.{marker}\n\n[1] {A}\n[2] {B}")[0] == [(A, [marker]), (B, [marker])]
 
 
+@pytest.mark.parametrize("text", [f"{A},{B}", f"({A})({B})", f"{A}と{B}", f"{A}와{B}"])
+def test_addresses_that_run_together(text):
+    assert [url for url, _ in read(text)[0]] == [A, B]
+
+
 def test_raised_digits_are_markers_but_units_are_not():
     assert read(f"It is large.¹ It has 5 m² of room.\n\nSources\n1. {A}\n2. {B}") == ([(A, ["¹"])], [B])
 

@@ -60,7 +60,7 @@ class Server:
     def __init__(self, home, settings, *arguments, address=None):
         self.address = address or free_address()
         self.log = home / f"{self.address.rpartition(':')[2]}.log"
-        command = [*COMMAND, "serve", *arguments, "--listen", self.address]
+        command = [*COMMAND, "serve", "--http", "off", *arguments, "--listen", self.address]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 command, env=isolated(home, settings), cwd=home, stdout=log, stderr=log, start_new_session=True

@@ -37,11 +37,15 @@ def test_a_file_that_is_not_text_is_refused(data):
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_dotenv_reads_alike_and_the_environment_wins(tmp_path, monkeypatch, encoding):
-    monkeypatch.setenv("SECOND", "from the environment")
-    (tmp_path / ".env").write_bytes('FIRST="자료 폴더" # 설명\r\nexport SECOND=file\r\nBLANK=\r\n'.encode(encoding))
+    monkeypatch.setattr("os.environ", {"XAI_API_KEY": "from the environment"})
+    (tmp_path / ".env").write_bytes(
+        'CITEPROOF_HOME="자료 폴더" # 설명\r\nexport XAI_API_KEY=file\r\nOPENAI_API_KEY=\r\nLD_PRELOAD=x\r\n'.encode(
+            encoding
+        )
+    )
     environment = read_environment(tmp_path / ".env")
-    assert (environment["FIRST"], environment["SECOND"]) == ("자료 폴더", "from the environment")
-    assert "BLANK" not in environment
+    assert (environment["CITEPROOF_HOME"], environment["XAI_API_KEY"]) == ("자료 폴더", "from the environment")
+    assert not environment.keys() & {"OPENAI_API_KEY", "LD_PRELOAD"}
 
 
 def test_a_broken_dotenv_line_is_named_without_its_content(tmp_path):

@@ -5,9 +5,11 @@ import base64
 import hashlib
 import secrets
 
-from citeproof._errors import FailedPrecondition
+from google.protobuf.field_mask_pb2 import FieldMask
+
+from citeproof._errors import FailedPrecondition, invalid, quoted
 from citeproof.citation.v1.citation_pb2 import CheckTargetsRequest, Targets
-from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING, Analysis
+from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING, SEARCH_DEPTH_HIGH, Analysis
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_STILL_PROCESSING
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
 from citeproof.persistence.v1.persistence_pb2 import Key, Plan, Record
@@ -18,10 +20,8 @@ from citeproof_gateway.peers import Peers
 _ID_BYTES = 10
 
 
-def key_for(workspace: str, request_id: str) -> Key:
-    """A request id always gives the same key, so the database's own uniqueness tells a repeat."""
-    seed = f"{workspace}\n{request_id}".encode() if request_id else secrets.token_bytes()
-    return Key(workspace=workspace, id=base64.b32encode(hashlib.sha256(seed).digest()[:_ID_BYTES]).decode().lower())
+def new_key(workspace: str) -> Key:
+    return Key(workspace=workspace, id=base64.b32encode(secrets.token_bytes(_ID_BYTES)).decode().lower())
 
 
 def fingerprint(request: AnalyzeRequest | ReanalyzeRequest) -> str:
@@ -32,6 +32,7 @@ def fingerprint(request: AnalyzeRequest | ReanalyzeRequest) -> str:
     essence.DiscardUnknownFields()
     if isinstance(essence, AnalyzeRequest):
         essence.background = False
+        essence.search_depth = essence.search_depth or SEARCH_DEPTH_HIGH
     return hashlib.sha256(request.DESCRIPTOR.name.encode() + essence.SerializeToString(deterministic=True)).hexdigest()
 
 
@@ -71,7 +72,7 @@ async def new_reanalysis(request: ReanalyzeRequest, original: Record, key: Key, 
     if original.analysis.status == ANALYSIS_STATUS_PROCESSING:
         message = f"analysis {original.key.id} is still running; reanalyse it when it has finished"
         raise FailedPrecondition(message, reason=ERROR_REASON_STILL_PROCESSING)
-    targets = targets_of(request) if targets_of(request).ByteSize() else targets_of(original.analysis)
+    targets = _changed_targets(request, original.analysis)
     await peers.citation.call(peers.citation.rpc.CheckTargets, CheckTargetsRequest(targets=targets))
     stored = {raw.engine for raw in original.answers}
     engines = [engine for engine in original.analysis.engines if engine in stored]
@@ -86,6 +87,17 @@ async def new_reanalysis(request: ReanalyzeRequest, original: Record, key: Key, 
     for raw in record.answers:
         raw.ClearField("cost_usd")
     return await read_progress(record, peers)
+
+
+def _changed_targets(request: ReanalyzeRequest, original: Analysis) -> Targets:
+    given, targets = targets_of(request), targets_of(original)
+    replaced = {field.name for field, _ in given.ListFields()} | set(request.replace_mask.paths)
+    if unknown := replaced - set(Targets.DESCRIPTOR.fields_by_name):
+        raise invalid("replaceMask", f"{quoted(min(unknown))} is not a field that can be replaced")
+    if "my_brand" in replaced and given.my_brand != original.my_brand:
+        replaced.add("brand_aliases")
+    FieldMask(paths=replaced).MergeMessage(given, targets, replace_repeated_field=True)
+    return targets
 
 
 def _unfinished(key: Key, plan: Plan, targets: Targets, engines: list[str]) -> Analysis:

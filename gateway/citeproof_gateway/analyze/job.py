@@ -78,24 +78,24 @@ class Analyses:
         self, workspace: str, request: AnalyzeRequest | ReanalyzeRequest, prepare: Callable[[Key], Awaitable[Progress]]
     ) -> Progress:
         """Store and start a new analysis, or find the one that this request id already names."""
-        key, fingerprint = intake.key_for(workspace, request.request_id), intake.fingerprint(request)
+        fingerprint = intake.fingerprint(request)
         if request.request_id:
             with suppress(NotFound):
-                return await self._repeated(key, fingerprint, request.request_id)
-        progress = await prepare(key)
-        progress.record.fingerprint = fingerprint
+                return await self._repeated(workspace, request.request_id, fingerprint)
+        progress = await prepare(intake.new_key(workspace))
+        progress.record.request_id, progress.record.fingerprint = request.request_id, fingerprint
         await self._runs.ownership.confirm()
         # If the caller hangs up right here, the next heartbeat finds the record and starts it.
         creation = stored.CreateAnalysisRequest(record=progress.record, owner=self._runs.ownership.owner)
         if not (await self._store.call(self._store.rpc.CreateAnalysis, creation)).created:
-            return await self._repeated(key, fingerprint, request.request_id)
-        self._runs.resume(key, progress)
+            return await self._repeated(workspace, request.request_id, fingerprint)
+        self._runs.resume(progress.record.key, progress)
         return progress
 
-    async def _repeated(self, key: Key, fingerprint: str, request_id: str) -> Progress:
-        record = await self._load(key)
+    async def _repeated(self, workspace: str, request_id: str, fingerprint: str) -> Progress:
+        record = await self._load(Key(workspace=workspace), request_id=request_id)
         if record.fingerprint != fingerprint:
-            message = f"requestId: {quoted(request_id)} was used with another request, for analysis {key.id}"
+            message = f"requestId: {quoted(request_id)} was used with another request, for analysis {record.key.id}"
             raise AlreadyExists(message, field="requestId")
         return await read_progress(record, self._peers)
 
@@ -129,6 +129,6 @@ class Analyses:
             await asyncio.sleep(_POLL_SECONDS)
             return await read_progress(await self._load(key), self._peers)
 
-    async def _load(self, key: Key, *, with_answers: bool = False) -> Record:
-        request = stored.GetAnalysisRequest(key=key, with_answers=with_answers)
+    async def _load(self, key: Key, *, with_answers: bool = False, request_id: str = "") -> Record:
+        request = stored.GetAnalysisRequest(key=key, with_answers=with_answers, request_id=request_id)
         return (await self._store.call(self._store.rpc.GetAnalysis, request)).record

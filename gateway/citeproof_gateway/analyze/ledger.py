@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeVar
 
-from citeproof._errors import CiteproofError, DeadlineExceeded, Unavailable
+from citeproof._errors import NotFound, NotOwner
 from citeproof._runtime.peer import persist
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.provider.v1.provider_pb2 import RawAnswer
@@ -57,4 +57,4 @@ class Ledger:
 
 async def _patiently(call: Callable[[], Awaitable[ResponseT]]) -> ResponseT:
     # Even through an internal error: to give up would drop answers that a later run would buy again.
-    return await persist(call, (Unavailable, DeadlineExceeded, CiteproofError))
+    return await persist(call, lambda error: not isinstance(error, NotOwner | NotFound))

@@ -8,6 +8,7 @@ from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
 
 MAX_MESSAGE_BYTES = 64 * 2**20
 _MAX_ANSWER_BYTES = 8 * 2**20
+_MAX_DOCUMENT_BYTES = 50 * 2**20
 _MAX_NAME = 200
 
 
@@ -18,6 +19,9 @@ def check_analyze(request: AnalyzeRequest) -> None:
     _at_most(100, "domains", request.allowed_domains, "allowedDomains")
     _at_most(100, "domains", request.blocked_domains, "blockedDomains")
     _at_most(1_000, "sources", request.sources, "sources")
+    for index, source in enumerate(request.sources):
+        if source.ByteSize() > _MAX_DOCUMENT_BYTES:
+            raise invalid(f"sources[{index}].text", "is larger than 50 MiB")
     if request.search_depth not in analysis_pb2.SearchDepth.values():
         raise invalid("searchDepth", "must be LOW, MEDIUM or HIGH")
     _check_answers(request)

@@ -2,11 +2,9 @@
 
 import asyncio
 import logging
-import time
-from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 
-from citeproof._errors import CiteproofError, DeadlineExceeded, NotFound, NotOwner, Unavailable
+from citeproof._errors import CiteproofError, NotFound, NotOwner
 from citeproof._runtime.peer import persist
 from citeproof.citation.v1.citation_pb2 import ListLinksRequest
 from citeproof.gateway.v1 import analysis_pb2 as pb
@@ -15,7 +13,7 @@ from citeproof.persistence.v1.persistence_pb2 import (
     Key,
     Record,
 )
-from citeproof.provider.v1.provider_pb2 import Answer, AskRequest, AskResponse, CheckLinksRequest, Failure, RawAnswer
+from citeproof.provider.v1.provider_pb2 import AskRequest, CheckLinksRequest
 from citeproof_gateway.analyze.ledger import Ledger
 from citeproof_gateway.analyze.progress import Progress, read_progress
 from citeproof_gateway.ownership import Ownership
@@ -23,7 +21,6 @@ from citeproof_gateway.peers import Peers
 
 # The provider bounds an engine's own time; this also has to cover the wait for a turn.
 _ASK_SECONDS = 6 * 3600
-_PROVIDER_PATIENCE_SECONDS = 60
 _URL_CHECK_SECONDS = 2.9
 _log = logging.getLogger(__name__)
 
@@ -66,52 +63,40 @@ class Run:
         try:
             progress = self.progress = self.progress or await persist(lambda: read_progress(record, self._peers))
             self._announce()
-            async with aclosing(self._outcomes(progress)) as outcomes:
-                async for outcome in outcomes:
-                    saving.append(self._ledger.save(self._key, outcome.raw))
-                    progress.answers[outcome.answer.engine] = outcome.answer
-                    self._announce()
+            await persist(lambda: self._ask(progress, saving))
             await self._check_links(progress)
             citation = self._peers.citation
-            figures = (await citation.insist(citation.rpc.Score, progress.score_request())).figures
+            figures = (await persist(lambda: citation.call(citation.rpc.Score, progress.score_request()))).figures
         except Exception as error:
             # Trying again would fail again, and nothing may stay PROCESSING.
             _log.exception("Analysis %s failed", self._key.id)
-            figures = pb.Analysis(error=f"The answers are stored, but could not be scored: {error}")
+            figures = pb.Analysis(
+                error=f"The answers that arrived are stored, but the analysis could not be finished: {error}"
+            )
         for saved in saving:
             await saved
         return figures
 
-    async def _outcomes(self, progress: Progress) -> AsyncGenerator[AskResponse, None]:
-        """One for each pending engine, even if the provider stays away."""
-        provider, give_up_at = self._peers.provider, None
-        # The time makes it another call when a deleted analysis's request id is used again.
-        call_id = f"{self._key.id}/{progress.record.analysis.created_at.ToMicroseconds()}"
-        while progress.pending:
-            await persist(self._ownership.confirm)
-            request = AskRequest(engines=progress.pending, question=progress.record.plan.question, call_id=call_id)
-            try:
-                async with aclosing(provider.stream(provider.rpc.Ask, request, _ASK_SECONDS)) as outcomes:
-                    async for outcome in outcomes:
-                        yield outcome
-            except CiteproofError as error:
-                give_up_at = give_up_at or time.monotonic() + _PROVIDER_PATIENCE_SECONDS
-                if isinstance(error, Unavailable) and time.monotonic() < give_up_at:
-                    await asyncio.sleep(0.5)
-                    continue
-                failure = Failure(kind=pb.ERROR_KIND_UNAVAILABLE, message=str(error))
-                for engine in progress.pending:
-                    yield AskResponse(
-                        raw=RawAnswer(engine=engine, failure=failure), answer=Answer(engine=engine, failure=failure)
-                    )
+    async def _ask(self, progress: Progress, saving: list[asyncio.Future[None]]) -> None:
+        """Our own outage is not an engine's outcome, so it raises, and can be called again for those still pending."""
+        if not progress.pending:
+            return
+        await self._ownership.confirm()
+        provider = self._peers.provider
+        request = AskRequest(engines=progress.pending, question=progress.record.plan.question, call_id=self._key.id)
+        async with aclosing(provider.stream(provider.rpc.Ask, request, _ASK_SECONDS)) as outcomes:
+            async for outcome in outcomes:
+                saving.append(self._ledger.save(self._key, outcome.raw))
+                progress.answers[outcome.answer.engine] = outcome.answer
+                self._announce()
 
     async def _check_links(self, progress: Progress) -> None:
         plan, citation, provider = progress.record.plan, self._peers.citation, self._peers.provider
         if plan.skip_url_checks:
             return
         listing = ListLinksRequest(answers=progress.answers.values(), skip_urls=[each.url for each in plan.sources])
-        if links := (await citation.insist(citation.rpc.ListLinks, listing)).links:
-            with suppress(Unavailable, DeadlineExceeded):  # the pages are then UNCHECKED, which is true
+        if links := (await persist(lambda: citation.call(citation.rpc.ListLinks, listing))).links:
+            with suppress(CiteproofError):  # the pages are then UNCHECKED, which is true
                 checked = await provider.call(
                     provider.rpc.CheckLinks, CheckLinksRequest(links=links), _URL_CHECK_SECONDS
                 )

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 
+from citeproof._runtime.liveness import SILENCE_SECONDS
 from citeproof.persistence.v1.persistence_pb2 import Key
 from citeproof_gateway.analyze.ledger import Ledger
 from citeproof_gateway.analyze.progress import Progress
@@ -35,15 +36,19 @@ class Runs:
         if run := self._runs.get(work_id):
             run.task.cancel()
 
+    def wind_down(self) -> bool:
+        """Take no more work over. False when a service has been away so long that the rest is best left to others."""
+        self.ownership.takes_over = False
+        return self._peers.longest_absence() < SILENCE_SECONDS
+
     @asynccontextmanager
     async def alive(self) -> AsyncIterator[None]:
         """Beat while the block runs. Then finish what is under way, or on an exception leave it to be taken over."""
         beating = asyncio.create_task(self.ownership.keep_beating())
         try:
             yield
-            self.ownership.takes_over = False
-            while self._runs:
-                await asyncio.wait([run.task for run in self._runs.values()])
+            while self.wind_down() and self._runs:
+                await asyncio.wait([run.task for run in self._runs.values()], timeout=0.5)
         finally:
             tasks = [beating, *(run.task for run in self._runs.values())]
             for task in tasks:

@@ -53,12 +53,6 @@ def run_analysis(client: Client, request: AnalyzeRequest, *, quietly: bool = Fal
 
 def reanalyze(request: ReanalyzeRequest, server: str, view: View) -> int:
     with connect(server) as client:
-        original = client.get_analysis(request.id)
-        if not request.my_brand:  # another brand has other aliases
-            request.brand_aliases.extend([] if request.brand_aliases else original.brand_aliases)
-        request.my_domain = request.my_domain or original.my_domain
-        request.my_brand = request.my_brand or original.my_brand
-        request.competitors.extend([] if request.competitors else original.competitors)
         return view.present(client.reanalyze(request))
 
 

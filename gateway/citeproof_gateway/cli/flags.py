@@ -50,4 +50,4 @@ def locale(value: str) -> Locale | None:
     try:
         return parse_locale(value) if value else None
     except ValueError as error:
-        raise invalid("--locale", f"{quoted(value)} {error}") from None
+        raise invalid("--locale", str(error)) from None

@@ -174,15 +174,16 @@ def serve(
         str, _option("--listen", "HOST:PORT", "Where to serve gRPC. The gateway's default: 127.0.0.1:50051.")
     ] = "",
     http: Annotated[
-        str, _option("--http", "HOST:PORT", "Where the gateway serves /healthz, or off (the default).")
-    ] = "off",
+        str, _option("--http", "HOST:PORT", "Where the gateway serves /healthz, or off. Default: 127.0.0.1:8051.")
+    ] = "",
 ) -> None:
     """Run the services until stopped."""
-    if http != "off" and name not in (None, ServiceName.gateway):
+    has_gateway = name in (None, ServiceName.gateway)
+    if http not in ("", "off") and not has_gateway:
         raise typer.BadParameter("only the gateway serves HTTP", param_hint="--http")
     from citeproof_gateway.launch.serve import serve
 
-    serve(name.value if name else None, listen or None, None if http == "off" else http)
+    serve(name.value if name else None, listen, http if has_gateway else "off")
 
 
 def _print_version(wanted: bool) -> None:

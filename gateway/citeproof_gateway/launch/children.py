@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 @asynccontextmanager
 async def child_service(name: Internal, environment: Environment, address: str) -> AsyncIterator[str]:
     """Yields the bound address. A child that dies is started again."""
-    own = {key: value for key, value in environment.items() if name == "provider" or not key.endswith("_API_KEY")}
+    own = {key: value for key, value in environment.items() if _holder_of(key) in (name, None)}
     process, address = await _start(name, own, address)
 
     async def keep_running() -> None:
@@ -47,6 +47,13 @@ async def child_service(name: Internal, environment: Environment, address: str) 
         keeper.cancel()
         await asyncio.wait([keeper])
         await _stop(process)
+
+
+def _holder_of(setting: str) -> Internal | None:
+    """The one service that may see a secret."""
+    return (
+        "provider" if setting.endswith("_API_KEY") else "persistence" if setting == "CITEPROOF_DATABASE_URL" else None
+    )
 
 
 async def _start(name: Internal, environment: dict[str, str], address: str) -> tuple[Process, str]:

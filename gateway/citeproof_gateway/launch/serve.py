@@ -7,17 +7,19 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 
 from citeproof._client import DEFAULT_ADDRESS
 from citeproof._runtime.serving import check_free
+from citeproof._runtime.settings import StartupError
 from citeproof_gateway.launch import stack
 from citeproof_gateway.launch.catalog import INTERNAL, checked_environment
 from citeproof_gateway.launch.children import child_service
 from citeproof_gateway.launch.process import prepare_to_serve, relax_collector, run
 from citeproof_gateway.settings import GatewaySettings
 
+_DEFAULT_HTTP = "127.0.0.1:8051"
 _log = logging.getLogger("citeproof")
 
 
-def serve(name: str | None, listen: str | None, http: str | None) -> None:
-    """`name` is one service's, or None for all five."""
+def serve(name: str | None, listen: str, http: str) -> None:
+    """`name` is one service's, or None for all five. An empty address is the default one."""
     environment = checked_environment()
     if name in INTERNAL:
         listen = listen or str(getattr(GatewaySettings.load(environment), f"{name}_address"))
@@ -29,11 +31,23 @@ def serve(name: str | None, listen: str | None, http: str | None) -> None:
             if name
             else stack.all_services(environment, listen, child_service)
         )
-    for address in filter(None, (listen, http)):
-        check_free(address)
+    check_free(listen)
     prepare_to_serve()
     with suppress(asyncio.CancelledError):
-        run(_until_stopped(services, f"the {name} service" if name else "all services", http))
+        run(_until_stopped(services, f"the {name} service" if name else "all services", _http_address(http)))
+
+
+def _http_address(given: str) -> str | None:
+    if given == "off":
+        return None
+    try:
+        check_free(given or _DEFAULT_HTTP)
+    except StartupError as error:
+        if given:
+            raise
+        _log.warning("Serving no HTTP: %s with --http", error)  # a second gateway on one machine still starts
+        return None
+    return given or _DEFAULT_HTTP
 
 
 async def _until_stopped(services: AbstractAsyncContextManager[str], title: str, http: str | None) -> None:

@@ -15,7 +15,7 @@ from citeproof_citation.scopes import Scope, parse_scope
 
 ParsedT = TypeVar("ParsedT")
 ME = 0
-_CACHED_TARGETS_BYTES = 16 * 1024
+_FEW_NAMES_BYTES = 16 * 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,12 +59,15 @@ class Parties:
 def parties_of(targets: Targets) -> Parties:
     """Cached, since a caller asks many questions for the same brands."""
     wire = targets.SerializeToString()
-    return _cached_parties(wire) if len(wire) <= _CACHED_TARGETS_BYTES else Parties(targets)
+    return (_few_names if len(wire) <= _FEW_NAMES_BYTES else _many_names)(wire)
 
 
-@lru_cache(maxsize=64)
-def _cached_parties(wire: bytes) -> Parties:
+def _from_wire(wire: bytes) -> Parties:
     return Parties(Targets.FromString(wire))
+
+
+_few_names = lru_cache(maxsize=64)(_from_wire)
+_many_names = lru_cache(maxsize=2)(_from_wire)
 
 
 def parse_field(parse: Callable[[str], ParsedT], typed: str, field: str) -> ParsedT:

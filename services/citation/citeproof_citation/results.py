@@ -6,6 +6,7 @@ from statistics import fmean
 
 from citeproof.gateway.v1 import analysis_pb2 as pb
 from citeproof.provider.v1.provider_pb2 import Answer, Span
+from citeproof_citation.brands.finder import TooManyMatches
 from citeproof_citation.pages import Locator, Page
 from citeproof_citation.parties import ME, Parties
 
@@ -97,7 +98,11 @@ def _fill_my_citations(standing: Standing) -> None:
 
 
 def _fill_mentions(standing: Standing, text: str, parties: Parties) -> None:
-    mentions = parties.brands.mentions(text)
+    try:
+        mentions = parties.brands.mentions(text)
+    except TooManyMatches:
+        standing.result.warnings.append("Brands were not counted: the names' letters occur too often in this answer.")
+        return
     standing.mentions.update(mention.brand for mention in mentions)
     mine = [mention for mention in mentions if mention.brand == ME]
     if not mine:

@@ -15,7 +15,7 @@ _EXAMPLE = "such as example.com or blog.naver.com/name"
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """A host with its subdomains, narrowed by a port, a path or parameters if it has them."""
+    """A host with its subdomains, narrowed by a port, a path or an id if it has them."""
 
     root: PageKey
 
@@ -40,7 +40,9 @@ def parse_scope(typed: str) -> Scope:
         raise ValueError(f"is not a domain or URL, {_EXAMPLE}")
     if is_registry_suffix(url.domain):
         raise ValueError(f"is a public suffix, not a site {_EXAMPLE}")
-    return Scope(url.page)
+    # A URL from the address bar comes with parameters that narrow nothing (?lang=ko); an app's or video's id does.
+    ids = tuple(pair for pair in url.page.query if url.page.path and pair[0] in ("id", "v"))
+    return Scope(url.page._replace(query=ids))
 
 
 def parse_filter(typed: str) -> str:

@@ -16,18 +16,20 @@ from citeproof_citation.pages import Locator
 from citeproof_citation.parties import parse_field, parties_of
 from citeproof_citation.scopes import parse_filter
 
+# How much more a byte of names costs than a byte of answer.
+_NAME_COST = 30
+
 
 class CitationService(rpc.CitationServiceServicer):
     async def CheckTargets(self, request: pb.CheckTargetsRequest, context: Context) -> pb.CheckTargetsResponse:
-        # Names cost far more per byte than answers do.
-        return await compute(request.ByteSize() * 30, partial(_check_targets, request))
+        return await compute(request.ByteSize() * _NAME_COST, partial(_check_targets, request))
 
     async def ListLinks(self, request: pb.ListLinksRequest, context: Context) -> pb.ListLinksResponse:
         links = await compute(request.ByteSize(), partial(Locator().links_to_open, request.answers, request.skip_urls))
         return pb.ListLinksResponse(links=links)
 
     async def Score(self, request: pb.ScoreRequest, context: Context) -> pb.ScoreResponse:
-        return await compute(request.ByteSize(), partial(score, request))
+        return await compute(request.ByteSize() + request.targets.ByteSize() * _NAME_COST, partial(score, request))
 
 
 def _check_targets(request: pb.CheckTargetsRequest) -> pb.CheckTargetsResponse:

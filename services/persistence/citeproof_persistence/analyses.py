@@ -1,6 +1,7 @@
 """Storing and finding analyses. Each function is one transaction's work."""
 
 import base64
+import hashlib
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -37,6 +38,7 @@ def create(request: pb.CreateAnalysisRequest, connection: sa.Connection) -> pb.C
         "id": record.key.id,
         "workspace": record.key.workspace,
         "created_at": record.analysis.created_at.ToMicroseconds(),
+        "request_id": _digest(record.request_id) if record.request_id else None,
         "fingerprint": record.fingerprint,
         "owner": request.owner,
         **_blobs(record.analysis, record.plan),
@@ -63,10 +65,18 @@ def finish(request: pb.FinishAnalysisRequest, connection: sa.Connection) -> pb.F
 
 
 def get(request: pb.GetAnalysisRequest, connection: sa.Connection) -> pb.GetAnalysisResponse:
-    row = connection.execute(_FIND, _bound(request.key)).first()
+    if request.request_id:
+        is_request = (
+            analyses.c.workspace == request.key.workspace,
+            analyses.c.request_id == _digest(request.request_id),
+        )
+        row = connection.execute(sa.select(analyses).where(*is_request)).first()
+    else:
+        row = connection.execute(_FIND, _bound(request.key)).first()
     if row is None:
         raise _not_found(request.key)
-    response = pb.GetAnalysisResponse(record=pb.Record(key=request.key, fingerprint=row.fingerprint))
+    key = pb.Key(workspace=row.workspace, id=row.id)
+    response = pb.GetAnalysisResponse(record=pb.Record(key=key, fingerprint=row.fingerprint))
     response.record.analysis.MergeFromString(row.analysis)
     if request.with_answers or row.owner:
         response.record.plan.MergeFromString(row.plan)
@@ -116,6 +126,11 @@ def _insert_answers(connection: sa.Connection, outcomes: Iterable[tuple[pb.Key, 
 def _insert_new(table: sa.Table, dialect: str) -> sa.Insert:
     insert = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
     return insert.on_conflict_do_nothing().execution_options(preserve_rowcount=True)
+
+
+def _digest(request_id: str) -> str:
+    """A caller's id can be any text, and PostgreSQL's columns can't."""
+    return hashlib.sha256(request_id.encode()).hexdigest()
 
 
 def _bound(key: pb.Key, **more: Any) -> dict[str, Any]:

@@ -11,6 +11,8 @@ analyses = sa.Table(
     sa.Column("workspace", sa.String(200), nullable=False),
     # Microseconds since 1970.
     sa.Column("created_at", sa.BigInteger, nullable=False),
+    # A digest of the caller's request id, if it gave one.
+    sa.Column("request_id", sa.String(64)),
     sa.Column("fingerprint", sa.String(64), nullable=False),
     # The gateway that is working on it. Null once it is finished.
     sa.Column("owner", sa.String(64)),
@@ -19,6 +21,7 @@ analyses = sa.Table(
     sa.Column("plan", sa.LargeBinary, nullable=False),
     sa.Column("analysis", sa.LargeBinary, nullable=False),
     sa.Index("analyses_by_age", "workspace", "created_at", "id"),
+    sa.Index("analyses_by_request", "workspace", "request_id", unique=True),
     sa.Index("analyses_by_owner", "owner"),
 )
 

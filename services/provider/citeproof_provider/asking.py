@@ -63,12 +63,13 @@ class Asker:
         async with self._turns:
             on_turn()
             started = time.monotonic()
-            replies, failure = await self._converse(request, started + self._seconds)
+            replies, setback = await self._converse(request, started + self._seconds)
             raw.response_time_ms = max(round((time.monotonic() - started) * 1000), 1)
-        if failure and not replies:
-            return unanswered(raw, failure)
-        if failure:
-            raw.warnings.append(f"Continuing the paused turn failed: {failure.message}")
+        if setback and not replies:
+            raw.bodies.extend(filter(None, [setback.body]))
+            return unanswered(raw, setback.failure)
+        if setback:
+            raw.warnings.append(f"Continuing the paused turn failed: {setback.failure.message}")
         return await compute(sum(len(reply.data) for reply in replies), lambda: self._read(raw, replies))
 
     def _read(self, raw: RawAnswer, replies: list[_Reply]) -> AskResponse:
@@ -79,7 +80,7 @@ class Asker:
             raw.warnings.extend(warnings)
         return AskResponse(raw=raw, answer=with_call_facts(answer, raw))
 
-    async def _converse(self, request: Request, deadline: float) -> tuple[list[_Reply], Failure | None]:
+    async def _converse(self, request: Request, deadline: float) -> tuple[list[_Reply], Setback | None]:
         """The replies that were paid for, and what ended the turn early, if anything."""
         resume, replies = self._engine.vendor.resume, list[_Reply]()
         body: Json | None = request.body
@@ -87,18 +88,18 @@ class Asker:
             async with asyncio.timeout(deadline - time.monotonic()):
                 while body and len(replies) < MAX_TURNS:
                     outcome = await self._post_with_retries(request.path, json.dumps(body).encode(), deadline)
-                    if isinstance(outcome, Failure):
+                    if isinstance(outcome, Setback):
                         return replies, outcome
                     if replies and not self._engine.vendor.recognises(Body(outcome.value)):
-                        return replies, _bad_response("The reply is not a message.").failure
+                        return replies, _bad_response("The reply is not a message.")
                     replies.append(outcome)
                     body = resume(request.body, [Body(reply.value) for reply in replies]) if resume else None
         except TimeoutError:
             message = f"No answer within {self._seconds:g} s (CITEPROOF_ENGINE_TIMEOUT_S)."
-            return replies, Failure(kind=kinds.ERROR_KIND_TIMEOUT, message=message)
+            return replies, Setback(Failure(kind=kinds.ERROR_KIND_TIMEOUT, message=message))
         return replies, None
 
-    async def _post_with_retries(self, path: str, content: bytes, deadline: float) -> _Reply | Failure:
+    async def _post_with_retries(self, path: str, content: bytes, deadline: float) -> _Reply | Setback:
         attempt = 1
         while isinstance(outcome := await self._post(path, content), Setback):
             failure, left = outcome.failure, deadline - time.monotonic()
@@ -106,11 +107,11 @@ class Asker:
                 failure.message += f"; check {self._engine.key_name}."
             if outcome.wait_s is not None and outcome.wait_s >= left:
                 message = f"The vendor asks for a wait of {outcome.wait_s:.0f} s, more than the engine's time allows."
-                return Failure(kind=kinds.ERROR_KIND_RATE_LIMITED, message=f"{message} {failure.message}")
+                return Setback(Failure(kind=kinds.ERROR_KIND_RATE_LIMITED, message=f"{message} {failure.message}"))
             backoff = _FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1) * random.uniform(0.5, 1)
             wait = backoff if outcome.wait_s is None else outcome.wait_s + min(backoff, (left - outcome.wait_s) / 10)
             if not outcome.retry or attempt == MAX_ATTEMPTS or wait >= left:
-                return failure
+                return outcome
             await asyncio.sleep(wait)
             attempt += 1
         return outcome
@@ -130,7 +131,7 @@ class Asker:
             value = await compute(len(data), lambda: load(data))
         except ValueError:
             if response.is_success:
-                return _bad_response("The reply is not JSON, or is truncated.")
+                return _bad_response("The reply is not JSON, or is truncated.", data)
             value = None
         # Gemini can wrap an error in a list.
         body = Body(value[0] if isinstance(value, list) and value else value)
@@ -142,8 +143,8 @@ def unanswered(raw: RawAnswer, failure: Failure) -> AskResponse:
     return AskResponse(raw=raw, answer=read_answer(raw))
 
 
-def _bad_response(message: str) -> Setback:
-    return Setback(Failure(kind=kinds.ERROR_KIND_BAD_RESPONSE, message=message))
+def _bad_response(message: str, body: bytes = b"") -> Setback:
+    return Setback(Failure(kind=kinds.ERROR_KIND_BAD_RESPONSE, message=message), body=body)
 
 
 def _proxy_for(base_url: str) -> str | None:

@@ -48,6 +48,8 @@ class Setback:
     retry: bool = False
     # The wait that the vendor asks for.
     wait_s: float | None = None
+    # What came with a 200, and so was paid for.
+    body: bytes = b""
 
 
 def setback_of(status: int, headers: Mapping[str, str], body: Body) -> Setback | None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from citeproof._errors import FailedPrecondition, invalid, quoted
+from citeproof._text.locales import checked_locale
 from citeproof.gateway.v1.analysis_pb2 import Locale
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_NO_ENGINE
 from citeproof.provider.v1 import provider_pb2 as pb
@@ -14,8 +15,6 @@ _LOCALES_BY_SCRIPT = (
     (re.compile("[가-힣\u1100-\u11ff]"), Locale(country="KR", language="ko")),
     (re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]"), Locale(country="JP", language="ja")),
 )
-# Two letters that people take for a country's code and no vendor does.
-_MISTAKEN_COUNTRIES = {"UK": "GB", "KO": "KR", "JA": "JP", "EN": "US", "ZH": "CN"}
 
 
 def plan_question(
@@ -50,15 +49,13 @@ def _check_engine(name: str, engines: Mapping[str, Engine], field: str) -> None:
 
 
 def _settle_locale(question: pb.Question, default: Locale | None) -> None:
-    country, language = question.locale.country.strip().upper(), question.locale.language.strip().lower()
-    if country and (not re.fullmatch("[A-Z]{2}", country) or country in _MISTAKEN_COUNTRIES):
-        example = _MISTAKEN_COUNTRIES.get(country, "KR")
-        raise invalid("locale.country", f"{quoted(country)} is not a two-letter country code, such as {example}")
-    if language and not re.fullmatch("[a-z]{2}", language):
-        raise invalid("locale.language", f"{quoted(language)} is not a two-letter language code, such as ko")
+    try:
+        given = checked_locale(question.locale.language, question.locale.country)
+    except ValueError as error:
+        raise invalid("locale", str(error)) from None
     question.ClearField("locale")
-    if country or language:
-        question.locale.country, question.locale.language = country, language
+    if given.ByteSize():
+        question.locale.CopyFrom(given)
     elif default:
         question.locale.CopyFrom(default)
     elif inferred := next((locale for script, locale in _LOCALES_BY_SCRIPT if script.search(question.query)), None):

@@ -23,6 +23,7 @@ from citeproof_provider.reading.answers import read_answer
 from citeproof_provider.reading.draft import Unreadable
 from citeproof_provider.settings import ProviderSettings, load_engines
 
+_REPLY_SECONDS = 0.4
 _log = logging.getLogger(__name__)
 
 
@@ -55,7 +56,9 @@ class ProviderService(rpc.ProviderServiceServicer):
         return pb.ReadAnswersResponse(answers=await compute(request.ByteSize(), partial(_read_all, request.raws)))
 
     async def CheckLinks(self, request: pb.CheckLinksRequest, context: Context) -> pb.CheckLinksResponse:
-        return pb.CheckLinksResponse(checks=await self._links.check(request.links))
+        left = context.time_remaining()
+        seconds = None if left is None else left - _REPLY_SECONDS
+        return pb.CheckLinksResponse(checks=await self._links.check(request.links, seconds))
 
     async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
         findings = diagnose(self._engines, self._settings, self._prices)

@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from typing import Generic, TypeVar
 
 import grpc
 
 from citeproof._client import CHANNEL_OPTIONS
-from citeproof._errors import CiteproofError, DeadlineExceeded, Unavailable, from_status
+from citeproof._errors import CiteproofError, Unavailable, from_status
 
 StubT = TypeVar("StubT")
 RequestT = TypeVar("RequestT")
@@ -16,6 +17,7 @@ ResponseT = TypeVar("ResponseT")
 
 DEADLINE_SECONDS = 120.0
 _RETRY_SECONDS = 0.5
+_PAUSE_SECONDS = 8
 _OPTIONS = (
     *CHANNEL_OPTIONS,
     # A restarted peer must be found again well before its callers count as silent.
@@ -37,6 +39,13 @@ class Peer(Generic[StubT]):
         self.channel = grpc.aio.insecure_channel(address, options=_OPTIONS)
         self.rpc = stub(self.channel)
         self._title = f"the {name} service at {address}"
+        # When the calls that have found it unavailable, with no long pause among them, began and last came.
+        self._away = (0.0, 0.0)
+
+    def away_seconds(self) -> float:
+        """For how long calls have been finding the service unavailable."""
+        first, last = self._away
+        return last - first if time.monotonic() - last < _PAUSE_SECONDS else 0
 
     async def call(
         self,
@@ -61,29 +70,26 @@ class Peer(Generic[StubT]):
         finally:
             call.cancel()
 
-    async def insist(
-        self, method: "grpc.aio.UnaryUnaryMultiCallable[RequestT, ResponseT]", request: RequestT
-    ) -> ResponseT:
-        """Repeat an idempotent call for as long as the service is away."""
-        return await persist(lambda: self.call(method, request))
-
     def _translated(self, error: grpc.aio.AioRpcError) -> CiteproofError:
         # A peer that is stopped at once cancels its calls; to the caller it is simply gone.
         code = grpc.StatusCode.UNAVAILABLE if error.code() == grpc.StatusCode.CANCELLED else error.code()
+        if code == grpc.StatusCode.UNAVAILABLE:
+            now, (first, last) = time.monotonic(), self._away
+            self._away = (first if now - last < _PAUSE_SECONDS else now, now)
         return from_status(code, error.details() or "", tuple(error.trailing_metadata() or ()), self._title)
 
 
 async def persist(
     attempt: Callable[[], Awaitable[ResponseT]],
-    through: tuple[type[CiteproofError], ...] = (Unavailable, DeadlineExceeded),
+    is_passing: Callable[[CiteproofError], bool] = lambda error: isinstance(error, Unavailable),
 ) -> ResponseT:
-    """Repeat `attempt` for as long as it raises exactly one of `through`."""
+    """Repeat an idempotent `attempt` for as long as its failures are passing ones."""
     reported = False
     while True:
         try:
             return await attempt()
         except CiteproofError as error:
-            if type(error) not in through:
+            if not is_passing(error):
                 raise
             if not reported:
                 _log.warning("Waiting: %s", error)

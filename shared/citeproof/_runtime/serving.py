@@ -5,6 +5,7 @@ import errno
 import logging
 import os
 import socket
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
@@ -29,6 +30,8 @@ class Service:
     register: Callable[[grpc.aio.Server], None]
     # Unlimited between services, where a request grows by what is derived from it.
     max_request_bytes: int = -1
+    # Called, again and again, while the service is stopping. False when its running calls can't finish.
+    wind_down: Callable[[], bool] = lambda: True
 
 
 @asynccontextmanager
@@ -54,7 +57,7 @@ async def serving(service: Service, address: str) -> AsyncIterator[str]:
     try:
         yield bound
         await status.enter_graceful_shutdown()
-        await calls.drain()
+        await calls.drain(service.wind_down)
         await server.stop(_FLUSH_SECONDS)
     finally:
         await server.stop(None)
@@ -86,13 +89,6 @@ def _bind(server: grpc.aio.Server, address: str) -> str:
     return address if address.startswith("unix:") else f"{address.rpartition(':')[0]}:{port}"
 
 
-async def _write(context: Context, response: Any) -> None:
-    try:
-        await context.write(response)
-    except (grpc.aio.InternalError, asyncio.InvalidStateError):  # the caller has just gone
-        raise asyncio.CancelledError from None
-
-
 class _Calls(grpc.aio.ServerInterceptor):
     """Counts a service's running calls and turns their exceptions into statuses."""
 
@@ -102,12 +98,16 @@ class _Calls(grpc.aio.ServerInterceptor):
         self._handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {}
         self._running = 0
         self._stopping = False
-        self._idle = asyncio.Event()
+        # Since when each streaming call has been waiting for its caller to read.
+        self._writing: dict[asyncio.Task[Any] | None, float] = {}
 
-    async def drain(self) -> None:
+    async def drain(self, wind_down: Callable[[], bool]) -> None:
         self._stopping = True
-        if self._running:
-            await self._idle.wait()
+        while wind_down() and self._running:
+            await asyncio.sleep(0.05)
+            for task, since in self._writing.items():
+                if task and time.monotonic() - since > _FLUSH_SECONDS:
+                    task.cancel()
 
     async def intercept_service(
         self,
@@ -131,12 +131,21 @@ class _Calls(grpc.aio.ServerInterceptor):
             # Written, not yielded: gRPC would leave a generator to the collector when the caller hangs up.
             async with self._counted(method, context), aclosing(handler.unary_stream(request, context)) as responses:
                 async for response in responses:
-                    await _write(context, response)
+                    await self._write(context, response)
 
         codecs = (handler.request_deserializer, handler.response_serializer)
         if handler.response_streaming:
             return grpc.unary_stream_rpc_method_handler(stream, *codecs)
         return grpc.unary_unary_rpc_method_handler(unary, *codecs)
+
+    async def _write(self, context: Context, response: Any) -> None:
+        self._writing[asyncio.current_task()] = time.monotonic()
+        try:
+            await context.write(response)
+        except (grpc.aio.InternalError, asyncio.InvalidStateError):  # the caller has just gone
+            raise asyncio.CancelledError from None
+        finally:
+            del self._writing[asyncio.current_task()]
 
     @asynccontextmanager
     async def _counted(self, method: str, context: Context) -> AsyncIterator[None]:
@@ -152,5 +161,3 @@ class _Calls(grpc.aio.ServerInterceptor):
             await context.abort(*to_status(CiteproofError(f"the {self._name} service failed; its log says why")))
         finally:
             self._running -= 1
-            if self._stopping and not self._running:
-                self._idle.set()

@@ -72,7 +72,11 @@ def _read_dotenv(path: Path) -> dict[str, str]:
             statement = binding.original.string
             line = binding.original.line + statement[: len(statement) - len(statement.lstrip())].count("\n")
             raise StartupError(f"{path}, line {line}: expected NAME=value")
-    return {binding.key: binding.value or "" for binding in bindings if binding.key}
+    # The file may be another program's too, and its other variables are not ours to act on.
+    values = {binding.key: binding.value or "" for binding in bindings if binding.key}
+    return {
+        name: value for name, value in values.items() if name.upper().startswith(PREFIX) or name.endswith("_API_KEY")
+    }
 
 
 def refuse_unknown(environment: Environment, known: Collection[str]) -> None:

@@ -11,7 +11,16 @@ from dataclasses import dataclass
 from citeproof._text import korean
 
 _LABEL = r"(?:[^\[\]\n]|\[[^\[\]\n]{0,100}+\]){0,500}+"
-_URL_CHARACTER = r"[^\s<>\"`|\[\]\\\u200b\u2018-\u201d\u2026\u3001-\u3004\u3008-\u301f\uff01-\uff0f\uff1a-\uff1f\ufffc]"
+_URL_CHARACTER = (
+    r"[^\s<>()\"`|\[\]\\\u200b\u2018-\u201d\u2026\u3001-\u3004\u3008-\u301f\uff01-\uff0f\uff1a-\uff1f\ufffc]"
+)
+# Korean and Japanese write the next word straight onto an address, and lists run several together.
+_HOST_BEFORE_A_WORD = r"[\w.-]{0,253}?\.[A-Za-z]{2,}+(?=[^\x00-\x7f])"
+_NEXT_WORD = r"(?<=[A-Za-z0-9)])[ぁ-ゖ]|(?<![=/?])https?://"
+_BARE_URL = (
+    rf"(?i:https?://|www\.)(?:{_HOST_BEFORE_A_WORD}"
+    rf"|(?:(?!{_NEXT_WORD})(?:{_URL_CHARACTER}|\({_URL_CHARACTER}*+\)|\[\]|(?<=//)\[[0-9a-f:]++\]|\\_))++)"
+)
 _TOKEN = re.compile(
     r"(?=[`!\[\\<hHwW【［¹²³⁴-⁹])(?:"
     r"(?P<code>`[^`\n]{1,500}+`)"
@@ -20,7 +29,7 @@ _TOKEN = re.compile(
     r"|<(?P<auto>(?i:https?)://[^\s<>]++)>"
     r"|<a\s[^<>]{0,500}?href=[\"'](?P<href>[^\"'<>]++)[\"'][^<>]*+>(?P<anchor>[^<\n]{0,500}+)</a>"
     r"|(?P<hidden><span[^<>]{0,100}?display:\s?none[^<>]*+>[^<]*+</span>|<img\s[^<>]*+>)"
-    rf"|(?<![A-Za-z0-9./@])(?P<bare>(?i:https?://|www\.)(?:{_URL_CHARACTER}|\[\]|(?<=//)\[[0-9a-f:]++\]|\\_)++)"
+    rf"|(?<![A-Za-z0-9./@])(?P<bare>{_BARE_URL})"
     r"|(?:(?<=[.,!?。가-힣)])|(?<=[a-z]{3}))(?P<raised>[¹²³⁴-⁹][⁰¹²³⁴-⁹]?))"
 )
 _REFERENCE = re.compile(r"\[([^\[\]\n]{0,100}+)\]")
@@ -28,9 +37,8 @@ _NUMBERS = re.compile(r"(?:(?:web|cite|source):\s?)?(\d{1,3})(?:\s?[-–~]\s?(\d
 _TITLE = re.compile(r"""\s(?:"[^"]*+"|'[^']*+')$""")
 _NEEDS_READING = re.compile(r"[\s\\;>]")
 _GLUED_HANGUL = re.compile(r"(?<=[!-~])[가-힣]++$")
-_GLUED_KANA = re.compile(r"(?<=[A-Za-z0-9)])[ぁ-ゖ]")
-_GLUED_TO_HOST = re.compile(r"[^/]*+//[^/?#]*?\.[A-Za-z]{2,}+(?=[^\x00-\x7f])")
 RAISED_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
+_PUNCTUATION = ".,;:!?'*_~"
 _LONGEST_RANGE = 20
 
 
@@ -147,28 +155,9 @@ def _destination(target: str) -> str:
 
 
 def _trimmed(url: str) -> str:
-    """A bare address without the sentence's punctuation, or the particle that Korean and Japanese write onto it."""
-    if not url.isascii():
-        if host := _GLUED_TO_HOST.match(url if "//" in url else f"//{url}"):
-            url = url[: host.end() - (0 if "//" in url else 2)]
-        elif kana := _GLUED_KANA.search(url):
-            url = url[: kana.start()]
-    url = _first_address(url).rstrip(".,;:!?'*_~(")
+    """A bare address without the sentence's punctuation, or a Korean particle."""
+    url = url.rstrip(_PUNCTUATION)
     hangul = _GLUED_HANGUL.search(url)
     if hangul and url[hangul.start() - 1] != "=" and korean.is_ending(hangul[0]):
-        url = url[: hangul.start()].rstrip(".,;:!?'*_~")
+        url = url[: hangul.start()].rstrip(_PUNCTUATION)
     return url
-
-
-def _first_address(url: str) -> str:
-    """Up to a parenthesis without its partner, or to a second address after a comma."""
-    opened: list[int] = []
-    query_start = url.find("?") % (len(url) + 1)
-    for found in re.finditer(r"[()]|[,;](?=https?://)", url):
-        if found[0] == "(":
-            opened.append(found.start())
-        elif found[0] == ")" and opened:
-            opened.pop()
-        elif found[0] == ")" or found.start() < query_start:
-            return url[: found.start()]
-    return url[: opened[0]] if opened else url

@@ -12,7 +12,14 @@ from citeproof_citation.brands.folding import FoldedText
 from citeproof_citation.brands.spellings import Spelling, spellings_of
 
 # Folding drops spaces, so a name's letters can be any distance apart. Further than this, they are not the name.
-_MAX_STRETCH = 40
+_MAX_GAPS = 40
+_STRETCH = 8_192
+_HITS_PER_LETTER = 2
+_MAX_HITS = 2_000_000
+
+
+class TooManyMatches(Exception):
+    pass
 
 
 class Mention(NamedTuple):
@@ -31,6 +38,7 @@ class BrandFinder:
                 for spelling in spellings_of(name):
                     by_letters[spelling.folded].append((brand, spelling))
         self._spellings = list(by_letters.values())
+        self._longest = max(map(len, by_letters), default=0)
         self._automaton = AhoCorasick(list(by_letters), implementation=Implementation.ContiguousNFA)
 
     def mentions(self, answer: str) -> list[Mention]:
@@ -47,12 +55,22 @@ class BrandFinder:
     def _candidates(self, answer: str) -> Iterator[Mention]:
         prose = markup.parse(answer).prose()
         folded = FoldedText(prose)
-        for pattern, folded_start, folded_end in self._automaton.find_matches_as_indexes(
-            folded.letters, overlapping=True
-        ):
+        for pattern, folded_start, folded_end in self._hits(folded.letters):
             span = folded.original(folded_start, folded_end)
-            if span is None or span[1] - span[0] > folded_end - folded_start + _MAX_STRETCH:
+            if span is None or span[1] - span[0] > folded_end - folded_start + _MAX_GAPS:
                 continue
             for brand, spelling in self._spellings[pattern]:
                 if spelling.allows_spacing_of(prose[span[0] : span[1]]) and stands_as_name(prose, *span, spelling.text):
                     yield Mention(*span, brand)
+
+    def _hits(self, letters: str) -> Iterator[tuple[int, int, int]]:
+        """A stretch at a time, since names that nest ("a", "aa", …) give many hits for each letter."""
+        allowed = min(_MAX_HITS, _HITS_PER_LETTER * len(letters) + 1_000)
+        for base in range(0, len(letters), _STRETCH):
+            stretch = letters[base : base + _STRETCH + self._longest]
+            hits = [
+                hit for hit in self._automaton.find_matches_as_indexes(stretch, overlapping=True) if hit[1] < _STRETCH
+            ]
+            if (allowed := allowed - len(hits)) < 0:
+                raise TooManyMatches
+            yield from ((pattern, base + start, base + end) for pattern, start, end in hits)

@@ -10,7 +10,6 @@ from citeproof_provider.pages.memo import Memo
 from citeproof_provider.pages.opener import MAX_REDIRECTS, Opener, Reply, Unopened
 from citeproof_provider.pages.robots import Robots
 
-BUDGET_SECONDS = 2.5
 CACHE_SECONDS = 600
 _MAX_LINKS = 500
 _GONE = (404, 410)
@@ -29,7 +28,7 @@ class LinkChecker:
         await self._robots.close()
         await self._opener.close()
 
-    async def check(self, links: Sequence[Link]) -> list[LinkCheck]:
+    async def check(self, links: Sequence[Link], seconds: float | None) -> list[LinkCheck]:
         checks, tasks = [], list[asyncio.Task[None]]()
         for link in links:
             refusal = self._refusal(link, len(tasks))
@@ -38,7 +37,7 @@ class LinkChecker:
                 tasks.append(asyncio.create_task(self._follow(link, checks[-1])))
         try:
             if tasks:
-                await asyncio.wait(tasks, timeout=BUDGET_SECONDS)
+                await asyncio.wait(tasks, timeout=seconds)
         finally:
             for task in tasks:
                 task.cancel()

@@ -1,5 +1,6 @@
 """From a raw answer to its reading."""
 
+import logging
 import re
 from collections.abc import Sequence
 
@@ -13,7 +14,13 @@ from citeproof_provider.vendors import VENDORS
 
 _READERS = sorted(VENDORS.values(), key=lambda vendor: vendor.generic_format)
 _STARTS_AS_JSON = re.compile(r'[\s\ufeff]*+(?:\[\s*+)?\{\s*+(?:"|$)')
+# The headers that `curl -i` prints, or a code fence.
+_WRAPPING = re.compile(r"\A[\s\ufeff]*+(?:(?:HTTP/[\d.]++ \d{3}(?:[^\r\n]*+\r?\n)+?\r?\n)++|```(?:json)?\s)")
+_VENDOR_KEY = re.compile(
+    r"""["'](?:web_search_(?:tool_result|call)|url_citation|grounding_?[Cc]hunks|search_results)\\?["']"""
+)
 _STARTS_AS_STREAM = re.compile(r'[\s\ufeff]*+(?:event: ?[\w.]++\s++)?data: ?\{"')
+_log = logging.getLogger(__name__)
 
 
 def read_answer(raw: RawAnswer) -> Answer:
@@ -28,9 +35,14 @@ def read_answer(raw: RawAnswer) -> Answer:
 def read_live(values: Sequence[object]) -> tuple[Answer, Usage | None]:
     try:
         draft = _read_bodies([Body(value) for value in values])
+        return draft.finish(), draft.usage
     except Unreadable as error:
-        return Answer(failure=Failure(kind=ERROR_KIND_BAD_RESPONSE, message=f"The reply {error}.")), None
-    return draft.finish(), draft.usage
+        message = f"The reply {error}."
+    except Exception:
+        # It was paid for, so it is still stored, and a mended reader can recover it.
+        _log.exception("Reading a reply failed")
+        message = "The reply is stored, but reading it failed; the provider's log says why."
+    return Answer(failure=Failure(kind=ERROR_KIND_BAD_RESPONSE, message=message)), None
 
 
 def with_call_facts(answer: Answer, raw: RawAnswer) -> Answer:
@@ -45,10 +57,14 @@ def with_call_facts(answer: Answer, raw: RawAnswer) -> Answer:
 def _read_supplied(content: str) -> Answer:
     if _STARTS_AS_STREAM.match(content):
         raise Unreadable("is an event stream; give the body of a call made without streaming")
-    if not _STARTS_AS_JSON.match(content):
+    bare = _WRAPPING.sub("", content, count=1)
+    if not _STARTS_AS_JSON.match(bare):
+        # As text, every address in a body would count as cited.
+        if _VENDOR_KEY.search(content):
+            raise Unreadable("holds a vendor's body among other text, or not as JSON; give the JSON alone")
         return read_pasted(content).finish()
     try:
-        value = load(content)
+        value = load(bare.rstrip().removesuffix("```"))
     except ValueError as error:
         raise Unreadable(f"starts as JSON but is truncated or malformed ({error})") from None
     # A list holds the bodies of one paused turn; a stream's last event holds the whole response.

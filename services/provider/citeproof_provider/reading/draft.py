@@ -12,6 +12,7 @@ from citeproof.provider.v1.provider_pb2 import Answer, Failure, Source
 # Each span repeats its text in the result, so without these a small body could become a huge analysis.
 _MAX_REFERENCES = 100_000
 _MAX_SPAN_CHARACTERS = 16 * 2**20
+_MAX_TIMES_MARKED = 30
 _MAX_URL_CHARACTERS = 8_192
 _MAX_DETAIL_CHARACTERS = 2_000
 _WEB_URL = re.compile(r"https?://", re.IGNORECASE)
@@ -110,8 +111,8 @@ class Draft:
         if span and 0 <= span[0] < span[1] <= self.length and span not in found.spans:
             found.spans[span] = (self._references, confidence)
             self._span_characters += span[1] - span[0]
-            if self._span_characters > _MAX_SPAN_CHARACTERS:
-                raise Unreadable(f"marks more than {_MAX_SPAN_CHARACTERS:,} characters as cited")
+            if self._span_characters > min(_MAX_SPAN_CHARACTERS, _MAX_TIMES_MARKED * self.length + 100_000):
+                raise Unreadable("marks far more as cited than its text holds")
 
     def finish(self) -> Answer:
         answer = Answer(vendor=self.vendor, model=self.model[:200], search_queries=self._queries)

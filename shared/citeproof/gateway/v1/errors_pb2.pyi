@@ -37,8 +37,6 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """UNAVAILABLE. A service or the database can't be reached, or is stopping. Safe to repeat with a request id."""
     ERROR_REASON_NOT_BUILT: _ErrorReason.ValueType  # 7
     """UNIMPLEMENTED. This release can't do that."""
-    ERROR_REASON_NOT_OWNER: _ErrorReason.ValueType  # 8
-    """ABORTED, between services only. The work was taken over or deleted."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """The `reason` of the google.rpc.ErrorInfo (domain "citeproof") that comes with a failed call."""
@@ -58,6 +56,4 @@ ERROR_REASON_SERVICE_UNAVAILABLE: ErrorReason.ValueType  # 6
 """UNAVAILABLE. A service or the database can't be reached, or is stopping. Safe to repeat with a request id."""
 ERROR_REASON_NOT_BUILT: ErrorReason.ValueType  # 7
 """UNIMPLEMENTED. This release can't do that."""
-ERROR_REASON_NOT_OWNER: ErrorReason.ValueType  # 8
-"""ABORTED, between services only. The work was taken over or deleted."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015

@@ -24,9 +24,10 @@ _sym_db = _symbol_database.Default()
 
 from citeproof.gateway.v1 import analysis_pb2 as citeproof_dot_gateway_dot_v1_dot_analysis__pb2
 from citeproof.gateway.v1 import judgment_pb2 as citeproof_dot_gateway_dot_v1_dot_judgment__pb2
+from google.protobuf import field_mask_pb2 as google_dot_protobuf_dot_field__mask__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"citeproof/gateway/v1/gateway.proto\x12\x14\x63iteproof.gateway.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a#citeproof/gateway/v1/judgment.proto\"\x98\x05\n\x0e\x41nalyzeRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\x11\n\tmy_domain\x18\x02 \x01(\t\x12\x10\n\x08my_brand\x18\x03 \x01(\t\x12\x15\n\rbrand_aliases\x18\x04 \x03(\t\x12\x35\n\x0b\x63ompetitors\x18\x05 \x03(\x0b\x32 .citeproof.gateway.v1.Competitor\x12\x0f\n\x07\x65ngines\x18\x06 \x03(\t\x12\x35\n\x07\x61nswers\x18\x07 \x03(\x0b\x32$.citeproof.gateway.v1.SuppliedAnswer\x12\x35\n\x07sources\x18\x08 \x03(\x0b\x32$.citeproof.gateway.v1.SuppliedSource\x12,\n\x06locale\x18\t \x01(\x0b\x32\x1c.citeproof.gateway.v1.Locale\x12\x17\n\x0f\x61llowed_domains\x18\n \x03(\t\x12\x17\n\x0f\x62locked_domains\x18\x0b \x03(\t\x12@\n\x06models\x18\x0c \x03(\x0b\x32\x30.citeproof.gateway.v1.AnalyzeRequest.ModelsEntry\x12\x37\n\x0csearch_depth\x18\r \x01(\x0e\x32!.citeproof.gateway.v1.SearchDepth\x12\x17\n\x0fskip_url_checks\x18\x0e \x01(\x08\x12\x0e\n\x06verify\x18\x0f \x01(\x08\x12*\n\x05judge\x18\x10 \x01(\x0e\x32\x1b.citeproof.gateway.v1.Judge\x12\x12\n\nrequest_id\x18\x11 \x01(\t\x12\x12\n\nbackground\x18\x12 \x01(\x08\x1a-\n\x0bModelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"1\n\x0eSuppliedAnswer\x12\x0e\n\x06\x65ngine\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\"+\n\x0eSuppliedSource\x12\x0b\n\x03url\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"C\n\x0f\x41nalyzeResponse\x12\x30\n\x08\x61nalysis\x18\x01 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\"\x8c\x01\n\x15\x41nalyzeStreamResponse\x12\x36\n\x07\x61rrival\x18\x01 \x01(\x0b\x32#.citeproof.gateway.v1.EngineArrivalH\x00\x12\x32\n\x08\x61nalysis\x18\x02 \x01(\x0b\x32\x1e.citeproof.gateway.v1.AnalysisH\x00\x42\x07\n\x05\x65vent\"h\n\rEngineArrival\x12\x13\n\x0b\x61nalysis_id\x18\x01 \x01(\t\x12\x0e\n\x06\x65ngine\x18\x02 \x01(\t\x12\x32\n\x06result\x18\x03 \x01(\x0b\x32\".citeproof.gateway.v1.EngineResult\" \n\x12GetAnalysisRequest\x12\n\n\x02id\x18\x01 \x01(\t\"G\n\x13GetAnalysisResponse\x12\x30\n\x08\x61nalysis\x18\x01 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\"<\n\x13ListAnalysesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"a\n\x14ListAnalysesResponse\x12\x30\n\x08\x61nalyses\x18\x01 \x03(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"#\n\x15\x44\x65leteAnalysisRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x18\n\x16\x44\x65leteAnalysisResponse\"\xb5\x01\n\x10ReanalyzeRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tmy_domain\x18\x02 \x01(\t\x12\x10\n\x08my_brand\x18\x03 \x01(\t\x12\x15\n\rbrand_aliases\x18\x04 \x03(\t\x12\x35\n\x0b\x63ompetitors\x18\x05 \x03(\x0b\x32 .citeproof.gateway.v1.Competitor\x12\x0e\n\x06verify\x18\x06 \x01(\x08\x12\x12\n\nrequest_id\x18\x07 \x01(\t\"E\n\x11ReanalyzeResponse\x12\x30\n\x08\x61nalysis\x18\x01 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\"\x82\x02\n\x13VerifyClaimsRequest\x12+\n\x06\x63laims\x18\x01 \x03(\x0b\x32\x1b.citeproof.gateway.v1.Claim\x12\x31\n\tdocuments\x18\x02 \x03(\x0b\x32\x1e.citeproof.gateway.v1.Document\x12\x30\n\x04mode\x18\x03 \x01(\x0e\x32\".citeproof.gateway.v1.JudgmentMode\x12*\n\x05judge\x18\x04 \x01(\x0e\x32\x1b.citeproof.gateway.v1.Judge\x12-\n\x04kind\x18\x05 \x01(\x0e\x32\x1f.citeproof.gateway.v1.ClaimKind\"\x16\n\x14VerifyClaimsResponse\"\x11\n\x0f\x44iagnoseRequest\"\\\n\x10\x44iagnoseResponse\x12/\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x1d.citeproof.gateway.v1.Finding\x12\x17\n\x0f\x64\x65\x66\x61ult_engines\x18\x02 \x03(\t\"m\n\x07\x46inding\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12\x31\n\x05state\x18\x02 \x01(\x0e\x32\".citeproof.gateway.v1.FindingState\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x0e\n\x06remedy\x18\x04 \x01(\t*\x90\x01\n\x0c\x46indingState\x12\x1d\n\x19\x46INDING_STATE_UNSPECIFIED\x10\x00\x12\x14\n\x10\x46INDING_STATE_OK\x10\x01\x12\x15\n\x11\x46INDING_STATE_OFF\x10\x02\x12\x19\n\x15\x46INDING_STATE_WARNING\x10\x03\x12\x19\n\x15\x46INDING_STATE_PROBLEM\x10\x04\x32\xa6\x06\n\x0eGatewayService\x12V\n\x07\x41nalyze\x12$.citeproof.gateway.v1.AnalyzeRequest\x1a%.citeproof.gateway.v1.AnalyzeResponse\x12\x64\n\rAnalyzeStream\x12$.citeproof.gateway.v1.AnalyzeRequest\x1a+.citeproof.gateway.v1.AnalyzeStreamResponse0\x01\x12\x62\n\x0bGetAnalysis\x12(.citeproof.gateway.v1.GetAnalysisRequest\x1a).citeproof.gateway.v1.GetAnalysisResponse\x12\x65\n\x0cListAnalyses\x12).citeproof.gateway.v1.ListAnalysesRequest\x1a*.citeproof.gateway.v1.ListAnalysesResponse\x12k\n\x0e\x44\x65leteAnalysis\x12+.citeproof.gateway.v1.DeleteAnalysisRequest\x1a,.citeproof.gateway.v1.DeleteAnalysisResponse\x12\\\n\tReanalyze\x12&.citeproof.gateway.v1.ReanalyzeRequest\x1a\'.citeproof.gateway.v1.ReanalyzeResponse\x12\x65\n\x0cVerifyClaims\x12).citeproof.gateway.v1.VerifyClaimsRequest\x1a*.citeproof.gateway.v1.VerifyClaimsResponse\x12Y\n\x08\x44iagnose\x12%.citeproof.gateway.v1.DiagnoseRequest\x1a&.citeproof.gateway.v1.DiagnoseResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"citeproof/gateway/v1/gateway.proto\x12\x14\x63iteproof.gateway.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a#citeproof/gateway/v1/judgment.proto\x1a google/protobuf/field_mask.proto\"\x98\x05\n\x0e\x41nalyzeRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\x11\n\tmy_domain\x18\x02 \x01(\t\x12\x10\n\x08my_brand\x18\x03 \x01(\t\x12\x15\n\rbrand_aliases\x18\x04 \x03(\t\x12\x35\n\x0b\x63ompetitors\x18\x05 \x03(\x0b\x32 .citeproof.gateway.v1.Competitor\x12\x0f\n\x07\x65ngines\x18\x06 \x03(\t\x12\x35\n\x07\x61nswers\x18\x07 \x03(\x0b\x32$.citeproof.gateway.v1.SuppliedAnswer\x12\x35\n\x07sources\x18\x08 \x03(\x0b\x32$.citeproof.gateway.v1.SuppliedSource\x12,\n\x06locale\x18\t \x01(\x0b\x32\x1c.citeproof.gateway.v1.Locale\x12\x17\n\x0f\x61llowed_domains\x18\n \x03(\t\x12\x17\n\x0f\x62locked_domains\x18\x0b \x03(\t\x12@\n\x06models\x18\x0c \x03(\x0b\x32\x30.citeproof.gateway.v1.AnalyzeRequest.ModelsEntry\x12\x37\n\x0csearch_depth\x18\r \x01(\x0e\x32!.citeproof.gateway.v1.SearchDepth\x12\x17\n\x0fskip_url_checks\x18\x0e \x01(\x08\x12\x0e\n\x06verify\x18\x0f \x01(\x08\x12*\n\x05judge\x18\x10 \x01(\x0e\x32\x1b.citeproof.gateway.v1.Judge\x12\x12\n\nrequest_id\x18\x11 \x01(\t\x12\x12\n\nbackground\x18\x12 \x01(\x08\x1a-\n\x0bModelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"1\n\x0eSuppliedAnswer\x12\x0e\n\x06\x65ngine\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\"+\n\x0eSuppliedSource\x12\x0b\n\x03url\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"C\n\x0f\x41nalyzeResponse\x12\x30\n\x08\x61nalysis\x18\x01 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\"\x8c\x01\n\x15\x41nalyzeStreamResponse\x12\x36\n\x07\x61rrival\x18\x01 \x01(\x0b\x32#.citeproof.gateway.v1.EngineArrivalH\x00\x12\x32\n\x08\x61nalysis\x18\x02 \x01(\x0b\x32\x1e.citeproof.gateway.v1.AnalysisH\x00\x42\x07\n\x05\x65vent\"h\n\rEngineArrival\x12\x13\n\x0b\x61nalysis_id\x18\x01 \x01(\t\x12\x0e\n\x06\x65ngine\x18\x02 \x01(\t\x12\x32\n\x06result\x18\x03 \x01(\x0b\x32\".citeproof.gateway.v1.EngineResult\" \n\x12GetAnalysisRequest\x12\n\n\x02id\x18\x01 \x01(\t\"G\n\x13GetAnalysisResponse\x12\x30\n\x08\x61nalysis\x18\x01 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\"<\n\x13ListAnalysesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"a\n\x14ListAnalysesResponse\x12\x30\n\x08\x61nalyses\x18\x01 \x03(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"#\n\x15\x44\x65leteAnalysisRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x18\n\x16\x44\x65leteAnalysisResponse\"\xe7\x01\n\x10ReanalyzeRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tmy_domain\x18\x02 \x01(\t\x12\x10\n\x08my_brand\x18\x03 \x01(\t\x12\x15\n\rbrand_aliases\x18\x04 \x03(\t\x12\x35\n\x0b\x63ompetitors\x18\x05 \x03(\x0b\x32 .citeproof.gateway.v1.Competitor\x12\x0e\n\x06verify\x18\x06 \x01(\x08\x12\x12\n\nrequest_id\x18\x07 \x01(\t\x12\x30\n\x0creplace_mask\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.FieldMask\"E\n\x11ReanalyzeResponse\x12\x30\n\x08\x61nalysis\x18\x01 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\"\x82\x02\n\x13VerifyClaimsRequest\x12+\n\x06\x63laims\x18\x01 \x03(\x0b\x32\x1b.citeproof.gateway.v1.Claim\x12\x31\n\tdocuments\x18\x02 \x03(\x0b\x32\x1e.citeproof.gateway.v1.Document\x12\x30\n\x04mode\x18\x03 \x01(\x0e\x32\".citeproof.gateway.v1.JudgmentMode\x12*\n\x05judge\x18\x04 \x01(\x0e\x32\x1b.citeproof.gateway.v1.Judge\x12-\n\x04kind\x18\x05 \x01(\x0e\x32\x1f.citeproof.gateway.v1.ClaimKind\"\x16\n\x14VerifyClaimsResponse\"\x11\n\x0f\x44iagnoseRequest\"\\\n\x10\x44iagnoseResponse\x12/\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x1d.citeproof.gateway.v1.Finding\x12\x17\n\x0f\x64\x65\x66\x61ult_engines\x18\x02 \x03(\t\"m\n\x07\x46inding\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12\x31\n\x05state\x18\x02 \x01(\x0e\x32\".citeproof.gateway.v1.FindingState\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x0e\n\x06remedy\x18\x04 \x01(\t*\x90\x01\n\x0c\x46indingState\x12\x1d\n\x19\x46INDING_STATE_UNSPECIFIED\x10\x00\x12\x14\n\x10\x46INDING_STATE_OK\x10\x01\x12\x15\n\x11\x46INDING_STATE_OFF\x10\x02\x12\x19\n\x15\x46INDING_STATE_WARNING\x10\x03\x12\x19\n\x15\x46INDING_STATE_PROBLEM\x10\x04\x32\xa6\x06\n\x0eGatewayService\x12V\n\x07\x41nalyze\x12$.citeproof.gateway.v1.AnalyzeRequest\x1a%.citeproof.gateway.v1.AnalyzeResponse\x12\x64\n\rAnalyzeStream\x12$.citeproof.gateway.v1.AnalyzeRequest\x1a+.citeproof.gateway.v1.AnalyzeStreamResponse0\x01\x12\x62\n\x0bGetAnalysis\x12(.citeproof.gateway.v1.GetAnalysisRequest\x1a).citeproof.gateway.v1.GetAnalysisResponse\x12\x65\n\x0cListAnalyses\x12).citeproof.gateway.v1.ListAnalysesRequest\x1a*.citeproof.gateway.v1.ListAnalysesResponse\x12k\n\x0e\x44\x65leteAnalysis\x12+.citeproof.gateway.v1.DeleteAnalysisRequest\x1a,.citeproof.gateway.v1.DeleteAnalysisResponse\x12\\\n\tReanalyze\x12&.citeproof.gateway.v1.ReanalyzeRequest\x1a\'.citeproof.gateway.v1.ReanalyzeResponse\x12\x65\n\x0cVerifyClaims\x12).citeproof.gateway.v1.VerifyClaimsRequest\x1a*.citeproof.gateway.v1.VerifyClaimsResponse\x12Y\n\x08\x44iagnose\x12%.citeproof.gateway.v1.DiagnoseRequest\x1a&.citeproof.gateway.v1.DiagnoseResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,48 +36,48 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_ANALYZEREQUEST_MODELSENTRY']._loaded_options = None
   _globals['_ANALYZEREQUEST_MODELSENTRY']._serialized_options = b'8\001'
-  _globals['_FINDINGSTATE']._serialized_start=2311
-  _globals['_FINDINGSTATE']._serialized_end=2455
-  _globals['_ANALYZEREQUEST']._serialized_start=135
-  _globals['_ANALYZEREQUEST']._serialized_end=799
-  _globals['_ANALYZEREQUEST_MODELSENTRY']._serialized_start=754
-  _globals['_ANALYZEREQUEST_MODELSENTRY']._serialized_end=799
-  _globals['_SUPPLIEDANSWER']._serialized_start=801
-  _globals['_SUPPLIEDANSWER']._serialized_end=850
-  _globals['_SUPPLIEDSOURCE']._serialized_start=852
-  _globals['_SUPPLIEDSOURCE']._serialized_end=895
-  _globals['_ANALYZERESPONSE']._serialized_start=897
-  _globals['_ANALYZERESPONSE']._serialized_end=964
-  _globals['_ANALYZESTREAMRESPONSE']._serialized_start=967
-  _globals['_ANALYZESTREAMRESPONSE']._serialized_end=1107
-  _globals['_ENGINEARRIVAL']._serialized_start=1109
-  _globals['_ENGINEARRIVAL']._serialized_end=1213
-  _globals['_GETANALYSISREQUEST']._serialized_start=1215
-  _globals['_GETANALYSISREQUEST']._serialized_end=1247
-  _globals['_GETANALYSISRESPONSE']._serialized_start=1249
-  _globals['_GETANALYSISRESPONSE']._serialized_end=1320
-  _globals['_LISTANALYSESREQUEST']._serialized_start=1322
-  _globals['_LISTANALYSESREQUEST']._serialized_end=1382
-  _globals['_LISTANALYSESRESPONSE']._serialized_start=1384
-  _globals['_LISTANALYSESRESPONSE']._serialized_end=1481
-  _globals['_DELETEANALYSISREQUEST']._serialized_start=1483
-  _globals['_DELETEANALYSISREQUEST']._serialized_end=1518
-  _globals['_DELETEANALYSISRESPONSE']._serialized_start=1520
-  _globals['_DELETEANALYSISRESPONSE']._serialized_end=1544
-  _globals['_REANALYZEREQUEST']._serialized_start=1547
-  _globals['_REANALYZEREQUEST']._serialized_end=1728
-  _globals['_REANALYZERESPONSE']._serialized_start=1730
-  _globals['_REANALYZERESPONSE']._serialized_end=1799
-  _globals['_VERIFYCLAIMSREQUEST']._serialized_start=1802
-  _globals['_VERIFYCLAIMSREQUEST']._serialized_end=2060
-  _globals['_VERIFYCLAIMSRESPONSE']._serialized_start=2062
-  _globals['_VERIFYCLAIMSRESPONSE']._serialized_end=2084
-  _globals['_DIAGNOSEREQUEST']._serialized_start=2086
-  _globals['_DIAGNOSEREQUEST']._serialized_end=2103
-  _globals['_DIAGNOSERESPONSE']._serialized_start=2105
-  _globals['_DIAGNOSERESPONSE']._serialized_end=2197
-  _globals['_FINDING']._serialized_start=2199
-  _globals['_FINDING']._serialized_end=2308
-  _globals['_GATEWAYSERVICE']._serialized_start=2458
-  _globals['_GATEWAYSERVICE']._serialized_end=3264
+  _globals['_FINDINGSTATE']._serialized_start=2395
+  _globals['_FINDINGSTATE']._serialized_end=2539
+  _globals['_ANALYZEREQUEST']._serialized_start=169
+  _globals['_ANALYZEREQUEST']._serialized_end=833
+  _globals['_ANALYZEREQUEST_MODELSENTRY']._serialized_start=788
+  _globals['_ANALYZEREQUEST_MODELSENTRY']._serialized_end=833
+  _globals['_SUPPLIEDANSWER']._serialized_start=835
+  _globals['_SUPPLIEDANSWER']._serialized_end=884
+  _globals['_SUPPLIEDSOURCE']._serialized_start=886
+  _globals['_SUPPLIEDSOURCE']._serialized_end=929
+  _globals['_ANALYZERESPONSE']._serialized_start=931
+  _globals['_ANALYZERESPONSE']._serialized_end=998
+  _globals['_ANALYZESTREAMRESPONSE']._serialized_start=1001
+  _globals['_ANALYZESTREAMRESPONSE']._serialized_end=1141
+  _globals['_ENGINEARRIVAL']._serialized_start=1143
+  _globals['_ENGINEARRIVAL']._serialized_end=1247
+  _globals['_GETANALYSISREQUEST']._serialized_start=1249
+  _globals['_GETANALYSISREQUEST']._serialized_end=1281
+  _globals['_GETANALYSISRESPONSE']._serialized_start=1283
+  _globals['_GETANALYSISRESPONSE']._serialized_end=1354
+  _globals['_LISTANALYSESREQUEST']._serialized_start=1356
+  _globals['_LISTANALYSESREQUEST']._serialized_end=1416
+  _globals['_LISTANALYSESRESPONSE']._serialized_start=1418
+  _globals['_LISTANALYSESRESPONSE']._serialized_end=1515
+  _globals['_DELETEANALYSISREQUEST']._serialized_start=1517
+  _globals['_DELETEANALYSISREQUEST']._serialized_end=1552
+  _globals['_DELETEANALYSISRESPONSE']._serialized_start=1554
+  _globals['_DELETEANALYSISRESPONSE']._serialized_end=1578
+  _globals['_REANALYZEREQUEST']._serialized_start=1581
+  _globals['_REANALYZEREQUEST']._serialized_end=1812
+  _globals['_REANALYZERESPONSE']._serialized_start=1814
+  _globals['_REANALYZERESPONSE']._serialized_end=1883
+  _globals['_VERIFYCLAIMSREQUEST']._serialized_start=1886
+  _globals['_VERIFYCLAIMSREQUEST']._serialized_end=2144
+  _globals['_VERIFYCLAIMSRESPONSE']._serialized_start=2146
+  _globals['_VERIFYCLAIMSRESPONSE']._serialized_end=2168
+  _globals['_DIAGNOSEREQUEST']._serialized_start=2170
+  _globals['_DIAGNOSEREQUEST']._serialized_end=2187
+  _globals['_DIAGNOSERESPONSE']._serialized_start=2189
+  _globals['_DIAGNOSERESPONSE']._serialized_end=2281
+  _globals['_FINDING']._serialized_start=2283
+  _globals['_FINDING']._serialized_end=2392
+  _globals['_GATEWAYSERVICE']._serialized_start=2542
+  _globals['_GATEWAYSERVICE']._serialized_end=3348
 # @@protoc_insertion_point(module_scope)

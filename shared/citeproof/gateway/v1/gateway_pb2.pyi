@@ -7,6 +7,7 @@ from citeproof.gateway.v1 import analysis_pb2 as _analysis_pb2
 from citeproof.gateway.v1 import judgment_pb2 as _judgment_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import field_mask_pb2 as _field_mask_pb2
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -422,7 +423,7 @@ Global___DeleteAnalysisResponse: _TypeAlias = DeleteAnalysisResponse  # noqa: Y0
 
 @_typing.final
 class ReanalyzeRequest(_message.Message):
-    """Domain, brand, aliases and competitors replace the original's as a set. With none of them, the original's are kept."""
+    """A field that is given replaces the original's, and one left empty is kept. Another brand keeps no aliases."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -433,6 +434,7 @@ class ReanalyzeRequest(_message.Message):
     COMPETITORS_FIELD_NUMBER: _builtins.int
     VERIFY_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    REPLACE_MASK_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     my_domain: _builtins.str
     my_brand: _builtins.str
@@ -444,6 +446,10 @@ class ReanalyzeRequest(_message.Message):
     def brand_aliases(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def competitors(self) -> _containers.RepeatedCompositeFieldContainer[_analysis_pb2.Competitor]: ...
+    @_builtins.property
+    def replace_mask(self) -> _field_mask_pb2.FieldMask:
+        """Fields to replace even though they are empty, such as "competitors"."""
+
     def __init__(
         self,
         *,
@@ -454,10 +460,11 @@ class ReanalyzeRequest(_message.Message):
         competitors: _abc.Iterable[_analysis_pb2.Competitor] | None = ...,
         verify: _builtins.bool = ...,
         request_id: _builtins.str = ...,
+        replace_mask: _field_mask_pb2.FieldMask | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["replace_mask", b"replace_mask"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brand_aliases", b"brand_aliases", "competitors", b"competitors", "id", b"id", "my_brand", b"my_brand", "my_domain", b"my_domain", "request_id", b"request_id", "verify", b"verify"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brand_aliases", b"brand_aliases", "competitors", b"competitors", "id", b"id", "my_brand", b"my_brand", "my_domain", b"my_domain", "replace_mask", b"replace_mask", "request_id", b"request_id", "verify", b"verify"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

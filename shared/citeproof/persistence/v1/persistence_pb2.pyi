@@ -87,8 +87,11 @@ class Record(_message.Message):
     ANALYSIS_FIELD_NUMBER: _builtins.int
     PLAN_FIELD_NUMBER: _builtins.int
     ANSWERS_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     fingerprint: _builtins.str
     """A digest of the request, to tell a repeat from a reused request id."""
+    request_id: _builtins.str
+    """Unique within the workspace, unless empty. Read only on creation."""
     @_builtins.property
     def key(self) -> Global___Key: ...
     @_builtins.property
@@ -107,10 +110,11 @@ class Record(_message.Message):
         analysis: _analysis_pb2.Analysis | None = ...,
         plan: Global___Plan | None = ...,
         answers: _abc.Iterable[_provider_pb2.RawAnswer] | None = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "key", b"key", "plan", b"plan"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "answers", b"answers", "fingerprint", b"fingerprint", "key", b"key", "plan", b"plan"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "answers", b"answers", "fingerprint", b"fingerprint", "key", b"key", "plan", b"plan", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -145,7 +149,7 @@ class CreateAnalysisResponse(_message.Message):
 
     CREATED_FIELD_NUMBER: _builtins.int
     created: _builtins.bool
-    """False when a record with that id was there already; nothing is changed then."""
+    """False when a record with that request id was there already; nothing is changed then."""
     def __init__(
         self,
         *,
@@ -273,8 +277,11 @@ class GetAnalysisRequest(_message.Message):
 
     KEY_FIELD_NUMBER: _builtins.int
     WITH_ANSWERS_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     with_answers: _builtins.bool
     """An unfinished record always comes with its plan and answers; a finished one only with this."""
+    request_id: _builtins.str
+    """Find it by this, in the key's workspace, and not by the key's id."""
     @_builtins.property
     def key(self) -> Global___Key: ...
     def __init__(
@@ -282,10 +289,11 @@ class GetAnalysisRequest(_message.Message):
         *,
         key: Global___Key | None = ...,
         with_answers: _builtins.bool = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["key", b"key"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "with_answers", b"with_answers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "request_id", b"request_id", "with_answers", b"with_answers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -85,7 +85,7 @@ class PersistenceServiceServicer:
     """Missing associated documentation comment in .proto file."""
 
     def CreateAnalysis(self, request, context):
-        """Stores a new record for its owner to work on, unless the id is taken.
+        """Stores a new record for its owner to work on, unless its request id is taken.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

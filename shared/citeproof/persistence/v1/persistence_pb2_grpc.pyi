@@ -32,7 +32,7 @@ class PersistenceServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> PersistenceServiceAsyncStub: ...
     CreateAnalysis: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.CreateAnalysisRequest, _persistence_pb2.CreateAnalysisResponse]
-    """Stores a new record for its owner to work on, unless the id is taken."""
+    """Stores a new record for its owner to work on, unless its request id is taken."""
     SaveAnswers: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.SaveAnswersRequest, _persistence_pb2.SaveAnswersResponse]
     """Stores engines' outcomes, in one commit, for the analyses that the caller owns. An engine's first outcome stays."""
     FinishAnalysis: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.FinishAnalysisRequest, _persistence_pb2.FinishAnalysisResponse]
@@ -50,7 +50,7 @@ class PersistenceServiceStub:
 class PersistenceServiceAsyncStub(PersistenceServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateAnalysis: _aio.UnaryUnaryMultiCallable[_persistence_pb2.CreateAnalysisRequest, _persistence_pb2.CreateAnalysisResponse]  # type: ignore[assignment]
-    """Stores a new record for its owner to work on, unless the id is taken."""
+    """Stores a new record for its owner to work on, unless its request id is taken."""
     SaveAnswers: _aio.UnaryUnaryMultiCallable[_persistence_pb2.SaveAnswersRequest, _persistence_pb2.SaveAnswersResponse]  # type: ignore[assignment]
     """Stores engines' outcomes, in one commit, for the analyses that the caller owns. An engine's first outcome stays."""
     FinishAnalysis: _aio.UnaryUnaryMultiCallable[_persistence_pb2.FinishAnalysisRequest, _persistence_pb2.FinishAnalysisResponse]  # type: ignore[assignment]
@@ -71,7 +71,7 @@ class PersistenceServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _persistence_pb2.CreateAnalysisRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_persistence_pb2.CreateAnalysisResponse, _abc.Awaitable[_persistence_pb2.CreateAnalysisResponse]]:
-        """Stores a new record for its owner to work on, unless the id is taken."""
+        """Stores a new record for its owner to work on, unless its request id is taken."""
 
     @_abc_1.abstractmethod
     def SaveAnswers(

@@ -352,7 +352,7 @@ class AskRequest(_message.Message):
     QUESTION_FIELD_NUMBER: _builtins.int
     CALL_ID_FIELD_NUMBER: _builtins.int
     call_id: _builtins.str
-    """A call that was sent outlives its caller for ten minutes; asking again with the same id gets its answer unpaid."""
+    """A call that was sent outlives its caller for a while; asking again with the same id gets its answer unpaid."""
     @_builtins.property
     def engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property

@@ -87,7 +87,7 @@ class ProviderServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CheckLinks(self, request, context):
-        """Finds whether links are alive and where they lead, within 2.5 seconds.
+        """Finds whether links are alive and where they lead, giving what it has just before the deadline.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -40,7 +40,7 @@ class ProviderServiceStub:
     ReadAnswers: _grpc.UnaryUnaryMultiCallable[_provider_pb2.ReadAnswersRequest, _provider_pb2.ReadAnswersResponse]
     """Reads supplied or stored answers. Pure. A supplied one that can't be read is INVALID_ARGUMENT."""
     CheckLinks: _grpc.UnaryUnaryMultiCallable[_provider_pb2.CheckLinksRequest, _provider_pb2.CheckLinksResponse]
-    """Finds whether links are alive and where they lead, within 2.5 seconds."""
+    """Finds whether links are alive and where they lead, giving what it has just before the deadline."""
     Diagnose: _grpc.UnaryUnaryMultiCallable[_provider_pb2.DiagnoseRequest, _provider_pb2.DiagnoseResponse]
 
 @_typing.type_check_only
@@ -55,7 +55,7 @@ class ProviderServiceAsyncStub(ProviderServiceStub):
     ReadAnswers: _aio.UnaryUnaryMultiCallable[_provider_pb2.ReadAnswersRequest, _provider_pb2.ReadAnswersResponse]  # type: ignore[assignment]
     """Reads supplied or stored answers. Pure. A supplied one that can't be read is INVALID_ARGUMENT."""
     CheckLinks: _aio.UnaryUnaryMultiCallable[_provider_pb2.CheckLinksRequest, _provider_pb2.CheckLinksResponse]  # type: ignore[assignment]
-    """Finds whether links are alive and where they lead, within 2.5 seconds."""
+    """Finds whether links are alive and where they lead, giving what it has just before the deadline."""
     Diagnose: _aio.UnaryUnaryMultiCallable[_provider_pb2.DiagnoseRequest, _provider_pb2.DiagnoseResponse]  # type: ignore[assignment]
 
 class ProviderServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -91,7 +91,7 @@ class ProviderServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _provider_pb2.CheckLinksRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_provider_pb2.CheckLinksResponse, _abc.Awaitable[_provider_pb2.CheckLinksResponse]]:
-        """Finds whether links are alive and where they lead, within 2.5 seconds."""
+        """Finds whether links are alive and where they lead, giving what it has just before the deadline."""
 
     @_abc_1.abstractmethod
     def Diagnose(

@@ -13,6 +13,7 @@ def upgrade() -> None:
         sa.Column("id", sa.String(64), primary_key=True),
         sa.Column("workspace", sa.String(200), nullable=False),
         sa.Column("created_at", sa.BigInteger, nullable=False),
+        sa.Column("request_id", sa.String(64)),
         sa.Column("fingerprint", sa.String(64), nullable=False),
         sa.Column("owner", sa.String(64)),
         sa.Column("listing", sa.LargeBinary, nullable=False),
@@ -20,6 +21,7 @@ def upgrade() -> None:
         sa.Column("analysis", sa.LargeBinary, nullable=False),
     )
     op.create_index("analyses_by_age", "analyses", ["workspace", "created_at", "id"])
+    op.create_index("analyses_by_request", "analyses", ["workspace", "request_id"], unique=True)
     op.create_index("analyses_by_owner", "analyses", ["owner"])
     op.create_table(
         "answers",
