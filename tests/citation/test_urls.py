@@ -10,6 +10,8 @@ from citeproof_citation.sites import site_of
     [
         ("https://a.example/p?a=1&b=2", "http://www.a.example:80/p/?b=2&a=1&gclid=x#top", True),
         ("https://a.example/p;jsessionid=AB?UTM_Source=x&n_media=1", "https://a.example/p", True),
+        ("https://a.example/?id=1?utm_source=x", "https://a.example/?id=1&amp;msockid=2", True),
+        ("https://m.cafe.naver.com/ca-fe/web/cafes/h/articles/2?x=1", "https://cafe.naver.com/h/2", True),
         ("https://a.example/%ed%95%9c", "https://a.example/한", True),
         ("https://youtube.com/shorts/abc", "https://m.youtube.com/watch?v=abc&t=5&si=x", True),
         ("https://ko.m.wikipedia.org/wiki/암", "https://ko.wikipedia.org/wiki/암", True),
@@ -62,6 +64,7 @@ def test_domain_and_site(url, domain, site):
         ("store.example/app?id=mine", "https://store.example/app?hl=ko&id=mine", True),
         ("store.example/app?id=mine", "https://store.example/app?id=theirs", False),
         ("https://a.example/?ref=naver&id=1", "https://a.example/p", True),
+        ("https://a.example/ko/index.html", "https://a.example/ko/p", True),
         ("a.example/blog?lang=ko", "https://a.example/blog/1", True),
         ("a.example/blog", "https://a.example/blog/../shop", False),
         ("a.example", "https://evil.example\\@a.example/", False),
@@ -100,7 +103,7 @@ def test_a_filter_is_spelt_for_vendors(typed, sent):
 @pytest.mark.parametrize(
     "link",
     [
-        "https://www.google.com/url?sa=E&q=https%3A%2F%2Fa.example%2Fp",
+        "https://www.google.co.kr/url?sa=E&q=https%3A%2F%2Fa.example%2Fp",
         "https://www.bing.com/ck/a?u=a1aHR0cHM6Ly9hLmV4YW1wbGUvcA",
     ],
 )

@@ -42,7 +42,7 @@ def test_from_a_live_analysis_to_its_deletion(web, tmp_path):
     assert (again["myBrand"], again["summary"]["avgCitationPosition"]) == ("한빛화재", 1)
     assert run_command(tmp_path, "delete", analysis_id).returncode == 0
     gone = run_command(tmp_path, "show", analysis_id)
-    assert (gone.returncode, gone.stderr) == (1, f"citeproof: no analysis has the id '{analysis_id}'\n")
+    assert (gone.returncode, gone.stderr) == (2, f"citeproof: no analysis has the id '{analysis_id}'\n")
 
 
 def test_answer_files_read_alike(tmp_path):
@@ -96,6 +96,7 @@ def test_others_text_stays_text(tmp_path):
             "'claude' starts as JSON but is truncated",
         ),
         (["analyze", "q", "--answer", "claude=missing.md"], {}, "missing.md: No such file"),
+        (["analyze", "q", "--domain", "a.example", "--domain", "b.example"], {}, "can be given once"),
         (["analyze", "q", "--answer", "cut.json"], {}, "is not ENGINE=FILE"),
         (["analyze", "q"], {"CITEPROOF_ENGINE_TIMEOUT": "5"}, "did you mean CITEPROOF_ENGINE_TIMEOUT_S"),
         (
@@ -148,7 +149,7 @@ def test_a_server_that_is_not_there_is_named(tmp_path):
 def test_ctrl_c_still_stores_what_was_paid_for(web, tmp_path):
     gate = threading.Event()
     script_engines(web, held=["claude"], gate=gate)
-    environment = isolated(tmp_path, web.settings(["gemini", "claude"]))
+    environment = isolated(tmp_path, web.settings(["gemini", "claude"]) | {"CITEPROOF_ENGINE_TIMEOUT_S": "30"})
     with subprocess.Popen(
         [*COMMAND, "analyze", "q"], env=environment, cwd=tmp_path, stderr=subprocess.PIPE, text=True
     ) as command:
@@ -156,8 +157,9 @@ def test_ctrl_c_still_stores_what_was_paid_for(web, tmp_path):
         command.send_signal(signal.SIGINT)
         analysis_id = eventually(lambda: command.stderr.readline().partition("citeproof show ")[2].strip())
         gate.set()
-        assert command.wait(60) == 130
-    assert analysis_of(run_command(tmp_path, "show", analysis_id, "--json"))["summary"]["successfulLlms"] == 2
+        assert (command.wait(60), "Traceback" in (rest := command.stderr.read())) == (130, False), rest
+    analysis = analysis_of(run_command(tmp_path, "show", analysis_id, "--json"))
+    assert analysis["summary"]["successfulLlms"] == 2, analysis
 
 
 def test_doctor_reports_keys_models_and_a_database_that_cannot_be_opened(web, tmp_path):

@@ -24,6 +24,7 @@ def read(text):
         pytest.param(f'<a href="{A}?p=1&amp;q=2">it</a>', f"{A}?p=1&q=2", id="html"),
         pytest.param("Visit www.a.example today", "https://www.a.example", id="no scheme"),
         pytest.param(f"{A}에서 확인하세요", A, id="korean particle"),
+        pytest.param(f"{A}/암보험에서 보세요", f"{A}/암보험", id="particle on a korean path"),
         pytest.param("https://a.example을 보세요", "https://a.example", id="particle on the host"),
         pytest.param(f"출처({A})에 따르면", A, id="particle after a parenthesis"),
         pytest.param("https://a.example/w/KB손해보험 참고", "https://a.example/w/KB손해보험", id="korean path"),
@@ -48,13 +49,20 @@ def test_where_an_address_ends(text, url):
         pytest.param(f"**출처:**\n- 가 {A}\n- 나 {B}", id="bullets count in order"),
         pytest.param(f"参考文献\n[1] 題名\n{A}\n[2] 題名\n{B}", id="address on the next line"),
         pytest.param(f"Sources: [1] {A} [2] {B}", id="on one line"),
+        pytest.param(f"1. [One]({A})\n2. [Two]({B})\n\nShall I compare them?", id="before a closing line"),
+        pytest.param(f"[1]({A})\n[2]({B})", id="numbered links"),
+        pytest.param(f"Source: Conversation\n(1) One. {A}.\n(2) Two. {B}.", id="parentheses"),
+        pytest.param(f"Sources\n| # | Title | URL |\n|-|-|-|\n| 1 | One | {A} |\n| 2 | Two | {B} |", id="table"),
+        pytest.param(f"출처 2개\n하나\n{A}\n둘\n{B}", id="counted heading"),
     ],
 )
 def test_markers_point_into_a_source_list(sources):
     assert read(f"First[2]. Second[1][2].\n\n{sources}") == ([(B, ["[2]", "[2]"]), (A, ["[1]"])], [])
 
 
-@pytest.mark.parametrize("marker", ["[1, 2]", "[1-2]", "[cite: 1, 2]", "【1、2】", "\\[1,2\\]"])
+@pytest.mark.parametrize(
+    "marker", ["[1, 2]", "[1-2]", "[cite: 1, 2]", "【1、2】", "\\[1,2\\]", "¹²", "①②", "<sup>1,2</sup>", "[출처 1·2]"]
+)
 def test_one_marker_can_cite_several(marker):
     assert read(f"A fact.{marker}\n\n[1] {A}\n[2] {B}")[0] == [(A, [marker]), (B, [marker])]
 
@@ -62,6 +70,26 @@ def test_one_marker_can_cite_several(marker):
 @pytest.mark.parametrize("text", [f"{A},{B}", f"({A})({B})", f"{A}と{B}", f"{A}와{B}"])
 def test_addresses_that_run_together(text):
     assert [url for url, _ in read(text)[0]] == [A, B]
+
+
+@pytest.mark.parametrize("marker", ["[^2^]", "※2", "(2)", "2"])
+def test_other_marker_styles(marker):
+    assert read(f"It is best.{marker} It costs 1.1 a day.\n\nWorks cited\n1. {A}\n2. {B}") == ([(B, [marker])], [A])
+
+
+def test_each_turn_has_its_own_numbers():
+    assert read(f"One[1].\n\n출처\n1. {A}\n\nTwo[1].\n\n출처\n1. {B}") == ([(A, ["[1]"]), (B, ["[1]"])], [])
+
+
+@pytest.mark.parametrize(
+    "text", [f"답입니다.\n## 참고\n- 한빛은 30세부터 됩니다 ([약관]({A})).", f"[1] 한빛은 보장이 넓습니다. {A}"]
+)
+def test_prose_that_looks_like_a_source_list(text):
+    assert [url for url, _ in read(text)[0]] == [A]
+
+
+def test_sites_with_no_links_give_a_warning():
+    assert "copy button" in read_pasted("한빛이 좋다.\nhanbit.example\n+2").finish().warnings[0]
 
 
 def test_raised_digits_are_markers_but_units_are_not():

@@ -19,6 +19,7 @@ def test_a_file_reads_alike_however_it_was_saved(encoding, line_end):
         ("똠방각하가 추천한 보험은 한빛화재다.", "cp949"),
         ("# 키 설정\nA=b", "cp949"),
         ("L’Oréal costs €5 – “cheap”.", "cp1252"),
+        ("中国平安的保险很好。", "gbk"),
         ("Meet me at the café", "cp1252"),
         ("自動車保険ならソニー損保が人気です。代理店も多いので安心して選べます。", "cp932"),
     ],

@@ -70,7 +70,7 @@ async def new_analysis(request: AnalyzeRequest, key: Key, peers: Peers) -> Progr
 
 async def new_reanalysis(request: ReanalyzeRequest, original: Record, key: Key, peers: Peers) -> Progress:
     if original.analysis.status == ANALYSIS_STATUS_PROCESSING:
-        message = f"analysis {original.key.id} is still running; reanalyse it when it has finished"
+        message = f"analysis {original.key.id} is still running, or died and waits for `citeproof serve` to finish it"
         raise FailedPrecondition(message, reason=ERROR_REASON_STILL_PROCESSING)
     targets = _changed_targets(request, original.analysis)
     await peers.citation.call(peers.citation.rpc.CheckTargets, CheckTargetsRequest(targets=targets))

@@ -107,9 +107,11 @@ class Analyses:
     async def _follow(self, progress: Progress, until: float | None) -> AsyncGenerator[Progress, None]:
         """`progress` now and after each change, until it is finished or time is up."""
         while True:
+            run = self._runs.get(progress.record.key.id)
+            if run and run.progress:
+                progress = run.progress  # it is ahead of what is stored
             # Both are read before the yield, during which the analysis may move on.
-            run, finished = self._runs.get(progress.record.key.id), progress.finished
-            changed = run.changed if run else None
+            finished, changed = progress.finished, run.changed if run else None
             yield progress
             if finished:
                 return

@@ -24,7 +24,7 @@ class View:
         if self.as_json:
             terminal.print_json(AnalyzeResponse(analysis=analysis))
         else:
-            terminal.console().print(report(analysis, full=self.full))
+            terminal.console().print(report(analysis, full=self.full, narrow=terminal.is_narrow()))
         return errors.FAILED if analysis.status == ANALYSIS_STATUS_FAILED else 0
 
 
@@ -44,7 +44,7 @@ def run_analysis(client: Client, request: AnalyzeRequest, *, quietly: bool = Fal
         return progress.follow(started.engines, client.analyze_stream(request))
     except KeyboardInterrupt:
         print(
-            f"\nThe answers on their way are paid for, so they will be stored: citeproof show {started.id}\n"
+            f"\nThe answers on their way are paid for, so they will be stored:\n  citeproof show {started.id}\n"
             "If this command is still waiting for them, Ctrl-C again leaves at once.",
             file=sys.stderr,
         )
@@ -67,7 +67,9 @@ def list_recent(limit: int, server: str, as_json: bool) -> None:
     if as_json:
         terminal.print_json(ListAnalysesResponse(analyses=analyses))
     else:
-        terminal.console().print(listing(analyses) if analyses else "No analyses yet. Try: citeproof demo")
+        terminal.console().print(
+            listing(analyses, narrow=terminal.is_narrow()) if analyses else "No analyses yet. Try: citeproof demo"
+        )
 
 
 def delete(analysis_id: str, server: str) -> None:

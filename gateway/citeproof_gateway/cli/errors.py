@@ -3,7 +3,7 @@
 import re
 import sys
 
-from citeproof import AlreadyExists, CiteproofError, InvalidArgument
+from citeproof import AlreadyExists, CiteproofError, FailedPrecondition, InvalidArgument, NotFound
 from citeproof._runtime.settings import StartupError
 from citeproof_gateway.cli.terminal import inert
 
@@ -34,4 +34,5 @@ def report(error: Exception) -> int:
     if isinstance(error, CiteproofError) and (flag := _FLAGS_BY_FIELD.get(re.split(r"[.\[]", error.field)[0])):
         message = flag + message.removeprefix(error.field)
     print(f"citeproof: {inert(message)}", file=sys.stderr)
-    return BAD_INPUT if isinstance(error, InvalidArgument | AlreadyExists | StartupError) else FAILED
+    is_users = isinstance(error, InvalidArgument | AlreadyExists | NotFound | FailedPrecondition | StartupError)
+    return BAD_INPUT if is_users else FAILED

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from citeproof import Competitor, Locale, SuppliedAnswer
@@ -22,6 +22,16 @@ def pair(value: str, flag: str, form: str) -> tuple[str, str]:
     return name.strip(), rest
 
 
+def only(values: Sequence[str] | None, flag: str) -> str:
+    if values and len(values) > 1:
+        raise invalid(flag, "can be given once; others go in --alias or --competitor")
+    return values[0] if values else ""
+
+
+def aliases(values: Iterable[str]) -> list[str]:
+    return [name.strip() for value in values for name in _ALIAS_SEPARATOR.split(value)]
+
+
 def engines(values: Iterable[str]) -> list[str]:
     return [name.strip().lower() for value in values for name in value.split(",")]
 
@@ -31,11 +41,17 @@ def competitor(value: str) -> Competitor:
         is_name_too = not address["path"] and "://" not in value  # "Booking.com"
         return Competitor(name=value.strip() if is_name_too else "", domain=value.strip())
     names, _, domain = value.partition("=")
-    name, *aliases = (each.strip() for each in _ALIAS_SEPARATOR.split(names))
-    return Competitor(name=name, aliases=aliases, domain=domain.strip())
+    name, *others = aliases([names])
+    return Competitor(name=name, aliases=others, domain=domain.strip())
 
 
-def answer(value: str) -> SuppliedAnswer:
+def answers(values: Sequence[str]) -> list[SuppliedAnswer]:
+    if sum(value.endswith("=-") for value in values) > 1:
+        raise invalid("--answer", "standard input can give one answer only")
+    return [_answer(value) for value in values]
+
+
+def _answer(value: str) -> SuppliedAnswer:
     label, path = pair(value, "--answer", "ENGINE=FILE, such as chatgpt=answer.md")
     try:
         content = (

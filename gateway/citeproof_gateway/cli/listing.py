@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from rich.console import RenderableType
 from rich.table import Column, Table
 
 from citeproof import Analysis
@@ -11,21 +12,25 @@ from citeproof_gateway.cli.report import local_time, percent
 from citeproof_gateway.cli.terminal import line, number_column
 
 _QUERY_CELLS = 60
+# The id, the query and the citation rate.
+_NARROW_COLUMNS = (0, 2, 5)
 
 
-def listing(analyses: Iterable[Analysis]) -> Table:
-    table = terminal.table(
-        Column("Id", no_wrap=True),
+def listing(analyses: Iterable[Analysis], *, narrow: bool) -> Table:
+    columns = (
+        Column("Id", no_wrap=True, min_width=16),
         Column("When", no_wrap=True),
         Column("Query", overflow="fold"),
         Column("For", overflow="fold"),
         *map(number_column, ("Engines", "Cited", "Named")),
     )
+    shown = _NARROW_COLUMNS if narrow else range(len(columns))
+    table = terminal.table(*(columns[index] for index in shown))
     for analysis in analyses:
         summary, query = analysis.summary, line(analysis.query)
         query.truncate(_QUERY_CELLS, overflow="ellipsis")
         status = terminal.word(AnalysisStatus.Name(analysis.status), "ANALYSIS_STATUS_")
-        table.add_row(
+        cells: tuple[RenderableType, ...] = (
             analysis.id,
             local_time(analysis),
             query,
@@ -36,4 +41,5 @@ def listing(analyses: Iterable[Analysis]) -> Table:
             percent(summary, "citation_rate"),
             percent(summary, "brand_mention_rate"),
         )
+        table.add_row(*(cells[index] for index in shown))
     return table

@@ -40,17 +40,19 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="An analysis's id, as `cit
 Server = Annotated[str, _option("--server", "HOST:PORT", "A running gateway. Default: run the services meanwhile.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the response as JSON, and nothing else.")]
 Full = Annotated[bool, typer.Option("--full", help="Show every answer, source and search too.")]
-Domain = Annotated[str, _option("--domain", "DOMAIN", "Your site. A path narrows it: blog.naver.com/name.")]
-Brand = Annotated[str, _option("--brand", "NAME", "Your brand.")]
-Aliases = Annotated[Texts, _option("--alias", "NAME", "Another name of your brand. Repeatable.")]
+Domain = Annotated[Texts, _option("--domain", "DOMAIN", "Your site. A path narrows it: blog.naver.com/name.")]
+Brand = Annotated[Texts, _option("--brand", "NAME", "Your brand.")]
+Aliases = Annotated[Texts, _option("--alias", "NAME[,NAME…]", "Another name of your brand. Repeatable.")]
 Rivals = Annotated[Texts, _option("--competitor", "NAME[,ALIAS…][=DOMAIN]", "A rival. Repeatable.")]
 
 
 @app.command()
 def analyze(
-    query: Annotated[str, typer.Argument(metavar="QUERY", help="The question, as a customer would type it.")],
-    domain: Domain = "",
-    brand: Brand = "",
+    query: Annotated[
+        str, typer.Argument(metavar="QUERY", help="The question, in quotes, as a customer would type it.")
+    ],
+    domain: Domain = None,
+    brand: Brand = None,
     alias: Aliases = None,
     competitor: Rivals = None,
     engine: Annotated[
@@ -81,12 +83,12 @@ def analyze(
 
     request = AnalyzeRequest(
         query=query,
-        my_domain=domain,
-        my_brand=brand,
-        brand_aliases=alias,
+        my_domain=flags.only(domain, "--domain"),
+        my_brand=flags.only(brand, "--brand"),
+        brand_aliases=flags.aliases(alias or ()),
         competitors=map(flags.competitor, competitor or ()),
         engines=flags.engines(engine or ()),
-        answers=map(flags.answer, answer or ()),
+        answers=flags.answers(answer or ()),
         locale=flags.locale(locale),
         allowed_domains=allow_domain,
         blocked_domains=block_domain,
@@ -101,8 +103,8 @@ def analyze(
 @app.command()
 def reanalyze(
     analysis_id: Id,
-    domain: Domain = "",
-    brand: Brand = "",
+    domain: Domain = None,
+    brand: Brand = None,
     alias: Aliases = None,
     competitor: Rivals = None,
     full: Full = False,
@@ -115,7 +117,11 @@ def reanalyze(
 
     rivals = map(flags.competitor, competitor or ())
     request = ReanalyzeRequest(
-        id=analysis_id, my_domain=domain, my_brand=brand, brand_aliases=alias, competitors=rivals
+        id=analysis_id,
+        my_domain=flags.only(domain, "--domain"),
+        my_brand=flags.only(brand, "--brand"),
+        brand_aliases=flags.aliases(alias or ()),
+        competitors=rivals,
     )
     raise typer.Exit(analyses.reanalyze(request, server, analyses.View(as_json=as_json, full=full)))
 

@@ -14,13 +14,14 @@ from citeproof_gateway.cli.sources import answers_in_full, sources
 from citeproof_gateway.cli.terminal import count, line, number_column
 
 NOTHING = "-"
+_ESSENTIAL_COLUMNS = 4
 
 
-def report(analysis: pb.Analysis, *, full: bool) -> Group:
+def report(analysis: pb.Analysis, *, full: bool, narrow: bool) -> Group:
     sections = [
         _heading(analysis),
         _standing(analysis),
-        _engines(analysis) if analysis.results else None,
+        _engines(analysis, narrow) if analysis.results else None,
         _rivals(analysis) if analysis.competitors and analysis.summary.successful_llms else None,
         sources(analysis, full=full) if analysis.summary.total_citations else None,
         _notes(analysis),
@@ -86,10 +87,10 @@ def _verdict(subject: str, verb: str, hits: int, engines: int, detail: str) -> T
     return Text.assemble(mark, line(subject, "bold"), f" is {verb} by {hits} of {count(engines, 'engine')}{detail}")
 
 
-def _engines(analysis: pb.Analysis) -> Table:
+def _engines(analysis: pb.Analysis, narrow: bool) -> Table:
     results = [(engine, analysis.results[engine]) for engine in analysis.engines if engine in analysis.results]
     columns = [
-        (Column("Engine", overflow="fold"), [line(engine) for engine, _ in results]),
+        (Column("Engine", overflow="fold", min_width=10), [line(engine) for engine, _ in results]),
         (
             number_column("Cited"),
             [Text(str(len(each.citations))) if each.success else Text("failed", "red") for _, each in results],
@@ -106,7 +107,7 @@ def _engines(analysis: pb.Analysis) -> Table:
         ),
         (Column("Model", overflow="fold"), [line(each.model, "dim") for _, each in results]),
     ]
-    filled = [(column, cells) for column, cells in columns if any(cells)]
+    filled = [(column, cells) for column, cells in (columns[:_ESSENTIAL_COLUMNS] if narrow else columns) if any(cells)]
     table = terminal.table(*(column for column, _ in filled))
     for row in zip(*(cells for _, cells in filled), strict=True):
         table.add_row(*row)
@@ -130,7 +131,8 @@ def _my_brand(result: pb.EngineResult, analysis: pb.Analysis) -> Text:
 
 def _rivals(analysis: pb.Analysis) -> Table:
     table = terminal.table(
-        Column("Brand", overflow="fold"), *map(number_column, ("Cited by", "Position", "Mentions", "Share of voice"))
+        Column("Brand", overflow="fold", min_width=8),
+        *map(number_column, ("Cited by", "Position", "Mentions", "Share of voice")),
     )
     summary = analysis.summary
     if mine := analysis.my_brand.strip() or analysis.my_domain.strip():

@@ -1,5 +1,6 @@
 """Writing to a terminal. Users' and engines' text is never markup or a control sequence there."""
 
+import codecs
 import io
 import re
 import sys
@@ -15,14 +16,29 @@ from rich.text import Text
 # Control characters, and those that reorder what follows them.
 _ACTIVE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _PIPE_WIDTH = 120
+_NARROW = 78
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    """For what a legacy code page can't show."""
+    assert isinstance(error, UnicodeEncodeError)
+    return {"✓": "+", "✗": "x", "\u00a0": " "}.get(error.object[error.start], "?"), error.start + 1
+
+
+_PLAIN_STAND_INS = "citeproof"
+codecs.register_error(_PLAIN_STAND_INS, _stand_in)
 
 
 def console(*, stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
     if isinstance(stream, io.TextIOWrapper):
-        stream.reconfigure(errors="replace")  # a legacy code page can't show every answer
+        stream.reconfigure(errors=_PLAIN_STAND_INS)
     width = None if stream.isatty() else _PIPE_WIDTH
     return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def is_narrow() -> bool:
+    return console().width < _NARROW
 
 
 def inert(text: str) -> str:
@@ -41,7 +57,7 @@ def table(*columns: Column | str) -> Table:
 
 
 def number_column(title: str) -> Column:
-    return Column(title, justify="right", no_wrap=True)
+    return Column(title, justify="right")
 
 
 def print_json(message: Message) -> None:

@@ -18,7 +18,7 @@ def score(request: ScoreRequest) -> ScoreResponse:
     analysis = response.figures
     outcomes = [fill_result(analysis.results[each.engine], each, parties, locator) for each in request.answers]
     standings = [standing for standing in outcomes if standing]
-    all_mentions = sum(standing.mentions.total() for standing in standings)
+    all_mentions = sum(standing.all_mentions for standing in standings)
 
     analysis.summary.CopyFrom(_totals(list(analysis.results.values()), standings))
     if parties.all[ME].scope:

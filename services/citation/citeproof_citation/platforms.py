@@ -39,6 +39,7 @@ _AUTHOR_IN_PATH = {
     "smartstore.naver.com": _ACCOUNT,
     "brand.naver.com": _ACCOUNT,
     "cafe.daum.net": _ACCOUNT,
+    "in.naver.com": _ACCOUNT,
     "note.com": _ACCOUNT,
     "ameblo.jp": _ACCOUNT,
     "x.com": re.compile(r"(?!(?:i|search|hashtag|home|explore)$)\w+"),
@@ -89,6 +90,11 @@ def _naver_blog(page: PageKey) -> PageKey:
     return page
 
 
+def _naver_cafe(page: PageKey) -> PageKey:
+    steps = [step for step in page.path if step not in ("ca-fe", "f-e", "web", "cafes", "articles")]
+    return page._replace(path=tuple(steps), query=()) if "cafes" in page.path else page
+
+
 def _naver_news(page: PageKey) -> PageKey:
     path = page.path[1:] if page.path[:1] == ("mnews",) else page.path
     return page._replace(path=path, query=()) if path[:1] == ("article",) else page
@@ -107,6 +113,7 @@ def _youtube(page: PageKey) -> PageKey:
 
 _REWRITES: dict[str, Callable[[PageKey], PageKey]] = {
     "blog.naver.com": _naver_blog,
+    "cafe.naver.com": _naver_cafe,
     "n.news.naver.com": _naver_news,
     "youtube.com": _youtube,
     "youtu.be": _youtube,

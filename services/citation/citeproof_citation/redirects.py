@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import re
 from collections.abc import Iterable
 
 from citeproof_citation import urls
@@ -17,6 +18,7 @@ _WRAPPERS = {
     ("link.naver.com", ("bridge",)): ("url",),
     ("bing.com", ("ck", "a")): ("u",),
 }
+_GOOGLE = re.compile(r"^google\.(?:com?\.)?[a-z]{2}$")
 _MAX_WRAPPERS = 5
 
 
@@ -31,7 +33,7 @@ def is_short_link(url: WebUrl) -> bool:
 def unwrapped(url: WebUrl) -> WebUrl:
     """Where a link leads when it carries its destination inside; else the link itself."""
     for _ in range(_MAX_WRAPPERS):
-        names = _WRAPPERS.get((url.page.host, url.page.path), ())
+        names = _WRAPPERS.get((_GOOGLE.sub("google.com", url.page.host), url.page.path), ())
         inner = next(filter(None, (_carried(url.page.parameter(name)) for name in names)), None)
         if inner is None:
             break

@@ -26,6 +26,8 @@ class Standing:
     # The sites of citations that may or may not be the party's.
     doubts: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
     mentions: Counter[int] = field(default_factory=Counter)
+    # A name that two parties share is still one mention.
+    all_mentions: int = 0
 
 
 def fill_result(result: pb.EngineResult, answer: Answer, parties: Parties, locator: Locator) -> Standing | None:
@@ -104,6 +106,7 @@ def _fill_mentions(standing: Standing, text: str, parties: Parties) -> None:
         standing.result.warnings.append("Brands were not counted: the names' letters occur too often in this answer.")
         return
     standing.mentions.update(mention.brand for mention in mentions)
+    standing.all_mentions = len({mention.start for mention in mentions})
     mine = [mention for mention in mentions if mention.brand == ME]
     if not mine:
         return

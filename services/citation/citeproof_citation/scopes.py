@@ -9,6 +9,7 @@ from citeproof_citation.page_key import PageKey, is_within
 from citeproof_citation.sites import is_registry_suffix
 
 _HOST = re.compile(r"\[[0-9a-f:]+\]|(?:(?!-)[a-z0-9_-]{1,63}(?<!-)(?:\.|$))+")
+_WHOLE_FOLDER = re.compile(r"\*|(?:index|main|default)\.(?:html?|php|jsp|aspx?|do)")
 _MAX_LENGTH = 2_000
 _EXAMPLE = "such as example.com or blog.naver.com/name"
 
@@ -42,7 +43,10 @@ def parse_scope(typed: str) -> Scope:
         raise ValueError(f"is a public suffix, not a site {_EXAMPLE}")
     # A URL from the address bar comes with parameters that narrow nothing (?lang=ko); an app's or video's id does.
     ids = tuple(pair for pair in url.page.query if url.page.path and pair[0] in ("id", "v"))
-    return Scope(url.page._replace(query=ids))
+    path = url.page.path
+    if path and not ids and _WHOLE_FOLDER.fullmatch(path[-1]):
+        path = path[:-1]
+    return Scope(url.page._replace(path=path, query=ids))
 
 
 def parse_filter(typed: str) -> str:

@@ -11,13 +11,15 @@ from citeproof_citation.page_key import PageKey
 
 # Names that never choose a page. Short or generic ones (ref, sid, source) do on some sites, so they stay.
 _TRACKING = re.compile(
-    r"(?:utm|mtm|pk|hsa)_\w+|(?:fb|g|d|tt|tw|y)clid|msclkid|gclsrc|[gw]braid|gad_(?:source|campaignid)|srsltid|_ga|_gl"
+    r"(?:utm|mtm|pk|hsa)_\w+|(?:fb|g|d|tt|tw|y)clid|msclkid|msockid|gclsrc|[gw]braid|gad_(?:source|campaignid)|srsltid|_ga|_gl"
     r"|igsh(?:id)?|mibextid|li_fat_id|epik|mc_[ce]id|mkt_tok|_hs(?:enc|mi)|__hs(?:tc|sc|fp)|hsctatracking|s_kwcid|ef_id"
     r"|oly_(?:anon|enc)_id|vero_(?:id|conv)|ref_src|_openstat|gucc(?:ounter|e_referrer(?:_sig)?)|jsessionid|phpsessid"
     r"|napm|n_(?:media|query|rank|ad|ad_group|ad_group_type|keyword|keyword_id|campaign_type|contract|match)",
     re.IGNORECASE,
 )
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
+# Engines add their tag with a second "?", and pages leave "&" escaped.
+_PARAMETER_BREAK = re.compile(r"&(?:amp;)*|\?(?=utm_)")
 _PARTS = ("protocol", "hostname", "port", "pathname", "search")
 
 
@@ -45,7 +47,7 @@ def parse(url: str) -> WebUrl | None:
         return parse(origin + _SESSION_IN_PATH.sub("", parts["pathname"]) + parts["search"])
 
     domain = host[4:] if host.startswith("www.") and "." in host[4:] else host
-    parameters = [each for each in parts["search"][1:].split("&") if each and not _tracks(domain, each)]
+    parameters = [each for each in _PARAMETER_BREAK.split(parts["search"][1:]) if each and not _tracks(domain, each)]
     clean = origin + parts["pathname"] + ("?" + "&".join(parameters) if parameters else "")
     path = tuple(unquote(step, errors="surrogateescape") for step in parts["pathname"].rstrip("/").split("/")[1:])
     query = tuple(sorted(map(_decoded, parameters), key=lambda pair: pair[0]))

@@ -60,7 +60,7 @@ def split_statements(answer: str, citations: Iterable[UnifiedCitation]) -> list[
 
 def _words(parsed: markup.Markup) -> str:
     """The text with citations blanked, and links that are part of a sentence reduced to their words."""
-    worded = [each for each in parsed.links if not parsed.is_chip(each) and not parsed.shows_address(each)]
+    worded = [each for each in parsed.links if parsed.is_worded(each)]
     syntax = (piece for each in worded for piece in ((each.start, each.label_start), (each.label_end, each.end)))
     starts = {link.start for link in worded}
     cited = ((each.start, each.end) for each in parsed.tokens if not (isinstance(each, Link) and each.start in starts))

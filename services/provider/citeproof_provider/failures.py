@@ -63,7 +63,8 @@ def setback_of(status: int, headers: Mapping[str, str], body: Body) -> Setback |
     kind = _kind(status, error, message)
     if kind == pb.ERROR_KIND_AUTH and (status != 403 or "key" in message.lower()):
         message = "the key was refused"  # the vendor's own words may echo part of it
-    text = f"HTTP {status}: {message[:_MAX_MESSAGE_CHARACTERS]}" if message else f"HTTP {status}"
+    source = "The vendor reports an error" if status // 100 == 2 else f"HTTP {status}"
+    text = f"{source}: {message[:_MAX_MESSAGE_CHARACTERS]}" if message else source
     passing = kind in (pb.ERROR_KIND_RATE_LIMITED, pb.ERROR_KIND_UNAVAILABLE)
     retry = passing and headers.get("x-should-retry") != "false"
     return Setback(Failure(kind=kind, message=text), retry, _wait(headers, error) if retry else None)

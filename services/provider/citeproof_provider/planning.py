@@ -32,7 +32,9 @@ def plan_question(
         plan.engines.extend(default_engines(engines))
         if not plan.engines:
             keys = ", ".join(engine.key_name for engine in engines.values() if engine.vendor.asked_by_default)
-            message = f"No engine has a key. Set one of {keys}, or give an answer that you already have."
+            message = (
+                f"No engine has a key. Set one of {keys} in the environment or in .env, or give an answer in hand."
+            )
             raise FailedPrecondition(message, reason=ERROR_REASON_NO_ENGINE)
     return plan
 

@@ -67,14 +67,16 @@ def _legacy_encoding(data: bytes) -> str:
     # Detectors guess badly on a few words, so the two commonest cases are told by their bytes.
     pairs = re.findall(rb"[\x80-\xff].", data, re.DOTALL)
     everyday_korean = sum(pair[1] >= 0xA1 and (pair[0] in b"\xa1\xa2\xa3" or 0xB0 <= pair[0] <= 0xC8) for pair in pairs)
-    if pairs and everyday_korean >= 0.8 * len(pairs) and _decodes(data, "cp949"):
+    # Chinese in GBK also decodes as CP949, but as Hanja mixed with Hangul, and with no spaces.
+    is_chinese = any(pair[0] > 0xC8 for pair in pairs) and not re.search(rb"[\x80-\xff] [\x80-\xff]", data)
+    if pairs and everyday_korean >= 0.75 * len(pairs) and not is_chinese and _decodes(data, "cp949"):
         return "cp949"
     if not re.search(rb"[\x80-\xff]{3}", data) and _decodes(data, "cp1252"):
         return "cp1252"
 
     from charset_normalizer import from_bytes  # slow to import and seldom needed
 
-    guess = from_bytes(data, cp_isolation=["cp949", "cp932", "gb18030", "big5", "euc_jp", "cp1252"]).best()
+    guess = from_bytes(data, cp_isolation=["cp932", "gb18030", "big5", "euc_jp", "cp1252"]).best()
     if guess is None:
         raise UnreadableFile("its encoding can't be told; save it in UTF-8")
     return guess.encoding

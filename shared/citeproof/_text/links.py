@@ -5,6 +5,7 @@ or bounded, so a scan is linear in the text.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -22,7 +23,7 @@ _BARE_URL = (
     rf"|(?:(?!{_NEXT_WORD})(?:{_URL_CHARACTER}|\({_URL_CHARACTER}*+\)|\[\]|(?<=//)\[[0-9a-f:]++\]|\\_))++)"
 )
 _TOKEN = re.compile(
-    r"(?=[`!\[\\<hHwW【［¹²³⁴-⁹])(?:"
+    r"(?=[`!\[\\<hHwW【［¹²³⁴-⁹①-⑳※(1-9])(?:"
     r"(?P<code>`[^`\n]{1,500}+`)"
     rf"|(?P<image>!)?\[(?P<label>{_LABEL})\](?:\((?P<target>(?:[^()\n]++|\((?:[^()\n]++|\([^()\n]*+\))*+\))*+)\))?"
     r"|(?:\\\[|[【［])(?P<wide>[^\[\]【】［］\\\n]{1,80}+)(?:\\\]|[】］])"
@@ -30,14 +31,18 @@ _TOKEN = re.compile(
     r"|<a\s[^<>]{0,500}?href=[\"'](?P<href>[^\"'<>]++)[\"'][^<>]*+>(?P<anchor>[^<\n]{0,500}+)</a>"
     r"|(?P<hidden><span[^<>]{0,100}?display:\s?none[^<>]*+>[^<]*+</span>|<img\s[^<>]*+>)"
     rf"|(?<![A-Za-z0-9./@])(?P<bare>{_BARE_URL})"
-    r"|(?:(?<=[.,!?。가-힣)])|(?<=[a-z]{3}))(?P<raised>[¹²³⁴-⁹][⁰¹²³⁴-⁹]?))"
+    r"|<sup>(?P<sup>[^<>]{1,40}+)</sup>"
+    # These are markers only if a source list has their number.
+    r"|(?:(?<=[.,!?。가-힣ぁ-ゖ)])|(?<=[a-z]{3}))(?P<faint>[¹²³⁴-⁹][⁰¹²³⁴-⁹]{0,8}+|[①-⑳]{1,9}+|※\d\d?|\(\d\d?\))"
+    r"|(?:(?<=[a-z]{3}\.)|(?<=[다요]\.))(?P<glued>[1-9]\d?)(?!\S))"
 )
 _REFERENCE = re.compile(r"\[([^\[\]\n]{0,100}+)\]")
-_NUMBERS = re.compile(r"(?:(?:web|cite|source):\s?)?(\d{1,3})(?:\s?[-–~]\s?(\d{1,3}))?(?:†.*)?", re.IGNORECASE)
+_NUMBERS = re.compile(
+    r"(?:(?:web|cite|source|출처|出典):?\s?)?(\d{1,3})(?:\s?[-–~]\s?(\d{1,3}))?(?:†.*)?", re.IGNORECASE
+)
 _TITLE = re.compile(r"""\s(?:"[^"]*+"|'[^']*+')$""")
 _NEEDS_READING = re.compile(r"[\s\\;>]")
 _GLUED_HANGUL = re.compile(r"(?<=[!-~])[가-힣]++$")
-RAISED_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _PUNCTUATION = ".,;:!?'*_~"
 _LONGEST_RANGE = 20
 
@@ -87,7 +92,7 @@ def scan(text: str, references: Mapping[str, str]) -> Iterator[Token]:
 
 
 def key_of(label: str) -> str:
-    return label.strip().removeprefix("^").casefold()
+    return unicodedata.normalize("NFKC", label).strip().strip("^").casefold()
 
 
 def _bracketed(found: re.Match[str], references: Mapping[str, str]) -> Token | None:
@@ -120,12 +125,13 @@ def _unbracketed(found: re.Match[str], references: Mapping[str, str]) -> Token |
         return Link(start, end, _destination(found["auto"]), start, start)
     if found["href"]:
         return Link(start, end, _destination(found["href"]), *found.span("anchor"))
-    if found["wide"]:
-        keys = _marker_keys(found["wide"])
+    if label := found["wide"] or found["sup"]:
+        keys = _marker_keys(label.strip("[]"))
         return Marker(start, end, keys) if keys else None
-    if found["raised"]:
-        key = found["raised"].translate(RAISED_DIGITS)
-        return Marker(start, end, (key,)) if key in references else None
+    if signs := (found["faint"] or found["glued"] or "").strip("※()"):
+        # "¹²" is source 12 if there is one, else sources 1 and 2.
+        keys = (key_of(signs),) if signs.isascii() or key_of(signs) in references else tuple(map(key_of, signs))
+        return Marker(start, end, keys) if all(key in references for key in keys) else None
     return Unseen(start, end) if found["hidden"] or "://" in found["code"] else None
 
 
@@ -135,7 +141,7 @@ def _marker_keys(label: str) -> tuple[str, ...]:
     if label.startswith("^"):
         return (key_of(label),) if len(label) > 1 and " " not in label else ()
     keys: list[str] = []
-    for part in re.split(r"[,，、;]", label):
+    for part in re.split(r"[,，、;·]", label):
         numbers = _NUMBERS.fullmatch(part.strip())
         if not numbers:
             return ()
@@ -159,5 +165,6 @@ def _trimmed(url: str) -> str:
     url = url.rstrip(_PUNCTUATION)
     hangul = _GLUED_HANGUL.search(url)
     if hangul and url[hangul.start() - 1] != "=" and korean.is_ending(hangul[0]):
-        url = url[: hangul.start()].rstrip(_PUNCTUATION)
-    return url
+        return url[: hangul.start()].rstrip(_PUNCTUATION)
+    # After a Korean path, only what ends no noun can be told from it.
+    return re.sub("(?<=[가-힣])(?:에서[는도]?|입니다|를)$", "", url)

@@ -10,7 +10,8 @@ from citeproof._text.source_lists import ListedSource, find_source_lists
 # Stands in for each character that is not prose, so that offsets hold and no name matches across it.
 BLANK = "\ufffc"
 _FENCE = re.compile(r"^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)(?P<language>[^`\n]*+)$", re.MULTILINE)
-_ADDRESS = re.compile(r"(?:https?://)?[\w-]++(?:\.[\w-]++)++(?:[/?]\S*+)?(?: ?\+\d++)?")
+_ADDRESS = re.compile(r"(?:https?://)?[\w-]++(?:\.[\w-]++)++(?:[/?]\S*+)?")
+_MORE_SOURCES = re.compile(r"\+\d\d?$")  # as in "Hanbit+2"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,25 +33,25 @@ class Markup:
         """The words that a reader sees as the answer's own, at their own offsets."""
         return overwrite(self.body, self._not_prose(), BLANK)
 
-    def is_chip(self, link: Link) -> bool:
-        """Whether a link stands in parentheses as a source, and not in the sentence as its words."""
+    def is_worded(self, link: Link) -> bool:
+        """Whether a link shows words of the sentence, and not a number, an address or the name of a source."""
+        label = self.body[link.label_start : link.label_end].strip("*_ ")
+        if not label or label.strip("[]^").isdecimal() or _MORE_SOURCES.search(label) or self._is_chip(link):
+            return False
+        # "[Booking.com](…) lists" shows a name; "[booking.com](…)" shows where the link goes.
+        return not (_ADDRESS.fullmatch(label) and (label.islower() or "/" in label))
+
+    def _is_chip(self, link: Link) -> bool:
         before, after = self.body[max(link.start - 3, 0) : link.start], self.body[link.end : link.end + 3]
         return before.endswith(("(", "（", "), ", "], ")) and after.startswith((")", "）", ", ["))
 
     def _not_prose(self) -> Iterator[tuple[int, int]]:
         for token in self.tokens:
-            if isinstance(token, Link) and not self.shows_address(token):
+            if isinstance(token, Link) and self.is_worded(token):
                 yield token.start, token.label_start
                 yield token.label_end, token.end
             else:
                 yield token.start, token.end
-
-    def shows_address(self, link: Link) -> bool:
-        label = self.body[link.label_start : link.label_end].strip("*_ ")
-        if not label or label.strip("[]^").isdecimal():
-            return True
-        # "[Booking.com](…) lists" shows a name; "([booking.com](…))" shows where the link goes.
-        return bool(_ADDRESS.fullmatch(label)) and (label.islower() or "/" in label or self.is_chip(link))
 
 
 def parse(text: str) -> Markup:

@@ -1,10 +1,10 @@
-"""Finding the list of sources that an answer ends with."""
+"""Finding an answer's lists of sources."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from citeproof._text.links import RAISED_DIGITS, Link, Marker, key_of, scan
+from citeproof._text.links import Link, Marker, key_of, scan
 
 _HEADING_WORDS = (
     r"(?:key |main )?(?:sources?|references?|citations?)(?: used| cited)?|works cited|footnotes|learn more"
@@ -12,30 +12,31 @@ _HEADING_WORDS = (
     r"|참조|인용(?: ?(?:자료|출처))?|각주"
     r"|出典|参考(?:文献|資料|资料|リンク|链接|来源)?|引用(?:元|文献)?|情報源|ソース|(?:资料|信息)?来源|來源"
 )
-_HEADING = re.compile(rf"[\W_]{{0,12}}+(?:{_HEADING_WORDS})[\s*_:：\]】)]{{0,12}}+", re.IGNORECASE)
-_BRACKETED_KEY = re.compile(
-    r"\s*+(?:[-*•]\s++)?(?:\[(?P<defined>[^\[\]]{1,100}+)\]:|\\?[\[【]\^?(?P<number>\d[\d_]{0,5}+)\\?[\]】](?![(\[]))"
+_HEADING = re.compile(
+    rf"[\W_]{{0,12}}+(?:\d++ )?(?:{_HEADING_WORDS})(?: \(?\d++[개건件]?)?[\s*_:：\]】)]{{0,12}}+", re.IGNORECASE
 )
-_LIST_ITEM = re.compile(r"\s*+(?:(?P<number>\d{1,3})\\?[.)]|(?P<raised>[¹²³⁴-⁹])|[-*•·])\s*+")
+# "[1] …", "[^1]: …", "[name]: …", or "[1](url)" alone.
+_BRACKETED_KEY = re.compile(
+    r"\s*+(?:[-*•]\s++)?(?:\[(?P<defined>[^\[\]]{1,100}+)\]:"
+    r"|\\?[\[【]\^?(?P<number>\d[\d_]{0,5}+)\\?[\]】](?:(?![(\[])|(?=\(\S++\s*+$)))"
+)
+_LIST_ITEM = re.compile(
+    r"\s*+(?:[(|※]?\s?(?P<number>\d{1,3})(?:\\?[.)]|\s?\||(?<=※\d))|(?P<sign>[¹²³⁴-⁹①-⑳])|[-*•·|])\s*+"
+)
 _RUN_IN_ENTRY = re.compile(r"\[\d{1,3}\](?:[^\[]|\[(?!\d))*+")
 _QUOTED_TITLE = re.compile(r'"([^"]++)"\s*+$')
+_ENDS_IN_A_CHIP = re.compile(r"\w\W*+(?<=\(\[)")
 _TITLE_EDGES = " \t-–—:|*_\"'()<>,."
 
 
 @dataclass(frozen=True, slots=True)
 class ListedSource:
-    """`key` is what markers call it: "1" for "[1]"."""
-
+    # What markers call it: "1" for "[1]".
     key: str
     url: str
     title: str
-
-
-@dataclass(frozen=True, slots=True)
-class _Line:
+    # Where its line starts.
     start: int
-    end: int
-    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,13 @@ class SourceLists:
     sources: list[ListedSource]
     # The lines that they and their headings take up.
     ranges: list[tuple[int, int]]
+
+
+@dataclass(frozen=True, slots=True)
+class _Line:
+    start: int
+    end: int
+    text: str
 
 
 def find_source_lists(text: str) -> SourceLists:
@@ -54,8 +62,10 @@ def find_source_lists(text: str) -> SourceLists:
     while index < len(lines):
         index = max(_read_list(lines, index, found), index + 1)
     if not found.sources:
-        _read_trailing_list(text, lines, found)
-    return found
+        _read_unheaded_list(text, lines, found)
+    # A list with nothing beside it is the answer itself.
+    listed = sum(len("".join(text[start:end].split())) for start, end in found.ranges)
+    return SourceLists([], []) if listed and listed == len("".join(text.split())) else found
 
 
 def _read_list(lines: list[_Line], index: int, found: SourceLists) -> int:
@@ -63,15 +73,16 @@ def _read_list(lines: list[_Line], index: int, found: SourceLists) -> int:
     line = lines[index]
     heading = _HEADING.match(line.text)
     if heading and heading.end() == len(line.text):
-        end, count = index + 1, 0
+        has_table_head = index + 2 < len(lines) and not lines[index + 2].text.strip("|-: ")
+        end, count = index + (3 if has_table_head else 1), 0
         while end < len(lines) and (entry := _entry(lines, end, str(count + 1))):
             found.sources.extend(entry[0])
             end, count = entry[1], count + 1
         if count:
             found.ranges.append((line.start, lines[end - 1].end))
-        return end
-    if heading and line.text.startswith("[", heading.end()):
-        if sources := list(_run_in_entries(line.text[heading.end() :])):
+            return end
+    elif heading and line.text.startswith("[", heading.end()):
+        if sources := list(_run_in_entries(line, heading.end())):
             found.sources.extend(sources)
             found.ranges.append((line.start, line.end))
     elif _BRACKETED_KEY.match(line.text) and (entry := _entry(lines, index, "")):
@@ -81,30 +92,31 @@ def _read_list(lines: list[_Line], index: int, found: SourceLists) -> int:
     return index
 
 
-def _run_in_entries(text: str) -> Iterator[ListedSource]:
-    for part in _RUN_IN_ENTRY.findall(text):
-        if _BRACKETED_KEY.match(part) and (entry := _entry([_Line(0, 0, part)], 0, "")):
+def _run_in_entries(line: _Line, offset: int) -> Iterator[ListedSource]:
+    for part in _RUN_IN_ENTRY.findall(line.text, offset):
+        if _BRACKETED_KEY.match(part) and (entry := _entry([_Line(line.start, line.end, part)], 0, "")):
             yield from entry[0]
 
 
-def _read_trailing_list(text: str, lines: list[_Line], found: SourceLists) -> None:
-    """With no heading, numbered links are a source list only if they end the text and markers point at them."""
-    first = len(lines)
-    while (
-        first and (item := _LIST_ITEM.match(lines[first - 1].text)) and item["number"] and _links(lines[first - 1].text)
-    ):
+def _read_unheaded_list(text: str, lines: list[_Line], found: SourceLists) -> None:
+    """With no heading, the last run of numbered links is a source list only if markers before it point at it."""
+    end = len(lines)
+    while end and not _numbered_entry(lines, end - 1):
+        end -= 1
+    first, sources = end, list[ListedSource]()
+    while first and not (sources and sources[-1].key == "1") and (entry := _numbered_entry(lines, first - 1)):
         first -= 1
-        if item["number"] == "1":
-            break
-    if first == len(lines):
-        return
-    entries = (_entry(lines, index, "") for index in range(first, len(lines)))
-    sources = [source for entry in entries if entry for source in entry[0]]
+        sources += reversed(entry)
     urls = {source.key: source.url for source in sources}
-    markers = (token for token in scan(text[: lines[first].start], urls) if isinstance(token, Marker))
-    if any(key in urls for marker in markers for key in marker.keys):
-        found.sources.extend(sources)
-        found.ranges.append((lines[first].start, lines[-1].end))
+    before = text[: lines[first].start] if sources else ""
+    if any(key in urls for token in scan(before, urls) if isinstance(token, Marker) for key in token.keys):
+        found.sources.extend(reversed(sources))
+        found.ranges.append((lines[first].start, lines[end - 1].end))
+
+
+def _numbered_entry(lines: list[_Line], index: int) -> list[ListedSource]:
+    entry = _entry(lines[index : index + 1], 0, "") if _split_key(lines[index].text)[0] else None
+    return entry[0] if entry else []
 
 
 def _entry(lines: list[_Line], index: int, ordinal: str) -> tuple[list[ListedSource], int] | None:
@@ -112,24 +124,26 @@ def _entry(lines: list[_Line], index: int, ordinal: str) -> tuple[list[ListedSou
     line = lines[index]
     key, rest, is_item = _split_key(line.text)
     links, end = _links(rest), index + 1
-    if not links and end < len(lines) and _is_address_alone(lines[end]):
-        return [ListedSource(key or ordinal, _links(lines[end].text)[0].url, rest.strip(_TITLE_EDGES))], end + 1
-    # A sentence after the list may hold a link too.
-    if not links or not (is_item or not rest[links[-1].end :].strip()):
+    if not links and end < len(lines) and (alone := _address_alone(lines[end].text)):
+        return [ListedSource(key or ordinal, alone, rest.strip(_TITLE_EDGES), line.start)], end + 1
+    if not links:
         return None
     first = links[0]
+    # A sentence may follow the list, or stand in it under a heading that meant "Note".
+    if (not is_item and rest[links[-1].end :].strip()) or _ENDS_IN_A_CHIP.search(rest[: first.start + 1][-20:]):
+        return None
     quoted = _QUOTED_TITLE.search(rest, first.end)
     label = rest[first.label_start : first.label_end]
     title = quoted[1] if quoted else label or (rest[: first.start] + rest[links[-1].end :]).strip(_TITLE_EDGES)
-    return [ListedSource(key or ordinal, link.url, title) for link in links], end
+    return [ListedSource(key or ordinal, link.url, title, line.start) for link in links], end
 
 
 def _split_key(line: str) -> tuple[str, str, bool]:
+    """A line's key, the rest of it, and whether it is a list's item at all."""
     if bracketed := _BRACKETED_KEY.match(line):
         return key_of(bracketed["defined"] or bracketed["number"]), line[bracketed.end() :], True
     if item := _LIST_ITEM.match(line):
-        number = item["number"] or (item["raised"] or "").translate(RAISED_DIGITS)
-        return str(int(number)) if number else "", line[item.end() :], True
+        return key_of(item["number"] or item["sign"] or ""), line[item.end() :], True
     return "", line, False
 
 
@@ -137,8 +151,7 @@ def _links(line: str) -> list[Link]:
     return [token for token in scan(line, {}) if isinstance(token, Link) and "://" in token.url]
 
 
-def _is_address_alone(line: _Line) -> bool:
-    links = _links(line.text)
-    if len(links) != 1 or line.text[links[0].end :].strip():
-        return False
-    return line.text[: links[0].start].strip().casefold() in ("", "url:", "링크:")
+def _address_alone(line: str) -> str:
+    links = _links(line)
+    is_alone = len(links) == 1 and not line[links[0].end :].strip()
+    return links[0].url if is_alone and line[: links[0].start].strip().casefold() in ("", "url:", "링크:") else ""

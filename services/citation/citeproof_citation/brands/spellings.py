@@ -13,6 +13,9 @@ _LEGAL_FORM = re.compile(
     r"^(?:\([주유株]\)|주식회사|株式会社)\s*|\s*(?:\([주유株]\)|주식회사|株式会社|(?:股份)?有限公司)$"
     r"|(?:,?\s+(?:Inc|Corp|Corporation|Co|Ltd|LLC|PLC|plc|GmbH)\.?)+$|(?<=\w)[!®™]$"
 )
+_FOLLOWS_THE = re.compile(r"^The (?=\S+ \S)")
+_ABBREVIATION_DOT = re.compile(r"(?:(?<=\b[A-Z])|(?<=\b(?:Dr|Mr|St)))\.(?![a-z])")
+_INITIALS = re.compile(r"^([A-Z])([A-Z])(?= ?[A-Z][a-z])")
 _ON_ONE_LINE = re.compile(rf"[^\S\r\n]{{1,3}}|[{HYPHENS}]")
 _AT_OWN_BREAK = re.compile(rf"[^\S\r\n]{{0,3}}(?:\r?\n[^\S\r\n]{{0,8}})?|[{HYPHENS}{DOTS}]")
 
@@ -55,11 +58,14 @@ class Spelling:
 
 
 def spellings_of(name: str) -> list[Spelling]:
-    """The name as given, without its legal form, and with "&" and "and" exchanged."""
+    """The name as given, without its legal form or "The", with and without initials' dots, and with "&" as "and"."""
     given = unicodedata.normalize("NFKC", re.sub("[®™]", "", name)).strip()
     forms = [given]
     if len(short := _LEGAL_FORM.sub("", given).rstrip(" &")) >= 2:
         forms.append(short)
+    forms += [_FOLLOWS_THE.sub("", form) for form in forms]
+    forms += [_INITIALS.sub(r"\1.\2.", _ABBREVIATION_DOT.sub("", form)) for form in forms]
+    forms += [_ABBREVIATION_DOT.sub("", form) for form in forms]
     forms += [form.replace(old, new) for form in forms for old, new in ((" & ", " and "), (" and ", " & "))]
     forms += [form.replace("&", "&amp;") for form in forms]
     return [spelling for form in dict.fromkeys(forms) if (spelling := Spelling.of(form)).folded]

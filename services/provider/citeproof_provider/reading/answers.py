@@ -19,6 +19,7 @@ _WRAPPING = re.compile(r"\A[\s\ufeff]*+(?:(?:HTTP/[\d.]++ \d{3}(?:[^\r\n]*+\r?\n
 _VENDOR_KEY = re.compile(
     r"""["'](?:web_search_(?:tool_result|call)|url_citation|grounding_?[Cc]hunks|search_results)\\?["']"""
 )
+_STARTS_AS_PAGE = re.compile(r"[\s\ufeff]*+<(?:!doctype html|html)", re.IGNORECASE)
 _STARTS_AS_STREAM = re.compile(r'[\s\ufeff]*+(?:event: ?[\w.]++\s++)?data: ?\{"')
 _log = logging.getLogger(__name__)
 
@@ -57,6 +58,8 @@ def with_call_facts(answer: Answer, raw: RawAnswer) -> Answer:
 def _read_supplied(content: str) -> Answer:
     if _STARTS_AS_STREAM.match(content):
         raise Unreadable("is an event stream; give the body of a call made without streaming")
+    if _STARTS_AS_PAGE.match(content):
+        raise Unreadable("is a saved web page; copy the answer's text with the app's copy button instead")
     bare = _WRAPPING.sub("", content, count=1)
     if not _STARTS_AS_JSON.match(bare):
         # As text, every address in a body would count as cited.

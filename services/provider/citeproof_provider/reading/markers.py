@@ -1,11 +1,13 @@
 """Citations written as "[n]" in the text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from citeproof._text import markup
 from citeproof._text.links import Marker
 from citeproof_provider.reading.draft import Draft, Found
 
+# Takes a marker's key and its offset.
+Resolve = Callable[[str, int], Sequence[Found | None]]
 _NAMED_IN_A_WARNING = 5
 
 
@@ -18,19 +20,20 @@ def cite_numbered(draft: Draft, sources: Mapping[str, Found | None]) -> None:
         key = parsed.body[link.label_start : link.label_end].strip("[]")
         if (source := sources.get(key)) and source.url == link.url:
             markers.append(Marker(link.start, link.end, (key,)))
-    cite_markers(draft, markers, {key: [found] for key, found in sources.items()})
+    cite_markers(draft, markers, lambda key, _: [sources[key]] if key in sources else [], any_listed=bool(sources))
 
 
-def cite_markers(draft: Draft, markers: Iterable[Marker], sources: Mapping[str, list[Found | None]]) -> None:
+def cite_markers(draft: Draft, markers: Iterable[Marker], resolve: Resolve, *, any_listed: bool) -> None:
     dangling: dict[str, None] = {}
     for marker in markers:
         for key in marker.keys:
-            if key not in sources:
+            sources = resolve(key, marker.start)
+            if not sources:
                 dangling[f"[{key[:20]}]"] = None
-            for found in sources.get(key, ()):
+            for found in sources:
                 draft.cite(found, (marker.start, marker.end))
     if dangling:
         shown = ", ".join(list(dangling)[:_NAMED_IN_A_WARNING])
         draft.warn(f"Some markers point at no listed source and were not counted: {shown}.")
-    if sources and not draft.has_citations:
+    if any_listed and not draft.has_citations:
         draft.warn("Sources are listed, but nothing in the text points at them, so they count as retrieved, not cited.")
