@@ -12,10 +12,10 @@ from citeproof import Client
 from tests.support import replies
 
 ROUNDS = 7
-# Sentences, cited pages and competitors, at each size. The limit on competitors is 200.
+# Sentences, cited pages and competitors, at each size. Markers go up to [999], and competitors to 200.
 SERIES = {
     "answer": [(30, 12, 5), (300, 12, 5), (3_000, 12, 5)],
-    "citation list": [(30, 30, 5), (300, 300, 5), (3_000, 3_000, 5)],
+    "citation list": [(9, 9, 5), (90, 90, 5), (900, 900, 5)],
     "competitor list": [(30, 12, 2), (30, 12, 20), (30, 12, 200)],
 }
 

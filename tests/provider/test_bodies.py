@@ -101,7 +101,7 @@ def test_sonar_drops_its_reasoning_and_counts_along_citations():
 
 def test_perplexity_markers_are_result_ids():
     results = {"type": "search_results", "results": [{"id": 7, "url": A}, {"id": 1, "url": B}]}
-    assert marked(read(replies.responses("Yes[web:7].", before=[results]))) == [(A, ["[web:7]"])]
+    assert marked(read(replies.responses("Yes[web:7](2024).", before=[results]))) == [(A, ["[web:7]"])]
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,7 @@ _REFERENCE = re.compile(r"\[([^\[\]\n]{0,100}+)\]")
 _NUMBERS = re.compile(
     r"(?:(?:web|cite|source|출처|出典):?\s?)?(\d{1,3})(?:\s?[-–~]\s?(\d{1,3}))?(?:†.*)?", re.IGNORECASE
 )
+_ADDRESS_START = re.compile(r"<?(?:[a-z]++:|www\.|[#/.]|[\w-]++(?:\.[a-z]|/\D))", re.IGNORECASE | re.ASCII)
 _TITLE = re.compile(r"""\s(?:"[^"]*+"|'[^']*+')$""")
 _NEEDS_READING = re.compile(r"[\s\\;>]")
 _GLUED_HANGUL = re.compile(r"(?<=[!-~])[가-힣]++$")
@@ -103,7 +104,7 @@ def _bracketed(found: re.Match[str], references: Mapping[str, str]) -> Token | N
             return Unseen(start, end)
         target = found["target"].strip()
         # "[1](2024년 기준)" is a marker before a remark.
-        if (target.isascii() and " " not in target) or re.match(r"<?(?:https?://|www\.)", target, re.IGNORECASE):
+        if _ADDRESS_START.match(target):
             return Link(start, end, _destination(target), *found.span("label"))
     start, end = found.start("label") - 1, found.end("label") + 1
     if keys := _marker_keys(label):
