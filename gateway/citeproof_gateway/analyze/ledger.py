@@ -13,6 +13,8 @@ from citeproof_gateway.peers import Peers
 
 ResponseT = TypeVar("ResponseT")
 _MAX_BATCH = 64
+# Answers that come together are a fraction of a millisecond apart.
+_GATHER_SECONDS = 0.002
 
 
 class Ledger:
@@ -47,6 +49,7 @@ class Ledger:
 
     async def _save_all(self) -> None:
         while self._unsaved:
+            await asyncio.sleep(_GATHER_SECONDS)
             batch, self._unsaved = self._unsaved[:_MAX_BATCH], self._unsaved[_MAX_BATCH:]
             request = pb.SaveAnswersRequest(owner=self._owner, outcomes=[outcome for outcome, _ in batch])
             await _patiently(partial(self._store.call, self._store.rpc.SaveAnswers, request))

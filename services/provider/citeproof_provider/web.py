@@ -4,7 +4,7 @@ import ssl
 import zlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 
 import aiohttp
@@ -14,6 +14,8 @@ from httpx_aiohttp import AiohttpTransport
 USER_AGENT = f"citeproof/{version('citeproof')} (citation checker)"
 # Only gzip, which `read_bounded` can inflate a piece at a time.
 _HEADERS = {"user-agent": USER_AGENT, "accept-encoding": "gzip"}
+# httpx parses in Python, and vendors' few URLs come again and again.
+_parsed = lru_cache(maxsize=64)(httpx.URL)
 
 
 class TooLarge(Exception):
@@ -39,7 +41,7 @@ class Web:
     ) -> AsyncIterator[httpx.Response]:
         """Raises `httpx.TransportError` for whatever goes wrong on the wire."""
         try:
-            request = httpx.Request(method, url, headers=_HEADERS | headers, content=content or None)
+            request = httpx.Request(method, _parsed(url), headers=_HEADERS | headers, content=content or None)
             response = await self._transport.handle_async_request(request)
             try:
                 yield response

@@ -51,8 +51,11 @@ class Opener:
         """The URL without credentials or a fragment. Raises `Unopened` if it may not be tried."""
         if self._mode == "off":
             raise Unopened("not opened (CITEPROOF_FETCH is off)")
-        parsed = ada_url.URL(url) if ada_url.check_url(url) else None
-        if parsed is None or parsed.protocol not in ("http:", "https:"):
+        try:
+            parsed = ada_url.URL(url)
+        except ValueError:
+            raise Unopened("not an address") from None
+        if parsed.protocol not in ("http:", "https:"):
             raise Unopened("not an http or https address")
         if not addresses.may_try(parsed.hostname, self._mode):
             raise Unopened(f"not a {self._mode} address")
