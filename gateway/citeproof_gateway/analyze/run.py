@@ -8,11 +8,7 @@ from citeproof._errors import CiteproofError, NotFound, NotOwner
 from citeproof._runtime.peer import persist
 from citeproof.citation.v1.citation_pb2 import ListLinksRequest
 from citeproof.gateway.v1 import analysis_pb2 as pb
-from citeproof.persistence.v1.persistence_pb2 import (
-    FinishAnalysisRequest,
-    Key,
-    Record,
-)
+from citeproof.persistence.v1.persistence_pb2 import FinishAnalysisRequest, Key, Record
 from citeproof.provider.v1.provider_pb2 import AskRequest, CheckLinksRequest
 from citeproof_gateway.analyze.ledger import Ledger
 from citeproof_gateway.analyze.progress import Progress, read_progress
@@ -92,7 +88,7 @@ class Run:
 
     async def _check_links(self, progress: Progress) -> None:
         plan, citation, provider = progress.record.plan, self._peers.citation, self._peers.provider
-        if plan.skip_url_checks:
+        if plan.skip_url_checks or not any(answer.openable for answer in progress.answers.values()):
             return
         listing = ListLinksRequest(answers=progress.answers.values(), skip_urls=[each.url for each in plan.sources])
         if links := (await persist(lambda: citation.call(citation.rpc.ListLinks, listing))).links:

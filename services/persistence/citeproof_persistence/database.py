@@ -31,11 +31,13 @@ class Database:
             self.title = (
                 f"PostgreSQL database {url.database or url.username} at {url.host or 'localhost'}:{url.port or 5432}"
             )
-            self._writing = self._reading = _postgresql_engine(url)
+            self._writing = self._writing_derived = self._reading = _postgresql_engine(url)
         else:
             path = settings.home.expanduser().absolute() / FILE_NAME
             self.title = f"SQLite database {path}"
-            self._writing, self._reading = _sqlite_engine(path, "BEGIN IMMEDIATE"), _sqlite_engine(path, "BEGIN")
+            self._writing = _sqlite_engine(path, "BEGIN IMMEDIATE", synchronous="FULL")
+            self._writing_derived = _sqlite_engine(path, "BEGIN IMMEDIATE", synchronous="NORMAL")
+            self._reading = _sqlite_engine(path, "BEGIN", synchronous="NORMAL")
         self._readers = ThreadPoolExecutor(_THREADS, "database")
         # SQLite has one writer at a time, and a queue is fairer than its lock.
         self._writers = self._readers if settings.database_url else ThreadPoolExecutor(1, "database-writer")
@@ -50,14 +52,16 @@ class Database:
     async def read(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
         return await asyncio.get_running_loop().run_in_executor(self._readers, self._run, self._reading, work)
 
-    async def write(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
-        return await asyncio.get_running_loop().run_in_executor(self._writers, self._run, self._writing, work)
+    async def write(self, work: Callable[[sa.Connection], ResultT], *, derived: bool = False) -> ResultT:
+        """A write survives a power cut, unless it is `derived`: SQLite may then leave it to be worked out again."""
+        engine = self._writing_derived if derived else self._writing
+        return await asyncio.get_running_loop().run_in_executor(self._writers, self._run, engine, work)
 
     def close(self) -> None:
         self._writers.shutdown()
         self._readers.shutdown()
-        self._writing.dispose()
-        self._reading.dispose()
+        for engine in (self._writing, self._writing_derived, self._reading):
+            engine.dispose()
 
     def _run(self, engine: sa.Engine, work: Callable[[sa.Connection], ResultT]) -> ResultT:
         try:
@@ -92,7 +96,7 @@ def _postgresql_engine(url: sa.URL) -> sa.Engine:
     return sa.create_engine(url, pool_size=_THREADS, pool_pre_ping=True, hide_parameters=True)
 
 
-def _sqlite_engine(path: Path, begin: str) -> sa.Engine:
+def _sqlite_engine(path: Path, begin: str, *, synchronous: str) -> sa.Engine:
     def connect() -> sqlite3.Connection:
         path.parent.mkdir(parents=True, exist_ok=True)
         if not path.exists():  # it will hold confidential questions
@@ -101,8 +105,7 @@ def _sqlite_engine(path: Path, begin: str) -> sa.Engine:
         try:
             connection.execute("PRAGMA page_size = 16384")  # rows are tens of KiB; it affects only a new file
             _enter_wal_mode(connection)
-            # FULL, so that what is reported as stored survives a power cut too.
-            connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
+            connection.executescript(f"PRAGMA synchronous = {synchronous}; PRAGMA foreign_keys = ON")
         except sqlite3.Error:
             connection.close()
             raise

@@ -26,7 +26,7 @@ class PersistenceService(rpc.PersistenceServiceServicer):
         return await self._database.write(partial(analyses.save_answers, request))
 
     async def FinishAnalysis(self, request: pb.FinishAnalysisRequest, context: Context) -> pb.FinishAnalysisResponse:
-        return await self._database.write(partial(analyses.finish, request))
+        return await self._database.write(partial(analyses.finish, request), derived=True)
 
     async def GetAnalysis(self, request: pb.GetAnalysisRequest, context: Context) -> pb.GetAnalysisResponse:
         return await self._database.read(partial(analyses.get, request))

@@ -14,6 +14,7 @@ from citeproof.provider.v1 import provider_pb2 as pb
 from citeproof.provider.v1 import provider_pb2_grpc as rpc
 from citeproof_provider.asking import Asker, unanswered
 from citeproof_provider.diagnosis import diagnose
+from citeproof_provider.pages.addresses import may_try_any
 from citeproof_provider.pages.checks import LinkChecker
 from citeproof_provider.pages.opener import Opener
 from citeproof_provider.paid_calls import PaidCalls
@@ -50,10 +51,14 @@ class ProviderService(rpc.ProviderServiceServicer):
         asks = {f"{request.call_id}/{name}": partial(self._ask, name, request.question) for name in request.engines}
         async with aclosing(self._calls.outcomes(asks)) as outcomes:
             async for outcome in outcomes:
+                self._mark_openable(outcome.answer)
                 yield outcome
 
     async def ReadAnswers(self, request: pb.ReadAnswersRequest, context: Context) -> pb.ReadAnswersResponse:
-        return pb.ReadAnswersResponse(answers=await compute(request.ByteSize(), partial(_read_all, request.raws)))
+        answers = await compute(request.ByteSize(), partial(_read_all, request.raws))
+        for answer in answers:
+            self._mark_openable(answer)
+        return pb.ReadAnswersResponse(answers=answers)
 
     async def CheckLinks(self, request: pb.CheckLinksRequest, context: Context) -> pb.CheckLinksResponse:
         left = context.time_remaining()
@@ -63,6 +68,9 @@ class ProviderService(rpc.ProviderServiceServicer):
     async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
         findings = diagnose(self._engines, self._settings, self._prices)
         return pb.DiagnoseResponse(findings=findings, default_engines=default_engines(self._engines))
+
+    def _mark_openable(self, answer: pb.Answer) -> None:
+        answer.openable = may_try_any((source.url for source in answer.sources), self._settings.fetch)
 
     async def _ask(self, name: str, question: pb.Question, on_turn: Callable[[], None]) -> pb.AskResponse:
         """Never raises, since that would end the stream that carries the other engines' answers."""

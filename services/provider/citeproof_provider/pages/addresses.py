@@ -2,8 +2,9 @@
 
 import asyncio
 import ipaddress
+import re
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 import aiohttp
@@ -22,6 +23,7 @@ _SPECIAL = [
     for each in ("192.0.0.0/24", "192.88.99.0/24", "2002::/16", "3fff::/20", "168.63.129.16/32")
 ]
 _NO_SUCH_NAME = (socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME))
+_HOST = re.compile(r"\w++://(?:[^/?#]*@)?(\[[^\]]*+\]|[^/:?#]*+)")
 _ALWAYS_REGISTERED = "example.com"
 
 
@@ -51,6 +53,11 @@ def may_try(host: str, mode: Fetch) -> bool:
     """Whether a URL's host is worth a connection. A name is judged later, by the address it has then."""
     is_literal = host.startswith("[") or host.rpartition(".")[2].isdigit()
     return may_connect(host.strip("[]"), mode) if is_literal else mode == "public"
+
+
+def may_try_any(urls: Iterable[str], mode: Fetch) -> bool:
+    """A quick look at the hosts as written. It only saves work: each URL is still judged when it is opened."""
+    return any(may_try(host[1], mode) for url in urls if (host := _HOST.match(url)))
 
 
 def system_lookup(name: str) -> list[str]:

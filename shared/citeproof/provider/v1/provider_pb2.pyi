@@ -178,6 +178,7 @@ class Answer(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     RESPONSE_TIME_MS_FIELD_NUMBER: _builtins.int
     COST_USD_FIELD_NUMBER: _builtins.int
+    OPENABLE_FIELD_NUMBER: _builtins.int
     engine: _builtins.str
     vendor: _builtins.str
     """The vendor whose format it came in; empty for pasted text."""
@@ -185,6 +186,8 @@ class Answer(_message.Message):
     text: _builtins.str
     response_time_ms: _builtins.int
     cost_usd: _builtins.float
+    openable: _builtins.bool
+    """False when this provider may open none of the sources, so that checking them would be wasted."""
     @_builtins.property
     def failure(self) -> Global___Failure: ...
     @_builtins.property
@@ -208,10 +211,11 @@ class Answer(_message.Message):
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         response_time_ms: _builtins.int = ...,
         cost_usd: _builtins.float | None = ...,
+        openable: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd", "cost_usd", b"cost_usd", "failure", b"failure"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd", "cost_usd", b"cost_usd", "engine", b"engine", "failure", b"failure", "model", b"model", "response_time_ms", b"response_time_ms", "search_queries", b"search_queries", "sources", b"sources", "text", b"text", "vendor", b"vendor", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd", "cost_usd", b"cost_usd", "engine", b"engine", "failure", b"failure", "model", b"model", "openable", b"openable", "response_time_ms", b"response_time_ms", "search_queries", b"search_queries", "sources", b"sources", "text", b"text", "vendor", b"vendor", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__cost_usd: _TypeAlias = _typing.Literal["cost_usd"]  # noqa: Y015
     _WhichOneofArgType__cost_usd: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd"]  # noqa: Y015
