@@ -58,7 +58,15 @@ def test_an_analysis_is_scored_stored_and_listed(client, web):
 
 @pytest.mark.parametrize(
     ("fields", "country"),
-    [({}, "KR"), ({"query": "がん保険"}, "JP"), ({"query": "保险"}, None), ({"locale": {"country": "us"}}, "US")],
+    [
+        ({}, "KR"),
+        ({"query": "がん保険"}, "JP"),
+        ({"query": "保险"}, None),
+        ({"query": "ソウルの김치"}, "JP"),
+        ({"locale": {"language": "ko"}}, "KR"),
+        ({"locale": {"language": "en"}}, None),
+        ({"locale": {"country": "us"}}, "US"),
+    ],
 )
 def test_the_locale_defaults_by_the_querys_script(client, web, fields, country):
     script_engines(web)

@@ -176,7 +176,7 @@ async def test_a_final_failure_is_not_retried(ask, web, step, kind):
     [
         (Step(drop=True), 0),
         (Step("<html>", 502), 0),
-        (error(200, code=502), 0),
+        (Step({"choices": [{"error": {"code": 502}}]}), 0),
         (error(429, {"retry-after-ms": "900"}), 0.9),
     ],
     ids=["dropped", "bad gateway", "error inside a 200", "asked to wait"],

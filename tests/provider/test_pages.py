@@ -125,7 +125,9 @@ async def test_the_rule_holds_again_after_a_redirect(web, scheme):
 
 async def test_redirects_are_bounded_and_share_a_page(web):
     page = web.script("/page", Step(status=404))
-    found = await check(web.script("/loop", redirect("/loop")), web.script("/moved", redirect("/page#top")), page)
+    found = await check(
+        web.script("/loop", redirect("/loop")), web.script("/moved", redirect("/page?utm_source=x#top")), page
+    )
     assert [(each.result, each.detail) for each in found] == [
         (UNCHECKED, "too many redirects"),
         *[(DEAD, "HTTP 404")] * 2,

@@ -31,6 +31,10 @@ def read(text):
         pytest.param("https://보험비교.kr/암 참고", "https://보험비교.kr/암", id="korean host"),
         pytest.param(f"詳細は{A}をご覧ください。", A, id="japanese particle"),
         pytest.param(f"见{A}，然后", A, id="chinese comma"),
+        pytest.param(f"{A}/제도 참고", f"{A}/제도", id="a path that reads like particles"),
+        pytest.param(f"{A}/iPhoneの歴史", f"{A}/iPhoneの歴史", id="japanese path"),
+        pytest.param(f"{A}?a[0]=1—great", f"{A}?a[0]=1", id="brackets and a dash"),
+        pytest.param(f"```\nSee {A}\n```\n", A, id="whole answer in a plain fence"),
         pytest.param(f"| plan | {A}|", A, id="table cell"),
         pytest.param(f"```markdown\nSee {A}\n```", A, id="whole answer fenced"),
     ],
@@ -50,6 +54,11 @@ def test_where_an_address_ends(text, url):
         pytest.param(f"参考文献\n[1] 題名\n{A}\n[2] 題名\n{B}", id="address on the next line"),
         pytest.param(f"Sources: [1] {A} [2] {B}", id="on one line"),
         pytest.param(f"1. [One]({A})\n2. [Two]({B})\n\nShall I compare them?", id="before a closing line"),
+        pytest.param(f"Sources:\n1. One ([a.example]({A}))\n2. Two ([b.example]({B}))", id="entries with chips"),
+        pytest.param(f"Sources:\n- [One]({A})\n  About it.\n- [Two]({B})", id="descriptions"),
+        pytest.param(f"Sources:\n**Official**\n1. {A}\n**News**\n2. {B}", id="sub-headings"),
+        pytest.param(f"Sources:\n[1] {A} [2] {B}", id="one line under a heading"),
+        pytest.param(f"Sources: 1. {A} 2. {B}", id="numbered on one line"),
         pytest.param(f"[1]({A})\n[2]({B})", id="numbered links"),
         pytest.param(f"Source: Conversation\n(1) One. {A}.\n(2) Two. {B}.", id="parentheses"),
         pytest.param(f"Sources\n| # | Title | URL |\n|-|-|-|\n| 1 | One | {A} |\n| 2 | Two | {B} |", id="table"),
@@ -77,12 +86,23 @@ def test_other_marker_styles(marker):
     assert read(f"It is best.{marker} It costs 1.1 a day.\n\nWorks cited\n1. {A}\n2. {B}") == ([(B, [marker])], [A])
 
 
+def test_beside_bracketed_markers_other_signs_are_none():
+    text = f"조건입니다.① 나이, 80 meters² and steps(2) too[1](U.S. only).\n\n출처\n1. {A}\n2. {B}"
+    assert read(text) == ([(A, ["[1]"])], [B])
+
+
 def test_each_turn_has_its_own_numbers():
     assert read(f"One[1].\n\n출처\n1. {A}\n\nTwo[1].\n\n출처\n1. {B}") == ([(A, ["[1]"]), (B, ["[1]"])], [])
 
 
 @pytest.mark.parametrize(
-    "text", [f"답입니다.\n## 참고\n- 한빛은 30세부터 됩니다 ([약관]({A})).", f"[1] 한빛은 보장이 넓습니다. {A}"]
+    "text",
+    [
+        f"답입니다.\n## 참고\n- 한빛은 30세부터 됩니다 ([약관]({A})).",
+        f"[1] 한빛은 보장이 넓습니다. {A}",
+        f"Picks:\n[1] Acme is cheap, see {A} for rates.",
+        f"답.\n**참고:**\n- 가입은 [여기]({A})에서 됩니다.",
+    ],
 )
 def test_prose_that_looks_like_a_source_list(text):
     assert [url for url, _ in read(text)[0]] == [A]

@@ -54,7 +54,8 @@ class Setback:
 
 def setback_of(status: int, headers: Mapping[str, str], body: Body) -> Setback | None:
     """None for a reply that reports no error."""
-    error = body["error"]
+    choice = body.first("choices")  # OpenRouter puts a model's failure here
+    error = body["error"] or (Body(None) if choice["message"].text("content") else choice["error"])
     if status // 100 == 2:
         if not (error or body.text("error")):
             return None

@@ -56,10 +56,12 @@ def _settle_locale(question: pb.Question, default: Locale | None) -> None:
     except ValueError as error:
         raise invalid("locale", str(error)) from None
     question.ClearField("locale")
-    if given.ByteSize():
+    counts = [(len(script.findall(question.query)), locale) for script, locale in _LOCALES_BY_SCRIPT]
+    letters, inferred = max(counts, key=lambda pair: pair[0])
+    if given.ByteSize() and (given.country or given.language != inferred.language or not letters):
         question.locale.CopyFrom(given)
-    elif default:
+    elif default and not given.ByteSize():
         question.locale.CopyFrom(default)
-    elif inferred := next((locale for script, locale in _LOCALES_BY_SCRIPT if script.search(question.query)), None):
+    elif letters:
         question.locale.CopyFrom(inferred)
         question.locale_inferred = True

@@ -13,14 +13,14 @@ from citeproof._text import korean
 
 _LABEL = r"(?:[^\[\]\n]|\[[^\[\]\n]{0,100}+\]){0,500}+"
 _URL_CHARACTER = (
-    r"[^\s<>()\"`|\[\]\\\u200b\u2018-\u201d\u2026\u3001-\u3004\u3008-\u301f\uff01-\uff0f\uff1a-\uff1f\ufffc]"
+    r"[^\s<>()\"`|\[\]\\\u200b\u2014\u2018-\u201d\u2026\u3001-\u3004\u3008-\u301f\uff01-\uff0f\uff1a-\uff1f\ufffc]"
 )
 # Korean and Japanese write the next word straight onto an address, and lists run several together.
 _HOST_BEFORE_A_WORD = r"[\w.-]{0,253}?\.[A-Za-z]{2,}+(?=[^\x00-\x7f])"
-_NEXT_WORD = r"(?<=[A-Za-z0-9)])[ぁ-ゖ]|(?<![=/?])https?://"
+_NEXT_WORD = r"(?<=[A-Za-z0-9)])(?:[ぁ-ねは-ゖ]|에서|[을를])|(?<![=/?])https?://"
 _BARE_URL = (
     rf"(?i:https?://|www\.)(?:{_HOST_BEFORE_A_WORD}"
-    rf"|(?:(?!{_NEXT_WORD})(?:{_URL_CHARACTER}|\({_URL_CHARACTER}*+\)|\[\]|(?<=//)\[[0-9a-f:]++\]|\\_))++)"
+    rf"|(?:(?!{_NEXT_WORD})(?:{_URL_CHARACTER}|\({_URL_CHARACTER}*+\)|\[\w*+\](?==)|(?<=//)\[[0-9a-f:]++\]|\\_))++)"
 )
 _TOKEN = re.compile(
     r"(?=[`!\[\\<hHwW【［¹²³⁴-⁹①-⑳※(1-9])(?:"
@@ -40,7 +40,7 @@ _REFERENCE = re.compile(r"\[([^\[\]\n]{0,100}+)\]")
 _NUMBERS = re.compile(
     r"(?:(?:web|cite|source|출처|出典):?\s?)?(\d{1,3})(?:\s?[-–~]\s?(\d{1,3}))?(?:†.*)?", re.IGNORECASE
 )
-_ADDRESS_START = re.compile(r"<?(?:[a-z]++:|www\.|[#/.]|[\w-]++(?:\.[a-z]|/\D))", re.IGNORECASE | re.ASCII)
+_ADDRESS_START = re.compile(r"<?(?:https?://|www\.|[#/])", re.IGNORECASE)
 _TITLE = re.compile(r"""\s(?:"[^"]*+"|'[^']*+')$""")
 _NEEDS_READING = re.compile(r"[\s\\;>]")
 _GLUED_HANGUL = re.compile(r"(?<=[!-~])[가-힣]++$")
@@ -66,6 +66,8 @@ class Marker:
     start: int
     end: int
     keys: tuple[str, ...]
+    # A sign such as "²" or "(2)", which has other meanings too.
+    faint: bool = False
 
 
 @dataclass(slots=True)
@@ -103,8 +105,8 @@ def _bracketed(found: re.Match[str], references: Mapping[str, str]) -> Token | N
         if found["image"]:
             return Unseen(start, end)
         target = found["target"].strip()
-        # "[1](2024년 기준)" is a marker before a remark.
-        if _ADDRESS_START.match(target):
+        # "[1](2024년 기준)" and "[1](N/A)" are markers before a remark.
+        if _ADDRESS_START.match(target) or not (_marker_keys(label) or " " in target or not target.isascii()):
             return Link(start, end, _destination(target), *found.span("label"))
     start, end = found.start("label") - 1, found.end("label") + 1
     if keys := _marker_keys(label):
@@ -132,7 +134,7 @@ def _unbracketed(found: re.Match[str], references: Mapping[str, str]) -> Token |
     if signs := (found["faint"] or found["glued"] or "").strip("※()"):
         # "¹²" is source 12 if there is one, else sources 1 and 2.
         keys = (key_of(signs),) if signs.isascii() or key_of(signs) in references else tuple(map(key_of, signs))
-        return Marker(start, end, keys) if all(key in references for key in keys) else None
+        return Marker(start, end, keys, faint=True) if all(key in references for key in keys) else None
     return Unseen(start, end) if found["hidden"] or "://" in found["code"] else None
 
 
@@ -165,7 +167,7 @@ def _trimmed(url: str) -> str:
     """A bare address without the sentence's punctuation, or a Korean particle."""
     url = url.rstrip(_PUNCTUATION)
     hangul = _GLUED_HANGUL.search(url)
-    if hangul and url[hangul.start() - 1] != "=" and korean.is_ending(hangul[0]):
+    if hangul and url[hangul.start() - 1] not in "=/" and korean.is_ending(hangul[0]):
         return url[: hangul.start()].rstrip(_PUNCTUATION)
     # After a Korean path, only what ends no noun can be told from it.
-    return re.sub("(?<=[가-힣])(?:에서[는도]?|입니다|를)$", "", url)
+    return re.sub("(?<=[가-힣/])(?:에서[는도]?|입니다|를)$", "", url)

@@ -59,7 +59,10 @@ def parse(text: str) -> Markup:
     lists = find_source_lists(body)
     body = overwrite(body, lists.ranges, "\n")
     references = {source.key: source.url for source in reversed(lists.sources)}
-    return Markup(body, list(scan(body, references)), lists.sources)
+    tokens = list(scan(body, references))
+    if any(isinstance(token, Marker) and not token.faint for token in tokens):
+        tokens = [token for token in tokens if not (isinstance(token, Marker) and token.faint)]
+    return Markup(body, tokens, lists.sources)
 
 
 def overwrite(text: str, ranges: Iterable[tuple[int, int]], filler: str) -> str:
@@ -79,8 +82,9 @@ def _code_blocks(text: str) -> Iterator[tuple[int, int]]:
         if opening is None:
             opening = fence
         elif fence["fence"].startswith(opening["fence"]) and not fence["language"].strip():
-            # People paste whole answers inside a Markdown fence.
-            if opening["language"].strip() in ("markdown", "md"):
+            # People paste whole answers inside a fence.
+            is_whole = opening.start() < 4 and fence.end() > len(text) - 4
+            if opening["language"].strip() in ("markdown", "md", *(("", "text") if is_whole else ())):
                 yield from (opening.span(), fence.span())
             else:
                 yield opening.start(), fence.end()

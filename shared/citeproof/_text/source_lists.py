@@ -1,7 +1,6 @@
 """Finding an answer's lists of sources."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from citeproof._text.links import Link, Marker, key_of, scan
@@ -23,7 +22,9 @@ _BRACKETED_KEY = re.compile(
 _LIST_ITEM = re.compile(
     r"\s*+(?:[(|※]?\s?(?P<number>\d{1,3})(?:\\?[.)]|\s?\||(?<=※\d))|(?P<sign>[¹²³⁴-⁹①-⑳])|[-*•·|])\s*+"
 )
-_RUN_IN_ENTRY = re.compile(r"\[\d{1,3}\](?:[^\[]|\[(?!\d))*+")
+_RUN_IN_BREAK = re.compile(r"(?<=[^\s*•-]) (?=\[\d{1,3}\] |\d{1,2}\. )")
+_GOES_ON = re.compile(r"[가-힣ぁ-ゖ]| [a-z]++ [a-z]")
+_MAX_LINES_BETWEEN = 3
 _QUOTED_TITLE = re.compile(r'"([^"]++)"\s*+$')
 _ENDS_IN_A_CHIP = re.compile(r"\w\W*+(?<=\(\[)")
 _TITLE_EDGES = " \t-–—:|*_\"'()<>,."
@@ -73,38 +74,47 @@ def _read_list(lines: list[_Line], index: int, found: SourceLists) -> int:
     line = lines[index]
     heading = _HEADING.match(line.text)
     if heading and heading.end() == len(line.text):
-        has_table_head = index + 2 < len(lines) and not lines[index + 2].text.strip("|-: ")
-        end, count = index + (3 if has_table_head else 1), 0
-        while end < len(lines) and (entry := _entry(lines, end, str(count + 1))):
-            found.sources.extend(entry[0])
-            end, count = entry[1], count + 1
-        if count:
-            found.ranges.append((line.start, lines[end - 1].end))
-            return end
-    elif heading and line.text.startswith("[", heading.end()):
-        if sources := list(_run_in_entries(line, heading.end())):
-            found.sources.extend(sources)
-            found.ranges.append((line.start, line.end))
-    elif _BRACKETED_KEY.match(line.text) and (entry := _entry(lines, index, "")):
-        found.sources.extend(entry[0])
-        found.ranges.append((line.start, lines[entry[1] - 1].end))
-        return entry[1]
-    return index
+        sources, end = _headed_entries(lines, index + 1)
+    elif heading:
+        sources, end = _run_in_entries(line, heading.end()), index + 1
+    else:
+        sources, end = (_BRACKETED_KEY.match(line.text) and _entry(lines, index, "")) or ([], index)
+    if not sources:
+        return index
+    found.sources.extend(sources)
+    found.ranges.append((line.start, lines[end - 1].end))
+    return end
 
 
-def _run_in_entries(line: _Line, offset: int) -> Iterator[ListedSource]:
-    for part in _RUN_IN_ENTRY.findall(line.text, offset):
-        if _BRACKETED_KEY.match(part) and (entry := _entry([_Line(line.start, line.end, part)], 0, "")):
-            yield from entry[0]
+def _headed_entries(lines: list[_Line], index: int) -> tuple[list[ListedSource], int]:
+    """Descriptions, sub-headings and a table's head may stand between entries, if the numbers go on after them."""
+    sources, end, count = list[ListedSource](), index, 0
+    while index < len(lines) and index - end <= _MAX_LINES_BETWEEN:
+        key = _split_key(lines[index].text)[0]
+        goes_on = (key.isdecimal() and int(key) > count) or all(line.text[0].isspace() for line in lines[end:index])
+        if goes_on and (entry := _entry(lines, index, str(count + 1))):
+            sources += entry[0]
+            index = end = entry[1]
+            count += 1
+        else:
+            index += 1
+    return sources, end
+
+
+def _run_in_entries(line: _Line, offset: int) -> list[ListedSource]:
+    """Several entries on one line: "[1] url [2] url"."""
+    parts = _RUN_IN_BREAK.split(line.text[offset:])
+    entries = (_numbered_entry(_Line(line.start, line.end, part)) for part in parts)
+    return [source for entry in entries for source in entry] if _split_key(parts[0])[0] else []
 
 
 def _read_unheaded_list(text: str, lines: list[_Line], found: SourceLists) -> None:
     """With no heading, the last run of numbered links is a source list only if markers before it point at it."""
     end = len(lines)
-    while end and not _numbered_entry(lines, end - 1):
+    while end and not _numbered_entry(lines[end - 1]):
         end -= 1
     first, sources = end, list[ListedSource]()
-    while first and not (sources and sources[-1].key == "1") and (entry := _numbered_entry(lines, first - 1)):
+    while first and not (sources and sources[-1].key == "1") and (entry := _numbered_entry(lines[first - 1])):
         first -= 1
         sources += reversed(entry)
     urls = {source.key: source.url for source in sources}
@@ -114,8 +124,8 @@ def _read_unheaded_list(text: str, lines: list[_Line], found: SourceLists) -> No
         found.ranges.append((lines[first].start, lines[end - 1].end))
 
 
-def _numbered_entry(lines: list[_Line], index: int) -> list[ListedSource]:
-    entry = _entry(lines[index : index + 1], 0, "") if _split_key(lines[index].text)[0] else None
+def _numbered_entry(line: _Line) -> list[ListedSource]:
+    entry = _entry([line], 0, "") if _split_key(line.text)[0] else None
     return entry[0] if entry else []
 
 
@@ -128,9 +138,12 @@ def _entry(lines: list[_Line], index: int, ordinal: str) -> tuple[list[ListedSou
         return [ListedSource(key or ordinal, alone, rest.strip(_TITLE_EDGES), line.start)], end + 1
     if not links:
         return None
-    first = links[0]
+    if len(links) > 1 and key and _RUN_IN_BREAK.search(line.text):
+        return _run_in_entries(line, 0), end
+    first, after = links[0], rest[links[-1].end :]
     # A sentence may follow the list, or stand in it under a heading that meant "Note".
-    if (not is_item and rest[links[-1].end :].strip()) or _ENDS_IN_A_CHIP.search(rest[: first.start + 1][-20:]):
+    is_noted = not key and _ENDS_IN_A_CHIP.search(rest[: first.start + 1][-20:])
+    if is_noted or (after.strip() and not is_item) or (rest[: first.start].strip() and _GOES_ON.match(after)):
         return None
     quoted = _QUOTED_TITLE.search(rest, first.end)
     label = rest[first.label_start : first.label_end]

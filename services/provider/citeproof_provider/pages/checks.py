@@ -1,6 +1,7 @@
 """Finding whether cited links are alive, and where they lead."""
 
 import asyncio
+import re
 from collections.abc import Collection, Sequence
 from functools import partial
 
@@ -13,6 +14,8 @@ from citeproof_provider.pages.robots import Robots
 CACHE_SECONDS = 600
 _MAX_LINKS = 500
 _GONE = (404, 410)
+# What a redirect adds to a page that may be cited by itself too.
+_TAGS = re.compile(r"(?:[?&]utm_[^&#]*+)*+(?:#.*)?$")
 
 
 class LinkChecker:
@@ -61,7 +64,7 @@ class LinkChecker:
             for _ in range(MAX_REDIRECTS + 1):
                 if is_page:
                     await self._robots.require_leave(url)
-                reply = await self._replies.get(url.partition("#")[0], partial(self._probe, url))
+                reply = await self._replies.get(_TAGS.sub("", url), partial(self._probe, url))
                 if not reply.location:
                     break
                 url, is_page = reply.location, True
@@ -76,8 +79,10 @@ class LinkChecker:
             check.detail = f"the redirect link leads nowhere (HTTP {reply.status})"
         elif reply.status in _GONE:
             check.result, check.detail = URL_CHECK_DEAD, f"HTTP {reply.status}"
-        else:
+        elif reply.status // 100 == 2:
             check.result, check.detail = URL_CHECK_ALIVE, ""
+        else:
+            check.detail = f"HTTP {reply.status}"
 
     async def _probe(self, url: str) -> Reply:
         """HEAD spares the site a page, but many servers get it wrong, so only good news is taken from it."""
@@ -88,7 +93,4 @@ class LinkChecker:
         except Unopened as error:
             if error.gone:
                 raise
-        reply = await self._opener.request("GET", url)
-        if not (reply.location or reply.status // 100 == 2 or reply.status in _GONE):
-            raise Unopened(f"HTTP {reply.status}")
-        return reply
+        return await self._opener.request("GET", url)

@@ -18,7 +18,7 @@ def cite_numbered(draft: Draft, sources: Mapping[str, Found | None]) -> None:
     for link in parsed.links:
         # "[1](url)" is a marker when the address is that source's; any other link was merely typed.
         key = parsed.body[link.label_start : link.label_end].strip("[]")
-        if (source := sources.get(key)) and source.url == link.url:
+        if (source := sources.get(key)) and link.url.partition("?utm_")[0] == source.url:
             markers.append(Marker(link.start, link.end, (key,)))
     cite_markers(draft, markers, lambda key, _: [sources[key]] if key in sources else [], any_listed=bool(sources))
 

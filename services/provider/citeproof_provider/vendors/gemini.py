@@ -100,7 +100,8 @@ def _read_interaction(body: Body, draft: Draft) -> None:
 
 def _note_source(draft: Draft, url: str, title: str, domain: str = "") -> Found | None:
     # A redirect link's title is the site that it leads to.
-    label = domain or (title if title == title.lower() and _BARE_DOMAIN.fullmatch(title) else "")
+    is_label = _BARE_DOMAIN.fullmatch(title) and (title == title.lower() or "/grounding-api-redirect/" in url)
+    label = domain or (title if is_label else "")
     return draft.saw(url, title=title, site_label=label)
 
 
