@@ -135,6 +135,17 @@ async def test_redirects_are_bounded_and_share_a_page(web):
     assert [visit.method for visit in web.visits["/page"]] == ["HEAD", "GET"]
 
 
+async def test_a_redirects_tags_are_not_sent_on(web):
+    web.script("/page", Step())
+    [found] = await check(web.script("/moved", redirect("/page?utm_source=x")))
+    assert (found.result, [visit.path for visit in web.visits["/page"]]) == (ALIVE, ["/page"])
+
+
+async def test_a_site_that_redirects_to_add_tags_is_no_loop(web):
+    [found] = await check(web.script("/page", redirect("/page?utm_source=x"), Step()))
+    assert (found.result, [visit.path for visit in web.visits["/page"]]) == (ALIVE, ["/page", "/page?utm_source=x"])
+
+
 async def test_an_expired_redirect_link_says_nothing_of_its_page(web):
     [found] = await check(Link(url=web.script("/link", Step(status=404)), indirect=True))
     assert found.result == UNCHECKED

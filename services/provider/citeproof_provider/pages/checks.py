@@ -59,12 +59,16 @@ class LinkChecker:
 
     async def _follow(self, link: Link, check: LinkCheck) -> None:
         """Fills in `check` as it goes, so that a link which runs out of time still shows where it leads."""
-        url, is_page = link.url, not link.indirect
+        url, is_page, visited = link.url, not link.indirect, set[str]()
         try:
             for _ in range(MAX_REDIRECTS + 1):
+                # Without its tags, unless the site has just insisted on them.
+                untagged = _TAGS.sub("", url)
+                url = url if untagged in visited else untagged
+                visited.add(url)
                 if is_page:
                     await self._robots.require_leave(url)
-                reply = await self._replies.get(_TAGS.sub("", url), partial(self._probe, url))
+                reply = await self._replies.get(url, partial(self._probe, url))
                 if not reply.location:
                     break
                 url, is_page = reply.location, True
