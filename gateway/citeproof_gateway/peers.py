@@ -14,10 +14,11 @@ class Peers:
         self.citation = Peer("citation", settings.citation_address, lambda channel: CitationServiceStub(channel))
         self.judgment = Peer("judgment", settings.judgment_address, lambda channel: JudgmentServiceStub(channel))
         self.store = Peer("persistence", settings.persistence_address, lambda channel: PersistenceServiceStub(channel))
+        self._all = (self.provider, self.citation, self.judgment, self.store)
 
     def longest_absence(self) -> float:
-        return max(peer.away_seconds() for peer in (self.provider, self.citation, self.judgment, self.store))
+        return max(peer.away_seconds() for peer in self._all)
 
     async def close(self) -> None:
-        for peer in (self.provider, self.citation, self.judgment, self.store):
+        for peer in self._all:
             await peer.channel.close()

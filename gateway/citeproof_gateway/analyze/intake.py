@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import copy
 import hashlib
 import secrets
 
@@ -27,8 +28,7 @@ def new_key(workspace: str) -> Key:
 def fingerprint(request: AnalyzeRequest | ReanalyzeRequest) -> str:
     if not request.request_id:
         return ""
-    essence = type(request)()
-    essence.MergeFromString(request.SerializeToString())
+    essence = copy.deepcopy(request)
     essence.DiscardUnknownFields()
     if isinstance(essence, AnalyzeRequest):
         essence.background = False

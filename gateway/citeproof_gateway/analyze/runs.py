@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 
 from citeproof._runtime.liveness import SILENCE_SECONDS
+from citeproof._runtime.tasks import cancel_all
 from citeproof.persistence.v1.persistence_pb2 import Key
 from citeproof_gateway.analyze.ledger import Ledger
 from citeproof_gateway.analyze.progress import Progress
@@ -50,9 +51,6 @@ class Runs:
             while self.wind_down() and self._runs:
                 await asyncio.wait([run.task for run in self._runs.values()], timeout=0.5)
         finally:
-            tasks = [beating, *(run.task for run in self._runs.values())]
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+            await cancel_all([beating, *(run.task for run in self._runs.values())])
             self._ledger.close()
             await self.ownership.retire()

@@ -16,6 +16,7 @@ from contextlib import asynccontextmanager
 from typing import cast
 
 from citeproof._runtime.settings import Environment, StartupError
+from citeproof._runtime.tasks import cancel_all
 from citeproof_gateway.launch.catalog import Internal
 from citeproof_gateway.launch.process import prepare_to_serve, relax_collector, run
 from citeproof_gateway.launch.stack import internal_service
@@ -44,8 +45,7 @@ async def child_service(name: Internal, environment: Environment, address: str) 
     try:
         yield address
     finally:
-        keeper.cancel()
-        await asyncio.wait([keeper])
+        await cancel_all([keeper])
         await _stop(process)
 
 

@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import AsyncGenerator, Callable, Coroutine, Mapping
 from typing import Any
 
+from citeproof._runtime.tasks import cancel_all
 from citeproof.provider.v1.provider_pb2 import AskResponse
 
 # Takes a function to call when it starts to spend.
@@ -50,10 +51,7 @@ class PaidCalls:
                 self._leave(call_id, call, delivered=False)
 
     async def close(self) -> None:
-        tasks = [call.task for call in self._calls.values()]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_all(call.task for call in self._calls.values())
 
     def _join(self, call_id: str, ask: Ask) -> _Purchase:
         call = self._calls[call_id] = self._calls.get(call_id) or _Purchase(ask)

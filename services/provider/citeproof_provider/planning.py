@@ -58,7 +58,9 @@ def _settle_locale(question: pb.Question, default: Locale | None) -> None:
     question.ClearField("locale")
     counts = [(len(script.findall(question.query)), locale) for script, locale in _LOCALES_BY_SCRIPT]
     letters, inferred = max(counts, key=lambda pair: pair[0])
-    if given.ByteSize() and (given.country or given.language != inferred.language or not letters):
+    # The query's own language, given alone, says nothing of the country.
+    adds_nothing = letters and given == Locale(language=inferred.language)
+    if given.ByteSize() and not adds_nothing:
         question.locale.CopyFrom(given)
     elif default and not given.ByteSize():
         question.locale.CopyFrom(default)

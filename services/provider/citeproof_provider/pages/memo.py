@@ -6,6 +6,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Coroutine
 from typing import Any, Generic, TypeVar
 
+from citeproof._runtime.tasks import cancel_all
+
 ValueT = TypeVar("ValueT")
 
 
@@ -28,10 +30,7 @@ class Memo(Generic[ValueT]):
         return await asyncio.shield(self._running[key])
 
     async def close(self) -> None:
-        tasks = list(self._running.values())
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_all(self._running.values())
 
     def _settle(self, key: str, task: asyncio.Task[ValueT]) -> None:
         del self._running[key]
