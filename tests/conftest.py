@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from citeproof_judgment.models.catalog import MODELS
+from citeproof_judgment.models.store import Store
 from tests.support.fake_web import FakeWeb
 from tests.support.postgres import Cluster
 from tests.support.processes import Server
@@ -30,6 +32,13 @@ def fake_web():
 def web(fake_web):
     fake_web.reset()
     return fake_web
+
+
+@pytest.fixture(scope="session")
+def models():
+    """Fetched here, once, so that no test's deadline has to cover a download."""
+    for model in MODELS:
+        Store().prepare(model, lambda _: None)
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from citeproof_gateway import examples
 from citeproof_gateway.launch.catalog import setting_names
 from citeproof_provider.prices import load_prices
@@ -24,6 +26,7 @@ def test_the_readmes_grpcurl_line(serve):
     assert json.loads(output)["analysis"]["summary"]["citationRateByLLM"] == {"pasted": 100}
 
 
+@pytest.mark.usefixtures("models")
 def test_the_readmes_sample_output(tmp_path):
     shown = {line.rstrip() for line in run_command(tmp_path, "demo").stdout.splitlines()}
     assert set(re.search(r"```\n(✓.*?)```", README, re.DOTALL)[1].splitlines()) <= shown
@@ -38,7 +41,7 @@ def test_the_made_up_examples_say_so_and_name_no_real_site():
     for request in examples.made_up():
         assert request.skip_url_checks
         for answer in request.answers:
-            assert re.match(r"\*(A made-up|지어낸)", answer.content)
+            assert re.match(r"# (A made-up|지어낸)", answer.content)
             assert all(host.endswith(".example") for host in re.findall(r"://([a-z.-]+)", answer.content))
 
 

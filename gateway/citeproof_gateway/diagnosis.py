@@ -9,6 +9,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from citeproof._errors import CiteproofError
 from citeproof._runtime.peer import Peer
 from citeproof.gateway.v1 import gateway_pb2 as pb
+from citeproof.judgment.v1 import judgment_pb2
 from citeproof.persistence.v1 import persistence_pb2
 from citeproof.provider.v1 import provider_pb2
 from citeproof_gateway.peers import Peers
@@ -29,11 +30,15 @@ async def diagnose(peers: Peers) -> pb.DiagnoseResponse:
             (await peers.store.call(peers.store.rpc.Diagnose, persistence_pb2.DiagnoseRequest(), _SECONDS)).findings
         )
 
+    async def judgment() -> list[pb.Finding]:
+        report = await peers.judgment.call(peers.judgment.rpc.Diagnose, judgment_pb2.DiagnoseRequest(), _SECONDS)
+        return list(report.findings)
+
     reports = {
         "provider": provider(),
         "persistence": store(),
         "citation": _health(peers.citation),
-        "judgment": _health(peers.judgment),
+        "judgment": judgment(),
     }
     for findings in await asyncio.gather(*map(_or_problem, reports, reports.values())):
         response.findings.extend(findings)

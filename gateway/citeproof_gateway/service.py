@@ -2,18 +2,18 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from functools import partial
 
-from citeproof._errors import Unimplemented
 from citeproof._runtime.serving import Context, Service
 from citeproof._runtime.settings import Environment
 from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof.gateway.v1 import gateway_pb2_grpc as rpc
 from citeproof_gateway.analyze.job import Analyses
-from citeproof_gateway.analyze.limits import MAX_MESSAGE_BYTES
 from citeproof_gateway.analyze.runs import Runs
 from citeproof_gateway.diagnosis import diagnose
+from citeproof_gateway.judging import job as judging
+from citeproof_gateway.limits import MAX_MESSAGE_BYTES
 from citeproof_gateway.peers import Peers
 from citeproof_gateway.settings import GatewaySettings
 
@@ -52,7 +52,15 @@ class GatewayService(rpc.GatewayServiceServicer):
         return pb.ReanalyzeResponse(analysis=await self._analyses.reanalyze(WORKSPACE, request, _reply_by(context)))
 
     async def VerifyClaims(self, request: pb.VerifyClaimsRequest, context: Context) -> pb.VerifyClaimsResponse:
-        raise Unimplemented("this release has no judge yet")
+        return await judging.verify_claims(WORKSPACE, request, self._peers)
+
+    async def VerifyText(self, request: pb.VerifyTextRequest, context: Context) -> pb.VerifyTextResponse:
+        return await judging.verify_text(WORKSPACE, request, self._peers)
+
+    async def PullModels(self, request: pb.PullModelsRequest, context: Context) -> AsyncIterator[pb.PullModelsResponse]:
+        async with aclosing(judging.pull_models(self._peers)) as models:
+            async for model in models:
+                yield pb.PullModelsResponse(model=model)
 
     async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
         return await diagnose(self._peers)

@@ -12,24 +12,39 @@ from citeproof._errors import (
     Unimplemented,
 )
 from citeproof.gateway.v1.analysis_pb2 import Analysis, Competitor, EngineResult, Locale
-from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, EngineArrival, ReanalyzeRequest, SuppliedAnswer
+from citeproof.gateway.v1.gateway_pb2 import (
+    AnalyzeRequest,
+    EngineArrival,
+    ReanalyzeRequest,
+    SuppliedAnswer,
+    VerifyClaimsRequest,
+    VerifyTextRequest,
+)
+from citeproof.gateway.v1.judgment_pb2 import Claim, Document, Judgment, Statement, Verdict
 
 __all__ = [
     "AlreadyExists",
     "Analysis",
     "AnalyzeRequest",
     "CiteproofError",
+    "Claim",
     "Client",
     "Competitor",
     "DeadlineExceeded",
+    "Document",
     "EngineArrival",
     "EngineResult",
     "FailedPrecondition",
     "InvalidArgument",
+    "Judgment",
     "Locale",
     "NotFound",
     "ReanalyzeRequest",
+    "Statement",
     "SuppliedAnswer",
     "Unavailable",
     "Unimplemented",
+    "Verdict",
+    "VerifyClaimsRequest",
+    "VerifyTextRequest",
 ]

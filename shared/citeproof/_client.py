@@ -10,6 +10,7 @@ from citeproof._errors import from_status
 from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof.gateway.v1.analysis_pb2 import Analysis
 from citeproof.gateway.v1.gateway_pb2_grpc import GatewayServiceStub
+from citeproof.gateway.v1.judgment_pb2 import LocalModel
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 CHANNEL_OPTIONS = (("grpc.max_receive_message_length", -1), ("grpc.enable_http_proxy", 0))
@@ -65,6 +66,25 @@ class Client:
     def delete_analysis(self, analysis_id: str) -> None:
         with self._translated():
             self._stub.DeleteAnalysis(pb.DeleteAnalysisRequest(id=analysis_id), timeout=self._timeout)
+
+    def verify_claims(self, request: pb.VerifyClaimsRequest) -> pb.VerifyClaimsResponse:
+        """Judge claims against documents. The LLM judge spends money."""
+        with self._translated():
+            return self._stub.VerifyClaims(request, timeout=self._timeout)
+
+    def verify_text(self, request: pb.VerifyTextRequest) -> pb.VerifyTextResponse:
+        """Judge each sentence of a text against the pages that it links to, and against any documents."""
+        with self._translated():
+            return self._stub.VerifyText(request, timeout=self._timeout)
+
+    def pull_models(self) -> Iterator[LocalModel]:
+        """Fetch the local judge's models ahead of their first use, yielding each one's progress."""
+        call = self._stub.PullModels(pb.PullModelsRequest(), timeout=self._timeout)
+        try:
+            with self._translated():
+                yield from (response.model for response in call)
+        finally:
+            call.cancel()
 
     def diagnose(self) -> pb.DiagnoseResponse:
         """The state of the keys, models, database and services."""

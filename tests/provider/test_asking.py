@@ -12,7 +12,8 @@ import pytest
 from citeproof.gateway.v1 import analysis_pb2 as pb
 from citeproof.provider.v1.provider_pb2 import AskRequest, Question
 from citeproof.provider.v1.provider_pb2_grpc import ProviderServiceStub
-from citeproof_provider.asking import MAX_ATTEMPTS, MAX_TURNS
+from citeproof_provider.asking import MAX_TURNS
+from citeproof_provider.posting import MAX_ATTEMPTS
 from tests.support import replies
 from tests.support.fake_web import KEY_NAMES, Step, key_of
 from tests.support.services import running

@@ -13,9 +13,11 @@ from citeproof.citation.v1.citation_pb2 import CheckTargetsRequest, Targets
 from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING, SEARCH_DEPTH_HIGH, Analysis
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_STILL_PROCESSING
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
+from citeproof.gateway.v1.judgment_pb2 import JUDGE_UNSPECIFIED
 from citeproof.persistence.v1.persistence_pb2 import Key, Plan, Record
 from citeproof.provider.v1.provider_pb2 import PlanQuestionRequest, Question, RawAnswer
 from citeproof_gateway.analyze.progress import Progress, read_progress, targets_of
+from citeproof_gateway.judging.choice import choose_judge
 from citeproof_gateway.peers import Peers
 
 _ID_BYTES = 10
@@ -64,6 +66,8 @@ async def new_analysis(request: AnalyzeRequest, key: Key, peers: Peers) -> Progr
         RawAnswer(engine=each.engine, bodies=[each.content.encode()], supplied=True) for each in request.answers
     ]
     plan = Plan(question=planned.question, skip_url_checks=request.skip_url_checks, sources=request.sources)
+    if request.verify:
+        plan.judge = await choose_judge(request.judge, peers)
     analysis = _unfinished(key, plan, targets, [*planned.engines, *(raw.engine for raw in supplied)])
     return await read_progress(Record(key=key, analysis=analysis, plan=plan, answers=supplied), peers)
 
@@ -83,7 +87,11 @@ async def new_reanalysis(request: ReanalyzeRequest, original: Record, key: Key, 
         answers=original.answers,
     )
     record.analysis.reanalysis_of = original.key.id
-    record.plan.skip_url_checks = True  # the plan holds the original's
+    record.plan.judge = await choose_judge(request.judge, peers) if request.verify else JUDGE_UNSPECIFIED
+    if request.verify:
+        record.plan.judged.clear()
+    for judged in record.plan.judged.values():
+        judged.ClearField("cost_usd")
     for raw in record.answers:
         raw.ClearField("cost_usd")
     return await read_progress(record, peers)

@@ -37,7 +37,8 @@ class Progress:
             for engine in self.record.analysis.engines
             if pending_as_late or engine in self.answers
         ]
-        return ScoreRequest(targets=targets_of(self.record.analysis), answers=answers, checks=self.record.plan.checks)
+        targets, plan = targets_of(self.record.analysis), self.record.plan
+        return ScoreRequest(targets=targets, answers=answers, checks=plan.checks, judged=plan.judged)
 
 
 def targets_of(holder: Analysis | AnalyzeRequest | ReanalyzeRequest) -> Targets:

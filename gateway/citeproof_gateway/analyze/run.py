@@ -12,6 +12,7 @@ from citeproof.persistence.v1.persistence_pb2 import FinishAnalysisRequest, Key,
 from citeproof.provider.v1.provider_pb2 import AskRequest, CheckLinksRequest
 from citeproof_gateway.analyze.ledger import Ledger
 from citeproof_gateway.analyze.progress import Progress, read_progress
+from citeproof_gateway.analyze.verifying import verify
 from citeproof_gateway.ownership import Ownership
 from citeproof_gateway.peers import Peers
 
@@ -60,7 +61,10 @@ class Run:
             progress = self.progress = self.progress or await persist(lambda: read_progress(record, self._peers))
             self._announce()
             await persist(lambda: self._ask(progress, saving))
-            await self._check_links(progress)
+            if record.plan.judge:
+                await verify(progress, self._peers, self._announce)
+            elif not record.analysis.reanalysis_of:  # whose plan holds the original's checks
+                await self._check_links(progress)
             citation = self._peers.citation
             figures = (await persist(lambda: citation.call(citation.rpc.Score, progress.score_request()))).figures
         except Exception as error:

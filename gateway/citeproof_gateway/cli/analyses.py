@@ -39,9 +39,9 @@ def run_analysis(client: Client, request: AnalyzeRequest, *, quietly: bool = Fal
     started = client.analyze(request)
     request.background = False
     try:
-        if quietly or not started.pending_engines:
+        if quietly or not (started.pending_engines or request.verify):
             return client.analyze(request)
-        return progress.follow(started.engines, client.analyze_stream(request))
+        return progress.follow(started.engines, client.analyze_stream(request), verifies=request.verify)
     except KeyboardInterrupt:
         print(
             f"\nThe answers on their way are paid for, so they will be stored:\n  citeproof show {started.id}\n"

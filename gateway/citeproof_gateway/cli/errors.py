@@ -9,6 +9,8 @@ from citeproof_gateway.cli.terminal import inert
 
 FAILED = 1
 BAD_INPUT = 2
+UNSUPPORTED = 3
+UNCHECKED = 4
 _FLAGS_BY_FIELD = {
     "query": "QUERY",
     "id": "ID",
@@ -22,6 +24,11 @@ _FLAGS_BY_FIELD = {
     "allowedDomains": "--allow-domain",
     "blockedDomains": "--block-domain",
     "models": "--model",
+    "sources": "--source",
+    "documents": "--source",
+    "claims": "CLAIM",
+    "text": "FILE",
+    "judge": "--judge",
     "requestId": "--request-id",
 }
 

@@ -4,12 +4,19 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
-from citeproof import Competitor, Locale, SuppliedAnswer
+from citeproof import Competitor, Document, Locale, SuppliedAnswer
 from citeproof._errors import invalid, quoted
+from citeproof._limits import MAX_DOCUMENT_BYTES
 from citeproof._text.files import MAX_FILE_BYTES, UnreadableFile, decode, read_text
 from citeproof._text.locales import parse_locale
+from citeproof.gateway.v1.gateway_pb2 import SuppliedSource
+from citeproof.gateway.v1.judgment_pb2 import Judge
+from citeproof_gateway.limits import MAX_MESSAGE_BYTES
 
+SourceT = TypeVar("SourceT", Document, SuppliedSource)
+_WEB_URL = re.compile("https?://", re.IGNORECASE)
 _LOOKS_LIKE_A_DOMAIN = re.compile(r"(?:https?://)?[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}(?P<path>/\S*)?")
 # The comma in "Acme, Inc." separates no aliases.
 _ALIAS_SEPARATOR = re.compile(r",(?!\s*(?:Inc|Ltd|LLC)\b)")
@@ -53,13 +60,56 @@ def answers(values: Sequence[str]) -> list[SuppliedAnswer]:
 
 def _answer(value: str) -> SuppliedAnswer:
     label, path = pair(value, "--answer", "ENGINE=FILE, such as chatgpt=answer.md")
+    return SuppliedAnswer(engine=label, content=text_of(path, "--answer"))
+
+
+def text_of(path: str, flag: str) -> str:
+    """A path of - is standard input."""
     try:
-        content = (
-            decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1)) if path == "-" else read_text(Path(path).expanduser())
-        )
+        return decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1)) if path == "-" else read_text(Path(path).expanduser())
     except UnreadableFile as error:
-        raise invalid("--answer", str(error)) from None
-    return SuppliedAnswer(engine=label, content=content)
+        raise invalid(flag, str(error)) from None
+
+
+def documents(values: Iterable[str]) -> list[Document]:
+    return _within_one_message(
+        Document(name=each, url=each) if _WEB_URL.match(each) else Document(name=each, content=_source_file(each))
+        for each in values
+    )
+
+
+def pages(values: Iterable[str]) -> list[SuppliedSource]:
+    """Cut at the last "=", since a URL may hold some."""
+    pairs = [value.rpartition("=")[::2] for value in values]
+    if any(not (url and path) for url, path in pairs):
+        raise invalid("--source", "must be URL=FILE, such as https://example.com/terms=terms.pdf")
+    return _within_one_message(SuppliedSource(url=url, content=_source_file(path)) for url, path in pairs)
+
+
+def _source_file(path: str) -> bytes:
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            content = file.read(MAX_DOCUMENT_BYTES + 1)
+    except OSError as error:
+        raise invalid("--source", f"can't read {path}: {error.strerror}") from None
+    if not content or len(content) > MAX_DOCUMENT_BYTES:
+        raise invalid(
+            "--source", f"{path} is {f'larger than {MAX_DOCUMENT_BYTES // 2**20} MiB' if content else 'empty'}"
+        )
+    return content
+
+
+def _within_one_message(sources: Iterable[SourceT]) -> list[SourceT]:
+    kept, size = [], 0
+    for each in sources:
+        kept.append(each)
+        if (size := size + len(each.content)) > MAX_MESSAGE_BYTES - 2**20:
+            raise invalid("--source", f"the files together are larger than {MAX_MESSAGE_BYTES // 2**20 - 1} MiB")
+    return kept
+
+
+def judge(name: str | None) -> Judge.ValueType:
+    return Judge.Value(f"JUDGE_{(name or 'unspecified').upper()}")
 
 
 def locale(value: str) -> Locale | None:

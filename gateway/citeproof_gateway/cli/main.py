@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 app = typer.Typer(
-    help="Ask the AI answer engines a question and see whom they cite.",
+    help="Ask the AI answer engines a question, see whom they cite, and check whether the sources say it.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -31,6 +31,11 @@ class Depth(StrEnum):
     high = "high"
 
 
+class JudgeName(StrEnum):
+    local = "local"
+    llm = "llm"
+
+
 def _option(flag: str, metavar: str, help_text: str) -> object:
     return typer.Option(flag, metavar=metavar, help=help_text, show_default=False)
 
@@ -44,6 +49,11 @@ Domain = Annotated[Texts, _option("--domain", "DOMAIN", "Your site. A path narro
 Brand = Annotated[Texts, _option("--brand", "NAME", "Your brand.")]
 Aliases = Annotated[Texts, _option("--alias", "NAME[,NAME…]", "Another name of your brand. Repeatable.")]
 Rivals = Annotated[Texts, _option("--competitor", "NAME[,ALIAS…][=DOMAIN]", "A rival. Repeatable.")]
+Verify = Annotated[bool, typer.Option("--verify", help="Judge each sentence against the pages that it cites.")]
+Judge = Annotated[
+    JudgeName | None, typer.Option(help="Default: llm when CITEPROOF_LLM_MODEL is set.", case_sensitive=False)
+]
+RequestId = Annotated[str, _option("--request-id", "ID", "Makes the command safe to repeat: nothing is bought twice.")]
 
 
 @app.command()
@@ -69,9 +79,12 @@ def analyze(
         Depth, typer.Option(help="How much of the web an engine reads.", case_sensitive=False)
     ] = Depth.high,
     skip_url_checks: Annotated[bool, typer.Option("--skip-url-checks", help="Open no cited page.")] = False,
-    request_id: Annotated[
-        str, _option("--request-id", "ID", "Makes the command safe to repeat: nothing is bought twice.")
-    ] = "",
+    verify: Verify = False,
+    judge: Judge = None,
+    source: Annotated[
+        Texts, _option("--source", "URL=FILE", "A cited page in hand, read in its place. Repeatable.")
+    ] = None,
+    request_id: RequestId = "",
     full: Full = False,
     server: Server = "",
     as_json: Json = False,
@@ -95,6 +108,9 @@ def analyze(
         models=dict(flags.pair(each, "--model", "ENGINE=MODEL") for each in model or ()),
         search_depth=SearchDepth.Value(f"SEARCH_DEPTH_{depth.upper()}"),
         skip_url_checks=skip_url_checks,
+        verify=verify,
+        judge=flags.judge(judge),
+        sources=flags.pages(source or ()),
         request_id=request_id,
     )
     raise typer.Exit(analyses.analyze(request, server, analyses.View(as_json=as_json, full=full)))
@@ -107,11 +123,13 @@ def reanalyze(
     brand: Brand = None,
     alias: Aliases = None,
     competitor: Rivals = None,
+    verify: Verify = False,
+    judge: Judge = None,
     full: Full = False,
     server: Server = "",
     as_json: Json = False,
 ) -> None:
-    """Score stored answers again, for free. What you leave out is kept."""
+    """Score stored answers again; no engine is asked. What you leave out is kept."""
     from citeproof import ReanalyzeRequest
     from citeproof_gateway.cli import analyses, flags
 
@@ -122,8 +140,64 @@ def reanalyze(
         my_brand=flags.only(brand, "--brand"),
         brand_aliases=flags.aliases(alias or ()),
         competitors=rivals,
+        verify=verify,
+        judge=flags.judge(judge),
     )
     raise typer.Exit(analyses.reanalyze(request, server, analyses.View(as_json=as_json, full=full)))
+
+
+@app.command("verify")
+def verify_claims(
+    claims: Annotated[
+        Texts,
+        typer.Argument(
+            metavar="CLAIM… | FILE",
+            help="Claims, each in quotes; or a text or Markdown file (- is stdin), whose links are its sources.",
+            show_default=False,
+        ),
+    ] = None,
+    source: Annotated[Texts, _option("--source", "FILE|URL", "PDF, HTML, Markdown or text. Repeatable.")] = None,
+    claims_file: Annotated[str, _option("--claims", "FILE", "Claims, one to a line.")] = "",
+    judge: Judge = None,
+    quick: Annotated[bool, typer.Option("--quick", help="One reading, with no second search or check.")] = False,
+    patent: Annotated[
+        bool, typer.Option("--patent", help="They are patent claims: judged locally by default.")
+    ] = False,
+    request_id: RequestId = "",
+    full: Annotated[
+        bool, typer.Option("--full", help="Show the steps, near misses and uncited sentences too.")
+    ] = False,
+    server: Server = "",
+    as_json: Json = False,
+) -> None:
+    """Check claims, or each sentence of a text, against their sources.
+
+    Exits 0 when all is supported, 3 when something is not, and 4 when the rest is but something could not be checked.
+    """
+    from citeproof_gateway.cli import flags, verify
+
+    options = verify.Options(
+        sources=source or (),
+        judge=flags.judge(judge),
+        quick=quick,
+        patent=patent,
+        request_id=request_id,
+        full=full,
+        as_json=as_json,
+    )
+    raise typer.Exit(verify.verify(claims or (), claims_file, options, server))
+
+
+models = typer.Typer(help="The local judge's models.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(models, name="models")
+
+
+@models.command()
+def pull(server: Server = "") -> None:
+    """Fetch them now, and not on first use."""
+    from citeproof_gateway.cli.models import pull
+
+    pull(server)
 
 
 @app.command("list")

@@ -14,9 +14,10 @@ from citeproof_gateway.cli import terminal
 from citeproof_gateway.cli.report import failure_of
 
 
-def follow(engines: Sequence[str], events: Iterable[EngineArrival | Analysis]) -> Analysis:
+def follow(engines: Sequence[str], events: Iterable[EngineArrival | Analysis], *, verifies: bool) -> Analysis:
     """A terminal gets one line per engine that updates itself; a log gets a line as each answers."""
     console, started, spinner = terminal.console(stderr=True), time.monotonic(), Spinner("dots")
+    last_part = "judging each statement" if verifies else "checking cited pages"
     results: dict[str, EngineResult] = {}
 
     def render() -> RenderableType:
@@ -27,7 +28,7 @@ def follow(engines: Sequence[str], events: Iterable[EngineArrival | Analysis]) -
                 *(_row(engine, results[engine]) if engine in results else (spinner, terminal.line(engine), waiting))
             )
         if len(results) == len(engines):
-            grid.add_row(spinner, "", Text("checking cited pages", "dim"))
+            grid.add_row(spinner, "", Text(f"{last_part}, {time.monotonic() - started:.0f} s", "dim"))
         return grid
 
     with Live(console=console, get_renderable=render, transient=True, redirect_stdout=False):

@@ -9,7 +9,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from citeproof.gateway.v1 import analysis_pb2 as pb
-from citeproof_gateway.cli import terminal
+from citeproof.gateway.v1.judgment_pb2 import VERDICT_ENTAIL, Statement
+from citeproof_gateway.cli import terminal, verdicts
 from citeproof_gateway.cli.sources import answers_in_full, sources
 from citeproof_gateway.cli.terminal import count, line, number_column
 
@@ -21,10 +22,11 @@ def report(analysis: pb.Analysis, *, full: bool, narrow: bool) -> Group:
     sections = [
         _heading(analysis),
         _standing(analysis),
+        verdicts.statements_of(analysis, full=full),
         _engines(analysis, narrow) if analysis.results else None,
         _rivals(analysis) if analysis.competitors and analysis.summary.successful_llms else None,
         sources(analysis, full=full) if analysis.summary.total_citations else None,
-        _notes(analysis),
+        notes(analysis),
         *(answers_in_full(analysis) if full else ()),
     ]
     return Group(*[part for section in sections if section is not None for part in ("", section)][1:])
@@ -47,7 +49,7 @@ def _heading(analysis: pb.Analysis) -> Group:
         f"analysis {analysis.id}",
         local_time(analysis),
         "-".join(filter(None, (analysis.locale.language, analysis.locale.country))),
-        _usd(analysis.summary.cost_usd) if analysis.summary.HasField("cost_usd") else "",
+        usd(analysis.summary.cost_usd) if analysis.summary.HasField("cost_usd") else "",
         f"answers of {analysis.reanalysis_of}" if analysis.reanalysis_of else "",
     ]
     return Group(line(analysis.query, "bold"), Text(" · ".join(filter(None, facts)), "dim"))
@@ -57,7 +59,7 @@ def _standing(analysis: pb.Analysis) -> Group:
     summary, answered = analysis.summary, analysis.summary.successful_llms
     lines = []
     if analysis.status == pb.ANALYSIS_STATUS_PROCESSING:
-        awaited = ", ".join(analysis.pending_engines) or "the checks of cited pages"
+        awaited = ", ".join(analysis.pending_engines) or "the cited pages to be checked"
         lines.append(
             line(f"Unfinished: waiting for {awaited}. If its process died, `citeproof serve` finishes it.", "yellow")
         )
@@ -74,10 +76,27 @@ def _standing(analysis: pb.Analysis) -> Group:
         shown = analysis.competitors and summary.HasField("share_of_voice")
         detail = f", with {percent(summary, 'share_of_voice')} of all brand mentions" if shown else ""
         lines.append(_verdict(analysis.my_brand, "named", summary.brand_mentioned_count, answered, detail))
+    if about_me := [each for result in analysis.results.values() for each in result.statements if each.mentions_brand]:
+        lines += _borne_out(about_me)
     if answered and not (analysis.my_domain.strip() or analysis.my_brand.strip()):
         cited = f"{count(summary.total_citations, 'citation')} of {count(summary.unique_domains_cited, 'domain')}"
         lines.append(Text(f"{cited}. Add --domain and --brand to see where you stand."))
     return Group(*lines)
+
+
+def _borne_out(about_me: list[Statement]) -> list[Text]:
+    wrong = sum(map(verdicts.is_wrong_about_brand, about_me))
+    judged = wrong + sum(each.verdict == VERDICT_ENTAIL for each in about_me)
+    mark = ("✗ ", "red") if wrong else ("✓ ", "green")
+    return (
+        [
+            Text.assemble(
+                mark, f"Their sources bear out {judged - wrong} of {count(judged, 'checked statement')} about it"
+            )
+        ]
+        if judged
+        else []
+    )
 
 
 def _verdict(subject: str, verb: str, hits: int, engines: int, detail: str) -> Text:
@@ -97,13 +116,17 @@ def _engines(analysis: pb.Analysis, narrow: bool) -> Table:
         ),
         (Column("Your site"), [_my_site(each) for _, each in results] if analysis.my_domain.strip() else []),
         (Column("Your brand"), [_my_brand(each, analysis) for _, each in results] if analysis.my_brand.strip() else []),
+        *(
+            (number_column(title), [Text(percent(each, field) if each.statements else "") for _, each in results])
+            for title, field in (("Recall", "citation_recall"), ("Precision", "citation_precision"))
+        ),
         (
             number_column("Time"),
             [Text(f"{each.response_time_ms / 1000:.1f} s" if each.response_time_ms else "") for _, each in results],
         ),
         (
             number_column("Cost"),
-            [Text(_usd(each.cost_usd) if each.HasField("cost_usd") else "") for _, each in results],
+            [Text(usd(each.cost_usd) if each.HasField("cost_usd") else "") for _, each in results],
         ),
         (Column("Model", overflow="fold"), [line(each.model, "dim") for _, each in results]),
     ]
@@ -150,7 +173,7 @@ def _figures(party: Message, position_field: str, mentions: int) -> Iterator[str
     yield percent(party, "share_of_voice")
 
 
-def _notes(analysis: pb.Analysis) -> RenderableType | None:
+def notes(analysis: pb.Analysis) -> RenderableType | None:
     grid = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
     for engine in analysis.engines:
         result = analysis.results.get(engine) or pb.EngineResult()
@@ -161,5 +184,5 @@ def _notes(analysis: pb.Analysis) -> RenderableType | None:
     return grid if grid.rows else None
 
 
-def _usd(cost: float) -> str:
+def usd(cost: float) -> str:
     return f"${cost:.3f}" if cost >= 0.001 or not cost else "<$0.001"

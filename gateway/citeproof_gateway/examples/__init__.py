@@ -1,8 +1,10 @@
-"""Requests for a first run. The answers here are made up, and every address is on a reserved `.example` domain."""
+"""Requests for a first run. The answers and pages here are made up, on reserved `.example` domains."""
 
+import tomllib
 from pathlib import Path
 
 from citeproof import AnalyzeRequest, Competitor, SuppliedAnswer
+from citeproof.gateway.v1.gateway_pb2 import SuppliedSource
 
 _FOLDER = Path(__file__).parent
 
@@ -30,6 +32,7 @@ def made_up() -> list[AnalyzeRequest]:
             Competitor(name="가람손해보험", domain="garam.example", aliases=["가람손보"]),
         ],
         answers=_answers("korean"),
+        sources=_sources("korean"),
         skip_url_checks=True,
     )
     english = AnalyzeRequest(
@@ -41,6 +44,7 @@ def made_up() -> list[AnalyzeRequest]:
             Competitor(name="Ledgermoss", domain="ledgermoss.example"),
         ],
         answers=_answers("english"),
+        sources=_sources("english"),
         skip_url_checks=True,
     )
     return [korean, english]
@@ -49,3 +53,8 @@ def made_up() -> list[AnalyzeRequest]:
 def _answers(language: str) -> list[SuppliedAnswer]:
     files = sorted((_FOLDER / language).glob("*.md"))
     return [SuppliedAnswer(engine=file.stem, content=file.read_text(encoding="utf-8")) for file in files]
+
+
+def _sources(language: str) -> list[SuppliedSource]:
+    pages = tomllib.loads((_FOLDER / language / "sources.toml").read_text(encoding="utf-8"))
+    return [SuppliedSource(url=url, text=text) for url, text in pages.items()]

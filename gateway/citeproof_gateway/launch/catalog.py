@@ -10,19 +10,20 @@ from citeproof_gateway.settings import GatewaySettings
 Internal = Literal["persistence", "provider", "citation", "judgment"]
 INTERNAL: tuple[Internal, ...] = ("persistence", "provider", "citation", "judgment")
 
-# Accepted, so that one `.env` can serve releases with and without judging and research. Nothing reads them yet.
+# Accepted, so that one `.env` can serve releases with and without research. Nothing reads them yet.
 _RESERVED = {
     *(f"{PREFIX}{tool}_BASE_URL" for tool in ("SERPAPI", "TAVILY", "ARXIV", "OPENALEX")),
-    *(f"{PREFIX}{role}_{part}" for role in ("LLM", "EASY", "HARD") for part in ("BASE_URL", "MODEL", "API_KEY")),
+    *(f"{PREFIX}{role}_{part}" for role in ("EASY", "HARD") for part in ("BASE_URL", "MODEL", "API_KEY")),
     f"{PREFIX}RESEARCH_SOURCES",
 }
 
 
 def setting_names() -> set[str]:
+    from citeproof_judgment.settings import JudgmentSettings
     from citeproof_persistence.settings import PersistenceSettings
     from citeproof_provider.settings import ProviderSettings
 
-    return GatewaySettings.names() | ProviderSettings.names() | PersistenceSettings.names()
+    return GatewaySettings.names() | ProviderSettings.names() | JudgmentSettings.names() | PersistenceSettings.names()
 
 
 def checked_environment() -> dict[str, str]:

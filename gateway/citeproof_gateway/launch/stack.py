@@ -9,9 +9,11 @@ from pathlib import Path
 
 from citeproof._runtime.serving import serving
 from citeproof._runtime.settings import Environment
-from citeproof_gateway.launch.catalog import INTERNAL, Internal, address_setting, open_internal
+from citeproof_gateway.launch.catalog import Internal, address_setting, open_internal
 
 Start = Callable[[Internal, Environment, str], AbstractAsyncContextManager[str]]
+# Judgment needs the provider's address, which may be known only once that is bound.
+_WAVES: tuple[tuple[Internal, ...], ...] = (("persistence", "provider", "citation"), ("judgment",))
 _LONGEST_SOCKET_PATH = 100
 
 
@@ -36,20 +38,17 @@ async def all_services(
     """The gateway, and by `start` each service whose address is not set. With no `address`, only this user's."""
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="citeproof-")))
-        names = [name for name in INTERNAL if address_setting(name) not in environment]
-        starting = (
-            stack.enter_async_context(start(name, environment, _private_address(folder, name))) for name in names
-        )
-        addresses = {}
-        # Every start is awaited before any failure is raised, so that all that did start is stopped.
-        for name, outcome in zip(names, await asyncio.gather(*starting, return_exceptions=True), strict=True):
-            if isinstance(outcome, BaseException):
-                raise outcome
-            addresses[address_setting(name)] = outcome
+        known = dict(environment)
+        for wave in _WAVES:
+            names = [name for name in wave if address_setting(name) not in environment]
+            starting = (stack.enter_async_context(start(name, known, _private_address(folder, name))) for name in names)
+            # Every start is awaited before any failure is raised, so that all that did start is stopped.
+            for name, outcome in zip(names, await asyncio.gather(*starting, return_exceptions=True), strict=True):
+                if isinstance(outcome, BaseException):
+                    raise outcome
+                known[address_setting(name)] = outcome
         listen = address or _private_address(folder, "gateway")
-        yield await stack.enter_async_context(
-            gateway_service({**environment, **addresses}, listen, takes_over=takes_over)
-        )
+        yield await stack.enter_async_context(gateway_service(known, listen, takes_over=takes_over))
 
 
 def _private_address(folder: Path, name: str) -> str:

@@ -9,6 +9,7 @@ from citeproof.gateway.v1 import analysis_pb2 as pb
 from citeproof_citation.pages import Locator
 from citeproof_citation.parties import ME, Parties, parties_of
 from citeproof_citation.results import Standing, fill_result
+from citeproof_citation.support import add_statements, fill_support
 
 _LONE_GRADES = {pb.URL_CHECK_ALIVE: pb.GRADE_C, pb.URL_CHECK_DEAD: pb.GRADE_D}
 
@@ -19,8 +20,12 @@ def score(request: ScoreRequest) -> ScoreResponse:
     outcomes = [fill_result(analysis.results[each.engine], each, parties, locator) for each in request.answers]
     standings = [standing for standing in outcomes if standing]
     all_mentions = sum(standing.all_mentions for standing in standings)
+    for standing in standings:
+        if standing.engine in request.judged:
+            add_statements(standing.result, request.judged[standing.engine], standing.my_mentions)
 
     analysis.summary.CopyFrom(_totals(list(analysis.results.values()), standings))
+    fill_support(analysis.summary, [each for standing in standings for each in standing.result.statements])
     if parties.all[ME].scope:
         analysis.summary.MergeFrom(_my_citations(standings))
     if parties.all[ME].names:
@@ -39,6 +44,7 @@ def score(request: ScoreRequest) -> ScoreResponse:
 def _totals(results: Sequence[pb.EngineResult], standings: Sequence[Standing]) -> pb.Summary:
     citations = [citation for standing in standings for citation in standing.result.citations]
     costs = [result.cost_usd for result in results if result.HasField("cost_usd")]
+    costs += [result.judging_cost_usd for result in results if result.HasField("judging_cost_usd")]
     return pb.Summary(
         total_llms=len(results),
         successful_llms=len(standings),

@@ -1,6 +1,6 @@
 """From an answer's sources to pages: one per page, each at the place it really is."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -82,6 +82,16 @@ class Locator:
                     if vendor not in link.vendors:
                         link.vendors.append(vendor)
         return list(links.values())
+
+    def find_among(self, answer: Answer, addresses: Sequence[str]) -> dict[int, int]:
+        """By each citation's position, the first of `addresses` that is its page or leads there."""
+        places = {url.page: index for index, each in reversed(list(enumerate(addresses))) if (url := _parse(each))}
+        found = {}
+        for position, page in enumerate((each for each in self.pages(answer) if each.cited), 1):
+            spellings = [page.place.url, *(_parse(source.url) for source in page.sources)]
+            if indexes := [places[url.page] for url in spellings if url and url.page in places]:
+                found[position] = min(indexes)
+        return found
 
     def _parsed(self, answer: Answer) -> Iterator[tuple[Source, WebUrl]]:
         return ((source, url) for source in answer.sources if (url := _parse(source.url)))

@@ -28,6 +28,8 @@ class Standing:
     mentions: Counter[int] = field(default_factory=Counter)
     # A name that two parties share is still one mention.
     all_mentions: int = 0
+    # Where each of my brand's starts.
+    my_mentions: list[int] = field(default_factory=list)
 
 
 def fill_result(result: pb.EngineResult, answer: Answer, parties: Parties, locator: Locator) -> Standing | None:
@@ -110,6 +112,7 @@ def _fill_mentions(standing: Standing, text: str, parties: Parties) -> None:
     mine = [mention for mention in mentions if mention.brand == ME]
     if not mine:
         return
+    standing.my_mentions = [mention.start for mention in mine]
     result = standing.result
     result.brand_mentioned, result.brand_mention_count = True, len(mine)
     result.brand_rank = list(standing.mentions).index(ME) + 1  # a Counter keeps the order of first sight

@@ -28,6 +28,9 @@ class CitationService(rpc.CitationServiceServicer):
         links = await compute(request.ByteSize(), partial(Locator().links_to_open, request.answers, request.skip_urls))
         return pb.ListLinksResponse(links=links)
 
+    async def MatchPages(self, request: pb.MatchPagesRequest, context: Context) -> pb.MatchPagesResponse:
+        return await compute(request.ByteSize(), partial(_match_pages, request))
+
     async def Score(self, request: pb.ScoreRequest, context: Context) -> pb.ScoreResponse:
         return await compute(request.ByteSize() + request.targets.ByteSize() * _NAME_COST, partial(score, request))
 
@@ -42,6 +45,12 @@ def _check_targets(request: pb.CheckTargetsRequest) -> pb.CheckTargetsResponse:
     if both := set(allowed) & set(blocked):
         raise invalid("blockedDomains", f"{quoted(min(both))} is among the allowed domains too")
     return pb.CheckTargetsResponse(allowed_domains=allowed, blocked_domains=blocked)
+
+
+def _match_pages(request: pb.MatchPagesRequest) -> pb.MatchPagesResponse:
+    figures = score(pb.ScoreRequest(answers=[request.answer], checks=request.checks)).figures
+    pages = Locator(request.checks).find_among(request.answer, request.urls)
+    return pb.MatchPagesResponse(citations=figures.results[request.answer.engine].citations, pages=pages)
 
 
 def _filters(typed: Iterable[str], field: str) -> list[str]:

@@ -1,26 +1,61 @@
 """The judgment service's gRPC face."""
 
+import asyncio
+import importlib
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
+from typing import TYPE_CHECKING
 
-from citeproof._runtime.compute import compute
 from citeproof._runtime.serving import Context, Service
-from citeproof._runtime.settings import Environment
+from citeproof._runtime.settings import Environment, StartupError
 from citeproof.judgment.v1 import judgment_pb2 as pb
 from citeproof.judgment.v1 import judgment_pb2_grpc as rpc
-from citeproof_judgment.statements import split_statements
+from citeproof_judgment.diagnosis import diagnose
+from citeproof_judgment.models.store import Store
+from citeproof_judgment.settings import JudgmentSettings
+
+if TYPE_CHECKING:
+    from citeproof_judgment.judging import Judging
 
 
 class JudgmentService(rpc.JudgmentServiceServicer):
-    async def SplitStatements(self, request: pb.SplitStatementsRequest, context: Context) -> pb.SplitStatementsResponse:
-        statements = await compute(request.ByteSize(), partial(split_statements, request.answer, request.citations))
-        return pb.SplitStatementsResponse(statements=statements)
+    def __init__(self, settings: JudgmentSettings, closing: AsyncExitStack) -> None:
+        folder = settings.model_dir and settings.model_dir.expanduser()
+        if folder and not folder.is_dir():
+            raise StartupError(f"CITEPROOF_MODEL_DIR: {folder} is not a folder")
+        self._settings = settings
+        self._closing = closing
+        self._store = Store(folder)
+        self._started: Judging | None = None
+
+    async def JudgeClaims(self, request: pb.JudgeClaimsRequest, context: Context) -> pb.JudgeClaimsResponse:
+        return pb.JudgeClaimsResponse(result=await (await self._judging()).claims(request))
+
+    async def JudgeAnswer(self, request: pb.JudgeAnswerRequest, context: Context) -> pb.JudgeAnswerResponse:
+        return pb.JudgeAnswerResponse(judged=await (await self._judging()).answer(request))
+
+    async def PullModels(self, request: pb.PullModelsRequest, context: Context) -> AsyncIterator[pb.PullModelsResponse]:
+        async for model in (await self._judging()).models.pull():
+            yield pb.PullModelsResponse(model=model)
+
+    async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
+        return pb.DiagnoseResponse(findings=[await asyncio.to_thread(diagnose, self._store)])
+
+    async def _judging(self) -> "Judging":
+        """Imported on first use: that takes most of a second, and most commands judge nothing."""
+        if self._started is None:
+            module = await asyncio.to_thread(importlib.import_module, "citeproof_judgment.judging")
+            if self._started is None:
+                self._started = module.Judging(self._settings, self._store, self._closing)
+        return self._started
 
 
 @asynccontextmanager
 async def open_service(environment: Environment) -> AsyncIterator[Service]:
-    yield Service(
-        descriptor=pb.DESCRIPTOR.services_by_name["JudgmentService"],
-        register=partial(rpc.add_JudgmentServiceServicer_to_server, JudgmentService()),
-    )
+    async with AsyncExitStack() as closing:
+        service = JudgmentService(JudgmentSettings.load(environment), closing)
+        yield Service(
+            descriptor=pb.DESCRIPTOR.services_by_name["JudgmentService"],
+            register=partial(rpc.add_JudgmentServiceServicer_to_server, service),
+        )

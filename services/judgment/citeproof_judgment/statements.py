@@ -4,13 +4,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from citeproof._text import markup
 from citeproof._text.links import Link
 from citeproof._text.markup import BLANK
 from citeproof.gateway.v1.analysis_pb2 import UnifiedCitation
 from citeproof.gateway.v1.judgment_pb2 import Statement
-from citeproof_judgment.sentences import split_sentences
+from citeproof_judgment.language.sentences import split_sentences
 
 # A line, with those that only continue it after a hard wrap.
 _BLOCK = re.compile(r"[^\r\n]++(?:(?<![.!?:|])\r?\n[ \t]*+[a-z][^\r\n]*+)*+")
@@ -29,6 +30,10 @@ _SMALL_TALK = re.compile(
 )
 # Stands for the syntax around a link's words, which is part of the sentence and no citation.
 _LINK_SYNTAX = "_"
+_CITATIONS = re.compile(
+    rf" ?[(（](?:(?:[Ss]ources?|[Ss]ee|출처|참고):? ?)?{BLANK}[{BLANK},; ]*+[)）]| ?{BLANK}(?:[,; ]*+{BLANK})*+"
+)
+_EMPHASIS = re.compile(r"\*{1,3}+|`++|~~|(?<![A-Za-z\d_])_++|_++(?![A-Za-z\d])")
 
 
 @dataclass(slots=True)
@@ -38,6 +43,8 @@ class _Sentence:
     # Up to here, citations are its own.
     reach: int
     is_title: bool = False
+    # Of the table that it is a row of.
+    columns: str = ""
     positions: set[int] = field(default_factory=set)
 
 
@@ -51,6 +58,7 @@ def split_statements(answer: str, citations: Iterable[UnifiedCitation]) -> list[
             end=each.end,
             text=answer[each.start : each.end],
             citation_positions=sorted(each.positions),
+            words=_plain(words[each.start : each.end], each.columns),
         )
         for each in sentences
         # What the engine cites a source for, it has stated.
@@ -65,6 +73,16 @@ def _words(parsed: markup.Markup) -> str:
     starts = {link.start for link in worded}
     cited = ((each.start, each.end) for each in parsed.tokens if not (isinstance(each, Link) and each.start in starts))
     return markup.overwrite(markup.overwrite(parsed.body, syntax, _LINK_SYNTAX), cited, BLANK)
+
+
+def _plain(words: str, columns: str = "") -> str:
+    plain = " ".join(_EMPHASIS.sub("", _CITATIONS.sub("", words)).split())
+    if not plain.startswith("|"):
+        return plain
+    first, *cells = (each.strip() for each in plain.strip("|").split("|"))
+    titles = _EMPHASIS.sub("", columns).strip("| ").split("|")[1:]
+    named = [f"{title.strip()} {cell}".strip() for cell, title in zip_longest(cells, titles, fillvalue="") if cell]
+    return f"{first}: {', '.join(named)}" if named else first
 
 
 def _sentences(words: str) -> Iterator[_Sentence]:
@@ -82,15 +100,16 @@ def _sentences(words: str) -> Iterator[_Sentence]:
 
 
 def _pieces(words: str) -> Iterator[_Sentence]:
-    blocks = list(_BLOCK.finditer(words))
+    blocks, columns = list(_BLOCK.finditer(words)), ""
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         lead = _LEAD.match(block[0])
         assert lead  # it matches anywhere
         start, text = block.start() + lead.end(), block[0][lead.end() :].rstrip()
         heads_table = bool(following and "|" in text and _TABLE_RULE.fullmatch(following[0]))
         is_title = bool(heads_table or lead["heading"] or _EMPHASISED_TITLE.fullmatch(text))
+        columns = text if heads_table else columns if text.startswith("|") else ""
         if is_title or text.startswith("|"):  # a row's cells mean something only together
-            yield _Sentence(start, start + len(text), start + len(text), is_title)
+            yield _Sentence(start, start + len(text), start + len(text), is_title, "" if is_title else columns)
         else:
             yield from (
                 _Sentence(start + first, start + end, start + reach) for first, end, reach in split_sentences(text)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof_provider.prices import Prices
-from citeproof_provider.settings import Engine, ProviderSettings
+from citeproof_provider.settings import Engine, Llm, ProviderSettings
 
 _FETCH = {
     "public": (pb.FINDING_STATE_OK, "cited pages on public addresses are checked", ""),
@@ -13,14 +13,25 @@ _FETCH = {
 }
 
 
-def diagnose(engines: Mapping[str, Engine], settings: ProviderSettings, prices: Prices) -> list[pb.Finding]:
+def diagnose(
+    engines: Mapping[str, Engine], llm: Llm | None, settings: ProviderSettings, prices: Prices
+) -> list[pb.Finding]:
     state, detail, remedy = _FETCH[settings.fetch]
     source = f"{settings.prices} over the bundled table" if settings.prices else "the bundled table"
     return [
         *(_diagnose_engine(engine, prices) for engine in engines.values()),
+        _diagnose_llm(llm),
         pb.Finding(subject="pages", state=state, detail=detail, remedy=remedy),
         pb.Finding(subject="prices", state=pb.FINDING_STATE_OK, detail=f"{source}, as of {prices.as_of}"),
     ]
+
+
+def _diagnose_llm(llm: Llm | None) -> pb.Finding:
+    if llm is None:
+        remedy = "Set CITEPROOF_LLM_MODEL to have an LLM judge."
+        return pb.Finding(subject="llm", state=pb.FINDING_STATE_OFF, detail="the local judge is used", remedy=remedy)
+    detail = f"{llm.model} at {llm.base_url} (not tried) judges all but patent claims"
+    return pb.Finding(subject="llm", state=pb.FINDING_STATE_OK, detail=detail)
 
 
 def _diagnose_engine(engine: Engine, prices: Prices) -> pb.Finding:

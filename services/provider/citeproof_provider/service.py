@@ -9,20 +9,22 @@ from citeproof._errors import invalid, quoted
 from citeproof._runtime.compute import compute
 from citeproof._runtime.serving import Context, Service
 from citeproof._runtime.settings import Environment
-from citeproof.gateway.v1.analysis_pb2 import ERROR_KIND_UNAVAILABLE
+from citeproof.gateway.v1.analysis_pb2 import ERROR_KIND_NOT_CONFIGURED, ERROR_KIND_UNAVAILABLE
 from citeproof.provider.v1 import provider_pb2 as pb
 from citeproof.provider.v1 import provider_pb2_grpc as rpc
 from citeproof_provider.asking import Asker, unanswered
+from citeproof_provider.chat import Chat
 from citeproof_provider.diagnosis import diagnose
 from citeproof_provider.pages.addresses import may_try_any
 from citeproof_provider.pages.checks import LinkChecker
+from citeproof_provider.pages.fetching import PageFetcher
 from citeproof_provider.pages.opener import Opener
 from citeproof_provider.paid_calls import PaidCalls
 from citeproof_provider.planning import default_engines, plan_question
 from citeproof_provider.prices import load_prices
 from citeproof_provider.reading.answers import read_answer
 from citeproof_provider.reading.draft import Unreadable
-from citeproof_provider.settings import ProviderSettings, load_engines
+from citeproof_provider.settings import ProviderSettings, load_engines, load_llm
 
 _REPLY_SECONDS = 0.4
 _log = logging.getLogger(__name__)
@@ -34,13 +36,18 @@ class ProviderService(rpc.ProviderServiceServicer):
         self._engines = load_engines(environment)
         self._prices = load_prices(self._settings.prices)
         keys = [engine.key for engine in self._engines.values()]
+        self._llm = load_llm(environment, self._engines)
+        self._chat = Chat(self._llm, self._settings, self._prices, keys) if self._llm else None
         self._askers = {name: Asker(each, self._settings, self._prices, keys) for name, each in self._engines.items()}
         self._calls = PaidCalls()
         # Google's grounding terms forbid using its links to pick pages to open.
         closed_vendors = () if self._settings.gemini_open_links else ("gemini",)
-        self._links = LinkChecker(Opener(self._settings.fetch), closed_vendors)
-        for close in (*(asker.close for asker in self._askers.values()), self._links.close, self._calls.close):
-            closing.push_async_callback(close)
+        opener = Opener(self._settings.fetch)
+        self._links = LinkChecker(opener, closed_vendors)
+        self._pages = PageFetcher(opener, self._links)
+        for part in (*self._askers.values(), self._links, self._pages, self._calls, self._chat):
+            if part:
+                closing.push_async_callback(part.close)
 
     async def PlanQuestion(self, request: pb.PlanQuestionRequest, context: Context) -> pb.PlanQuestionResponse:
         return plan_question(request, self._engines, self._settings.default_locale())
@@ -65,8 +72,22 @@ class ProviderService(rpc.ProviderServiceServicer):
         seconds = None if left is None else left - _REPLY_SECONDS
         return pb.CheckLinksResponse(checks=await self._links.check(request.links, seconds))
 
+    async def OpenPages(self, request: pb.OpenPagesRequest, context: Context) -> AsyncIterator[pb.OpenPagesResponse]:
+        async with aclosing(self._pages.fetch(request.links)) as pages:
+            async for page in pages:
+                yield page
+
+    async def DescribeLlm(self, request: pb.DescribeLlmRequest, context: Context) -> pb.DescribeLlmResponse:
+        return pb.DescribeLlmResponse(model=self._llm.model if self._llm else "")
+
+    async def Complete(self, request: pb.CompleteRequest, context: Context) -> pb.CompleteResponse:
+        if not self._chat:
+            failure = pb.Failure(kind=ERROR_KIND_NOT_CONFIGURED, message="CITEPROOF_LLM_MODEL is not set.")
+            return pb.CompleteResponse(failure=failure)
+        return await self._chat.complete(request)
+
     async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
-        findings = diagnose(self._engines, self._settings, self._prices)
+        findings = diagnose(self._engines, self._llm, self._settings, self._prices)
         return pb.DiagnoseResponse(findings=findings, default_engines=default_engines(self._engines))
 
     def _mark_openable(self, answer: pb.Answer) -> None:

@@ -1,6 +1,7 @@
 """The provider's settings."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
@@ -16,6 +17,7 @@ from citeproof_provider.vendors.vendor import Vendor
 
 Fetch = Literal["public", "off", "loopback"]
 MODEL_NAME = re.compile(r"[\w~][\w.:/@~-]{0,199}", re.ASCII)
+_LLM_URL, _LLM_MODEL, _LLM_KEY = (f"{PREFIX}LLM_{part}" for part in ("BASE_URL", "MODEL", "API_KEY"))
 
 
 def _check_locale(text: str) -> str:
@@ -33,9 +35,8 @@ class ProviderSettings(Settings):
 
     @classmethod
     def names(cls) -> set[str]:
-        return super().names() | {
-            _setting(vendor, part) for vendor in VENDORS.values() for part in ("BASE_URL", "MODEL")
-        }
+        engines = {_setting(vendor, part) for vendor in VENDORS.values() for part in ("BASE_URL", "MODEL")}
+        return super().names() | engines | {_LLM_URL, _LLM_MODEL, _LLM_KEY}
 
     def default_locale(self) -> Locale | None:
         return parse_locale(self.locale) if self.locale else None
@@ -53,23 +54,69 @@ class Engine:
     model: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class Llm:
+    """An OpenAI-compatible chat endpoint."""
+
+    # Up to and with "/v1".
+    base_url: str
+    model: str
+    key: str = field(repr=False)
+    key_name: str
+
+
 def load_engines(environment: Environment) -> dict[str, Engine]:
     return {name: _load_engine(vendor, environment) for name, vendor in VENDORS.items()}
 
 
 def _load_engine(vendor: Vendor, environment: Environment) -> Engine:
     key_name = next((name for name in vendor.key_names if name in environment), vendor.key_names[0])
-    key = environment.get(key_name, "")
-    if not re.fullmatch(r"[!-~]*", key):
-        raise StartupError(f"{key_name} holds a space or a character that no key has; paste it again")
-    url_name, model_name = _setting(vendor, "BASE_URL"), _setting(vendor, "MODEL")
-    base_url = environment.get(url_name, vendor.base_url)
-    if not re.match("https?://", base_url) or not ada_url.check_url(base_url):
-        raise StartupError(f"{url_name}: must be an http or https URL, such as {vendor.base_url}")
+    base_url = _url(environment, _setting(vendor, "BASE_URL"), vendor.base_url).origin
+    model_name = _setting(vendor, "MODEL")
     model = environment.get(model_name, vendor.model)
     if not MODEL_NAME.fullmatch(model):
         raise StartupError(f"{model_name}: must be a model's name, such as {vendor.model}")
-    return Engine(vendor=vendor, key=key, key_name=key_name, base_url=ada_url.URL(base_url).origin, model=model)
+    return Engine(vendor=vendor, key=_key(environment, key_name), key_name=key_name, base_url=base_url, model=model)
+
+
+def load_llm(environment: Environment, engines: Mapping[str, Engine]) -> Llm | None:
+    """Naming a model is the consent to send text to it. A vendor's key goes to that vendor alone."""
+    model = environment.get(_LLM_MODEL, "")
+    if _LLM_URL in environment:
+        if not model:
+            raise StartupError(f"{_LLM_MODEL}: must name the model that {_LLM_URL} serves")
+        url = _url(environment, _LLM_URL, "http://127.0.0.1:8080/v1")
+        path = url.pathname.rstrip("/").removesuffix("/chat/completions") or "/v1"
+        return Llm(base_url=url.origin + path, model=model, key=_key(environment, _LLM_KEY), key_name=_LLM_KEY)
+    if not model:
+        return None
+    hosts = {
+        "openai": (f"{engines['chatgpt'].base_url}/v1", engines["chatgpt"].key_name),
+        "openrouter": (f"{engines['openrouter'].base_url}/api/v1", engines["openrouter"].key_name),
+        "upstage": ("https://api.upstage.ai/v1", "UPSTAGE_API_KEY"),
+    }
+    host, _, name = model.partition("/")
+    if host not in hosts or not name:
+        raise StartupError(f"{_LLM_MODEL}: needs {_LLM_URL}, unless it is openai/NAME, openrouter/NAME or upstage/NAME")
+    base_url, key_name = hosts[host]
+    key_name = _LLM_KEY if _LLM_KEY in environment else key_name
+    if key_name not in environment:
+        raise StartupError(f"{_LLM_MODEL}: a model of {host} needs {key_name}")
+    return Llm(base_url=base_url, model=name, key=_key(environment, key_name), key_name=key_name)
+
+
+def _key(environment: Environment, name: str) -> str:
+    key = environment.get(name, "")
+    if not re.fullmatch(r"[!-~]*", key):
+        raise StartupError(f"{name} holds a space or a character that no key has; paste it again")
+    return key
+
+
+def _url(environment: Environment, name: str, usual: str) -> ada_url.URL:
+    url = environment.get(name, usual)
+    if not re.match("https?://", url) or not ada_url.check_url(url):
+        raise StartupError(f"{name}: must be an http or https URL, such as {usual}")
+    return ada_url.URL(url)
 
 
 def _setting(vendor: Vendor, part: str) -> str:

@@ -14,6 +14,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 from citeproof._text.files import UnreadableFile, read_text
 
 PREFIX = "CITEPROOF_"
+# The default, for both of the services that call it.
+PROVIDER_ADDRESS = "127.0.0.1:50052"
 Environment = Mapping[str, str]
 
 

@@ -2,12 +2,12 @@
 
 import asyncio
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from functools import partial
 
 from citeproof.gateway.v1.analysis_pb2 import URL_CHECK_ALIVE, URL_CHECK_DEAD, URL_CHECK_UNCHECKED
 from citeproof.provider.v1.provider_pb2 import Link, LinkCheck
-from citeproof_provider.pages.memo import Memo
+from citeproof_provider.memo import Memo
 from citeproof_provider.pages.opener import MAX_REDIRECTS, Opener, Reply, Unopened
 from citeproof_provider.pages.robots import Robots
 
@@ -32,12 +32,12 @@ class LinkChecker:
         await self._opener.close()
 
     async def check(self, links: Sequence[Link], seconds: float | None) -> list[LinkCheck]:
-        checks, tasks = [], list[asyncio.Task[None]]()
+        checks, tasks = [], list[asyncio.Task[object]]()
         for link in links:
-            refusal = self._refusal(link, len(tasks))
+            refusal = self.refusal(link, len(tasks))
             checks.append(LinkCheck(url=link.url, result=URL_CHECK_UNCHECKED, detail=refusal or "timed out"))
             if not refusal:
-                tasks.append(asyncio.create_task(self._follow(link, checks[-1])))
+                tasks.append(asyncio.create_task(self.follow(link, checks[-1], self._probed)))
         try:
             if tasks:
                 await asyncio.wait(tasks, timeout=seconds)
@@ -46,7 +46,8 @@ class LinkChecker:
                 task.cancel()
         return checks
 
-    def _refusal(self, link: Link, opened: int) -> str:
+    def refusal(self, link: Link, opened: int) -> str:
+        """Why a link is not tried after `opened` others; else empty."""
         if link.vendors and self._closed_vendors.issuperset(link.vendors):
             return "not opened (CITEPROOF_GEMINI_OPEN_LINKS is off)"
         if opened >= _MAX_LINKS:
@@ -57,8 +58,11 @@ class LinkChecker:
             return str(error)
         return ""
 
-    async def _follow(self, link: Link, check: LinkCheck) -> None:
-        """Fills in `check` as it goes, so that a link which runs out of time still shows where it leads."""
+    async def follow(self, link: Link, check: LinkCheck, fetch: Callable[[str], Awaitable[Reply]]) -> Reply | None:
+        """The reply of a page that is alive.
+
+        Fills in `check` as it goes, so that a link which runs out of time still shows where it leads.
+        """
         url, is_page, visited = link.url, not link.indirect, set[str]()
         try:
             for _ in range(MAX_REDIRECTS + 1):
@@ -68,7 +72,7 @@ class LinkChecker:
                 visited.add(url)
                 if is_page:
                     await self._robots.require_leave(url)
-                reply = await self._replies.get(url, partial(self._probe, url))
+                reply = await fetch(url)
                 if not reply.location:
                     break
                 url, is_page = reply.location, True
@@ -78,7 +82,7 @@ class LinkChecker:
         except Unopened as error:
             check.result = URL_CHECK_DEAD if error.gone and is_page else URL_CHECK_UNCHECKED
             check.detail = str(error)
-            return
+            return None
         if not is_page:  # an expired redirect link says nothing of its page
             check.detail = f"the redirect link leads nowhere (HTTP {reply.status})"
         elif reply.status in _GONE:
@@ -87,6 +91,10 @@ class LinkChecker:
             check.result, check.detail = URL_CHECK_ALIVE, ""
         else:
             check.detail = f"HTTP {reply.status}"
+        return reply if check.result == URL_CHECK_ALIVE else None
+
+    async def _probed(self, url: str) -> Reply:
+        return await self._replies.get(url, partial(self._probe, url))
 
     async def _probe(self, url: str) -> Reply:
         """HEAD spares the site a page, but many servers get it wrong, so only good news is taken from it."""

@@ -32,6 +32,7 @@ class Reply:
     # Where a redirect leads; else empty.
     location: str
     body: bytes
+    content_type: str
 
 
 class Opener:
@@ -63,17 +64,18 @@ class Opener:
             parsed.hash = parsed.username = parsed.password = ""
         return parsed
 
-    async def request(self, method: str, url: str, body_limit: int = 0) -> Reply:
+    async def request(self, method: str, url: str, body_limit: int = 0, seconds: float = _REQUEST_SECONDS) -> Reply:
         """Follows no redirect. Reads at most `body_limit` bytes, after inflating."""
         parsed = self.admit(url)
         turns = self._turns.setdefault(parsed.hostname, asyncio.Semaphore(_PER_HOST))
         try:
-            async with asyncio.timeout(_REQUEST_SECONDS), turns, self._web.send(method, parsed.href, {}) as response:
+            async with asyncio.timeout(seconds), turns, self._web.send(method, parsed.href, {}) as response:
                 try:
                     body = await read_bounded(response, body_limit) if body_limit and response.is_success else b""
                 except TooLarge as cut:
                     body = cut.args[0]
-                return Reply(response.status_code, _location(parsed.href, response), body)
+                content_type = response.headers.get("content-type", "")
+                return Reply(response.status_code, _location(parsed.href, response), body, content_type)
         except TimeoutError:
             raise Unopened("timed out") from None
         except httpx.TransportError as error:

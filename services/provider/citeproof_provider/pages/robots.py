@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 from protego import Protego
 
 from citeproof._runtime.compute import compute
-from citeproof_provider.pages.memo import Memo
+from citeproof_provider.memo import Memo
 from citeproof_provider.pages.opener import MAX_REDIRECTS, Opener, Unopened
 
 _AGENT = "citeproof"

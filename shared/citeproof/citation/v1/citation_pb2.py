@@ -23,30 +23,43 @@ _sym_db = _symbol_database.Default()
 
 
 from citeproof.gateway.v1 import analysis_pb2 as citeproof_dot_gateway_dot_v1_dot_analysis__pb2
+from citeproof.judgment.v1 import judgment_pb2 as citeproof_dot_judgment_dot_v1_dot_judgment__pb2
 from citeproof.provider.v1 import provider_pb2 as citeproof_dot_provider_dot_v1_dot_provider__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$citeproof/citation/v1/citation.proto\x12\x15\x63iteproof.citation.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a$citeproof/provider/v1/provider.proto\"|\n\x07Targets\x12\x11\n\tmy_domain\x18\x01 \x01(\t\x12\x10\n\x08my_brand\x18\x02 \x01(\t\x12\x15\n\rbrand_aliases\x18\x03 \x03(\t\x12\x35\n\x0b\x63ompetitors\x18\x04 \x03(\x0b\x32 .citeproof.gateway.v1.Competitor\"\x8d\x01\n\x13\x43heckTargetsRequest\x12/\n\x07targets\x18\x01 \x01(\x0b\x32\x1e.citeproof.citation.v1.Targets\x12\x17\n\x0f\x61llowed_domains\x18\x02 \x03(\t\x12\x17\n\x0f\x62locked_domains\x18\x03 \x03(\t\x12\x13\n\x0bsource_urls\x18\x04 \x03(\t\"H\n\x14\x43heckTargetsResponse\x12\x17\n\x0f\x61llowed_domains\x18\x01 \x03(\t\x12\x17\n\x0f\x62locked_domains\x18\x02 \x03(\t\"U\n\x10ListLinksRequest\x12.\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1d.citeproof.provider.v1.Answer\x12\x11\n\tskip_urls\x18\x02 \x03(\t\"?\n\x11ListLinksResponse\x12*\n\x05links\x18\x01 \x03(\x0b\x32\x1b.citeproof.provider.v1.Link\"\xa1\x01\n\x0cScoreRequest\x12/\n\x07targets\x18\x01 \x01(\x0b\x32\x1e.citeproof.citation.v1.Targets\x12.\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x1d.citeproof.provider.v1.Answer\x12\x30\n\x06\x63hecks\x18\x03 \x03(\x0b\x32 .citeproof.provider.v1.LinkCheck\"@\n\rScoreResponse\x12/\n\x07\x66igures\x18\x01 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis2\xae\x02\n\x0f\x43itationService\x12g\n\x0c\x43heckTargets\x12*.citeproof.citation.v1.CheckTargetsRequest\x1a+.citeproof.citation.v1.CheckTargetsResponse\x12^\n\tListLinks\x12\'.citeproof.citation.v1.ListLinksRequest\x1a(.citeproof.citation.v1.ListLinksResponse\x12R\n\x05Score\x12#.citeproof.citation.v1.ScoreRequest\x1a$.citeproof.citation.v1.ScoreResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$citeproof/citation/v1/citation.proto\x12\x15\x63iteproof.citation.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a$citeproof/judgment/v1/judgment.proto\x1a$citeproof/provider/v1/provider.proto\"|\n\x07Targets\x12\x11\n\tmy_domain\x18\x01 \x01(\t\x12\x10\n\x08my_brand\x18\x02 \x01(\t\x12\x15\n\rbrand_aliases\x18\x03 \x03(\t\x12\x35\n\x0b\x63ompetitors\x18\x04 \x03(\x0b\x32 .citeproof.gateway.v1.Competitor\"\x8d\x01\n\x13\x43heckTargetsRequest\x12/\n\x07targets\x18\x01 \x01(\x0b\x32\x1e.citeproof.citation.v1.Targets\x12\x17\n\x0f\x61llowed_domains\x18\x02 \x03(\t\x12\x17\n\x0f\x62locked_domains\x18\x03 \x03(\t\x12\x13\n\x0bsource_urls\x18\x04 \x03(\t\"H\n\x14\x43heckTargetsResponse\x12\x17\n\x0f\x61llowed_domains\x18\x01 \x03(\t\x12\x17\n\x0f\x62locked_domains\x18\x02 \x03(\t\"U\n\x10ListLinksRequest\x12.\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1d.citeproof.provider.v1.Answer\x12\x11\n\tskip_urls\x18\x02 \x03(\t\"?\n\x11ListLinksResponse\x12*\n\x05links\x18\x01 \x03(\x0b\x32\x1b.citeproof.provider.v1.Link\"\x82\x01\n\x11MatchPagesRequest\x12-\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x1d.citeproof.provider.v1.Answer\x12\x30\n\x06\x63hecks\x18\x02 \x03(\x0b\x32 .citeproof.provider.v1.LinkCheck\x12\x0c\n\x04urls\x18\x03 \x03(\t\"\xc1\x01\n\x12MatchPagesResponse\x12\x38\n\tcitations\x18\x01 \x03(\x0b\x32%.citeproof.gateway.v1.UnifiedCitation\x12\x43\n\x05pages\x18\x02 \x03(\x0b\x32\x34.citeproof.citation.v1.MatchPagesResponse.PagesEntry\x1a,\n\nPagesEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"\xb6\x02\n\x0cScoreRequest\x12/\n\x07targets\x18\x01 \x01(\x0b\x32\x1e.citeproof.citation.v1.Targets\x12.\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x1d.citeproof.provider.v1.Answer\x12\x30\n\x06\x63hecks\x18\x03 \x03(\x0b\x32 .citeproof.provider.v1.LinkCheck\x12?\n\x06judged\x18\x04 \x03(\x0b\x32/.citeproof.citation.v1.ScoreRequest.JudgedEntry\x1aR\n\x0bJudgedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x32\n\x05value\x18\x02 \x01(\x0b\x32#.citeproof.judgment.v1.JudgedAnswer:\x02\x38\x01\"@\n\rScoreResponse\x12/\n\x07\x66igures\x18\x01 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis2\x91\x03\n\x0f\x43itationService\x12g\n\x0c\x43heckTargets\x12*.citeproof.citation.v1.CheckTargetsRequest\x1a+.citeproof.citation.v1.CheckTargetsResponse\x12^\n\tListLinks\x12\'.citeproof.citation.v1.ListLinksRequest\x1a(.citeproof.citation.v1.ListLinksResponse\x12\x61\n\nMatchPages\x12(.citeproof.citation.v1.MatchPagesRequest\x1a).citeproof.citation.v1.MatchPagesResponse\x12R\n\x05Score\x12#.citeproof.citation.v1.ScoreRequest\x1a$.citeproof.citation.v1.ScoreResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'citeproof.citation.v1.citation_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_TARGETS']._serialized_start=138
-  _globals['_TARGETS']._serialized_end=262
-  _globals['_CHECKTARGETSREQUEST']._serialized_start=265
-  _globals['_CHECKTARGETSREQUEST']._serialized_end=406
-  _globals['_CHECKTARGETSRESPONSE']._serialized_start=408
-  _globals['_CHECKTARGETSRESPONSE']._serialized_end=480
-  _globals['_LISTLINKSREQUEST']._serialized_start=482
-  _globals['_LISTLINKSREQUEST']._serialized_end=567
-  _globals['_LISTLINKSRESPONSE']._serialized_start=569
-  _globals['_LISTLINKSRESPONSE']._serialized_end=632
-  _globals['_SCOREREQUEST']._serialized_start=635
-  _globals['_SCOREREQUEST']._serialized_end=796
-  _globals['_SCORERESPONSE']._serialized_start=798
-  _globals['_SCORERESPONSE']._serialized_end=862
-  _globals['_CITATIONSERVICE']._serialized_start=865
-  _globals['_CITATIONSERVICE']._serialized_end=1167
+  _globals['_MATCHPAGESRESPONSE_PAGESENTRY']._loaded_options = None
+  _globals['_MATCHPAGESRESPONSE_PAGESENTRY']._serialized_options = b'8\001'
+  _globals['_SCOREREQUEST_JUDGEDENTRY']._loaded_options = None
+  _globals['_SCOREREQUEST_JUDGEDENTRY']._serialized_options = b'8\001'
+  _globals['_TARGETS']._serialized_start=176
+  _globals['_TARGETS']._serialized_end=300
+  _globals['_CHECKTARGETSREQUEST']._serialized_start=303
+  _globals['_CHECKTARGETSREQUEST']._serialized_end=444
+  _globals['_CHECKTARGETSRESPONSE']._serialized_start=446
+  _globals['_CHECKTARGETSRESPONSE']._serialized_end=518
+  _globals['_LISTLINKSREQUEST']._serialized_start=520
+  _globals['_LISTLINKSREQUEST']._serialized_end=605
+  _globals['_LISTLINKSRESPONSE']._serialized_start=607
+  _globals['_LISTLINKSRESPONSE']._serialized_end=670
+  _globals['_MATCHPAGESREQUEST']._serialized_start=673
+  _globals['_MATCHPAGESREQUEST']._serialized_end=803
+  _globals['_MATCHPAGESRESPONSE']._serialized_start=806
+  _globals['_MATCHPAGESRESPONSE']._serialized_end=999
+  _globals['_MATCHPAGESRESPONSE_PAGESENTRY']._serialized_start=955
+  _globals['_MATCHPAGESRESPONSE_PAGESENTRY']._serialized_end=999
+  _globals['_SCOREREQUEST']._serialized_start=1002
+  _globals['_SCOREREQUEST']._serialized_end=1312
+  _globals['_SCOREREQUEST_JUDGEDENTRY']._serialized_start=1230
+  _globals['_SCOREREQUEST_JUDGEDENTRY']._serialized_end=1312
+  _globals['_SCORERESPONSE']._serialized_start=1314
+  _globals['_SCORERESPONSE']._serialized_end=1378
+  _globals['_CITATIONSERVICE']._serialized_start=1381
+  _globals['_CITATIONSERVICE']._serialized_end=1782
 # @@protoc_insertion_point(module_scope)

@@ -4,6 +4,7 @@ isort:skip_file
 Internal. Pure functions: URLs, brands and every figure."""
 
 from citeproof.gateway.v1 import analysis_pb2 as _analysis_pb2
+from citeproof.judgment.v1 import judgment_pb2 as _judgment_pb2
 from citeproof.provider.v1 import provider_pb2 as _provider_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
@@ -155,28 +156,133 @@ class ListLinksResponse(_message.Message):
 Global___ListLinksResponse: _TypeAlias = ListLinksResponse  # noqa: Y015
 
 @_typing.final
+class MatchPagesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ANSWER_FIELD_NUMBER: _builtins.int
+    CHECKS_FIELD_NUMBER: _builtins.int
+    URLS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def answer(self) -> _provider_pb2.Answer: ...
+    @_builtins.property
+    def checks(self) -> _containers.RepeatedCompositeFieldContainer[_provider_pb2.LinkCheck]: ...
+    @_builtins.property
+    def urls(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In any spelling. The first of a page's wins."""
+
+    def __init__(
+        self,
+        *,
+        answer: _provider_pb2.Answer | None = ...,
+        checks: _abc.Iterable[_provider_pb2.LinkCheck] | None = ...,
+        urls: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "checks", b"checks", "urls", b"urls"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MatchPagesRequest: _TypeAlias = MatchPagesRequest  # noqa: Y015
+
+@_typing.final
+class MatchPagesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class PagesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    CITATIONS_FIELD_NUMBER: _builtins.int
+    PAGES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def citations(self) -> _containers.RepeatedCompositeFieldContainer[_analysis_pb2.UnifiedCitation]:
+        """As Score gives them for this answer alone."""
+
+    @_builtins.property
+    def pages(self) -> _containers.ScalarMap[_builtins.int, _builtins.int]:
+        """An index into `urls`, by the position of each citation that has one."""
+
+    def __init__(
+        self,
+        *,
+        citations: _abc.Iterable[_analysis_pb2.UnifiedCitation] | None = ...,
+        pages: _abc.Mapping[_builtins.int, _builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["citations", b"citations", "pages", b"pages"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MatchPagesResponse: _TypeAlias = MatchPagesResponse  # noqa: Y015
+
+@_typing.final
 class ScoreRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class JudgedEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _judgment_pb2.JudgedAnswer: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _judgment_pb2.JudgedAnswer | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     TARGETS_FIELD_NUMBER: _builtins.int
     ANSWERS_FIELD_NUMBER: _builtins.int
     CHECKS_FIELD_NUMBER: _builtins.int
+    JUDGED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def targets(self) -> Global___Targets: ...
     @_builtins.property
     def answers(self) -> _containers.RepeatedCompositeFieldContainer[_provider_pb2.Answer]: ...
     @_builtins.property
     def checks(self) -> _containers.RepeatedCompositeFieldContainer[_provider_pb2.LinkCheck]: ...
+    @_builtins.property
+    def judged(self) -> _containers.MessageMap[_builtins.str, _judgment_pb2.JudgedAnswer]:
+        """By engine."""
+
     def __init__(
         self,
         *,
         targets: Global___Targets | None = ...,
         answers: _abc.Iterable[_provider_pb2.Answer] | None = ...,
         checks: _abc.Iterable[_provider_pb2.LinkCheck] | None = ...,
+        judged: _abc.Mapping[_builtins.str, _judgment_pb2.JudgedAnswer] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["targets", b"targets"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "checks", b"checks", "targets", b"targets"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "checks", b"checks", "judged", b"judged", "targets", b"targets"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

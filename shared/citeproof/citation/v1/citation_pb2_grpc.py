@@ -44,6 +44,11 @@ class CitationServiceStub:
                 request_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ListLinksRequest.SerializeToString,
                 response_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ListLinksResponse.FromString,
                 _registered_method=True)
+        self.MatchPages = channel.unary_unary(
+                '/citeproof.citation.v1.CitationService/MatchPages',
+                request_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesRequest.SerializeToString,
+                response_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesResponse.FromString,
+                _registered_method=True)
         self.Score = channel.unary_unary(
                 '/citeproof.citation.v1.CitationService/Score',
                 request_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ScoreRequest.SerializeToString,
@@ -68,6 +73,13 @@ class CitationServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def MatchPages(self, request, context):
+        """Finds, among pages in hand, the one that each of an answer's citations stands for.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Score(self, request, context):
         """Works out every figure.
         """
@@ -87,6 +99,11 @@ def add_CitationServiceServicer_to_server(servicer, server):
                     servicer.ListLinks,
                     request_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ListLinksRequest.FromString,
                     response_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ListLinksResponse.SerializeToString,
+            ),
+            'MatchPages': grpc.unary_unary_rpc_method_handler(
+                    servicer.MatchPages,
+                    request_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesRequest.FromString,
+                    response_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesResponse.SerializeToString,
             ),
             'Score': grpc.unary_unary_rpc_method_handler(
                     servicer.Score,
@@ -148,6 +165,33 @@ class CitationService:
             '/citeproof.citation.v1.CitationService/ListLinks',
             citeproof_dot_citation_dot_v1_dot_citation__pb2.ListLinksRequest.SerializeToString,
             citeproof_dot_citation_dot_v1_dot_citation__pb2.ListLinksResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MatchPages(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.citation.v1.CitationService/MatchPages',
+            citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesRequest.SerializeToString,
+            citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,8 @@ class CitationServiceStub:
     """Refuses a malformed domain or name as INVALID_ARGUMENT, and spells domain filters as vendors want them."""
     ListLinks: _grpc.UnaryUnaryMultiCallable[_citation_pb2.ListLinksRequest, _citation_pb2.ListLinksResponse]
     """The links worth opening: one per cited page, and redirect links that hide a site."""
+    MatchPages: _grpc.UnaryUnaryMultiCallable[_citation_pb2.MatchPagesRequest, _citation_pb2.MatchPagesResponse]
+    """Finds, among pages in hand, the one that each of an answer's citations stands for."""
     Score: _grpc.UnaryUnaryMultiCallable[_citation_pb2.ScoreRequest, _citation_pb2.ScoreResponse]
     """Works out every figure."""
 
@@ -45,6 +47,8 @@ class CitationServiceAsyncStub(CitationServiceStub):
     """Refuses a malformed domain or name as INVALID_ARGUMENT, and spells domain filters as vendors want them."""
     ListLinks: _aio.UnaryUnaryMultiCallable[_citation_pb2.ListLinksRequest, _citation_pb2.ListLinksResponse]  # type: ignore[assignment]
     """The links worth opening: one per cited page, and redirect links that hide a site."""
+    MatchPages: _aio.UnaryUnaryMultiCallable[_citation_pb2.MatchPagesRequest, _citation_pb2.MatchPagesResponse]  # type: ignore[assignment]
+    """Finds, among pages in hand, the one that each of an answer's citations stands for."""
     Score: _aio.UnaryUnaryMultiCallable[_citation_pb2.ScoreRequest, _citation_pb2.ScoreResponse]  # type: ignore[assignment]
     """Works out every figure."""
 
@@ -64,6 +68,14 @@ class CitationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_citation_pb2.ListLinksResponse, _abc.Awaitable[_citation_pb2.ListLinksResponse]]:
         """The links worth opening: one per cited page, and redirect links that hide a site."""
+
+    @_abc_1.abstractmethod
+    def MatchPages(
+        self,
+        request: _citation_pb2.MatchPagesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_citation_pb2.MatchPagesResponse, _abc.Awaitable[_citation_pb2.MatchPagesResponse]]:
+        """Finds, among pages in hand, the one that each of an answer's citations stands for."""
 
     @_abc_1.abstractmethod
     def Score(

@@ -31,7 +31,7 @@ class _AnalysisStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Analys
     DESCRIPTOR: _descriptor.EnumDescriptor
     ANALYSIS_STATUS_UNSPECIFIED: _AnalysisStatus.ValueType  # 0
     ANALYSIS_STATUS_PROCESSING: _AnalysisStatus.ValueType  # 1
-    """Engines are still being asked, or cited pages checked. Figures cover what has arrived."""
+    """Engines are still being asked, or cited pages checked or judged. Figures cover what has arrived."""
     ANALYSIS_STATUS_COMPLETED: _AnalysisStatus.ValueType  # 2
     """At least one engine answered."""
     ANALYSIS_STATUS_FAILED: _AnalysisStatus.ValueType  # 3
@@ -41,7 +41,7 @@ class AnalysisStatus(_AnalysisStatus, metaclass=_AnalysisStatusEnumTypeWrapper):
 
 ANALYSIS_STATUS_UNSPECIFIED: AnalysisStatus.ValueType  # 0
 ANALYSIS_STATUS_PROCESSING: AnalysisStatus.ValueType  # 1
-"""Engines are still being asked, or cited pages checked. Figures cover what has arrived."""
+"""Engines are still being asked, or cited pages checked or judged. Figures cover what has arrived."""
 ANALYSIS_STATUS_COMPLETED: AnalysisStatus.ValueType  # 2
 """At least one engine answered."""
 ANALYSIS_STATUS_FAILED: AnalysisStatus.ValueType  # 3
@@ -385,6 +385,7 @@ class EngineResult(_message.Message):
     STATEMENTS_FIELD_NUMBER: _builtins.int
     CITATION_RECALL_FIELD_NUMBER: _builtins.int
     CITATION_PRECISION_FIELD_NUMBER: _builtins.int
+    JUDGING_COST_USD_FIELD_NUMBER: _builtins.int
     success: _builtins.bool
     """An answer with no citation is a success; a reply with no text is not."""
     error: _builtins.str
@@ -407,7 +408,11 @@ class EngineResult(_message.Message):
     brand_rank: _builtins.int
     """The brand's place, from 1, among itself and its competitors by first mention."""
     citation_recall: _builtins.float
+    """ENTAIL statements, of those that are not UNCHECKED."""
     citation_precision: _builtins.float
+    """Pairs of a statement and a cited page that supports at least a part of it, of the pairs whose page was read."""
+    judging_cost_usd: _builtins.float
+    """What this analysis paid the LLM judge for this answer."""
     @_builtins.property
     def search_queries(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -432,7 +437,7 @@ class EngineResult(_message.Message):
 
     @_builtins.property
     def statements(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Statement]:
-        """Only with `verify`."""
+        """Only with `verify`. In text order; those past the first 500 that have a citation are UNCHECKED."""
 
     def __init__(
         self,
@@ -460,10 +465,11 @@ class EngineResult(_message.Message):
         statements: _abc.Iterable[_judgment_pb2.Statement] | None = ...,
         citation_recall: _builtins.float | None = ...,
         citation_precision: _builtins.float | None = ...,
+        judging_cost_usd: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_brand_rank", b"_brand_rank", "_citation_precision", b"_citation_precision", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "brand_rank", b"brand_rank", "citation_precision", b"citation_precision", "citation_recall", b"citation_recall", "cost_usd", b"cost_usd"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_brand_rank", b"_brand_rank", "_citation_precision", b"_citation_precision", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_judging_cost_usd", b"_judging_cost_usd", "brand_rank", b"brand_rank", "citation_precision", b"citation_precision", "citation_recall", b"citation_recall", "cost_usd", b"cost_usd", "judging_cost_usd", b"judging_cost_usd"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_brand_rank", b"_brand_rank", "_citation_precision", b"_citation_precision", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "answer", b"answer", "brand_mention_context", b"brand_mention_context", "brand_mention_count", b"brand_mention_count", "brand_mentioned", b"brand_mentioned", "brand_rank", b"brand_rank", "citation_precision", b"citation_precision", "citation_recall", b"citation_recall", "citations", b"citations", "cost_usd", b"cost_usd", "error", b"error", "error_kind", b"error_kind", "model", b"model", "my_domain_cited", b"my_domain_cited", "my_domain_confidence", b"my_domain_confidence", "my_domain_positions", b"my_domain_positions", "my_domain_retrieved", b"my_domain_retrieved", "my_domain_uncertain", b"my_domain_uncertain", "response_time_ms", b"response_time_ms", "retrieved", b"retrieved", "search_queries", b"search_queries", "statements", b"statements", "success", b"success", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_brand_rank", b"_brand_rank", "_citation_precision", b"_citation_precision", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_judging_cost_usd", b"_judging_cost_usd", "answer", b"answer", "brand_mention_context", b"brand_mention_context", "brand_mention_count", b"brand_mention_count", "brand_mentioned", b"brand_mentioned", "brand_rank", b"brand_rank", "citation_precision", b"citation_precision", "citation_recall", b"citation_recall", "citations", b"citations", "cost_usd", b"cost_usd", "error", b"error", "error_kind", b"error_kind", "judging_cost_usd", b"judging_cost_usd", "model", b"model", "my_domain_cited", b"my_domain_cited", "my_domain_confidence", b"my_domain_confidence", "my_domain_positions", b"my_domain_positions", "my_domain_retrieved", b"my_domain_retrieved", "my_domain_uncertain", b"my_domain_uncertain", "response_time_ms", b"response_time_ms", "retrieved", b"retrieved", "search_queries", b"search_queries", "statements", b"statements", "success", b"success", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__brand_rank: _TypeAlias = _typing.Literal["brand_rank"]  # noqa: Y015
     _WhichOneofArgType__brand_rank: _TypeAlias = _typing.Literal["_brand_rank", b"_brand_rank"]  # noqa: Y015
@@ -473,6 +479,8 @@ class EngineResult(_message.Message):
     _WhichOneofArgType__citation_recall: _TypeAlias = _typing.Literal["_citation_recall", b"_citation_recall"]  # noqa: Y015
     _WhichOneofReturnType__cost_usd: _TypeAlias = _typing.Literal["cost_usd"]  # noqa: Y015
     _WhichOneofArgType__cost_usd: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd"]  # noqa: Y015
+    _WhichOneofReturnType__judging_cost_usd: _TypeAlias = _typing.Literal["judging_cost_usd"]  # noqa: Y015
+    _WhichOneofArgType__judging_cost_usd: _TypeAlias = _typing.Literal["_judging_cost_usd", b"_judging_cost_usd"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__brand_rank) -> _WhichOneofReturnType__brand_rank | None: ...
     @_typing.overload
@@ -481,6 +489,8 @@ class EngineResult(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__citation_recall) -> _WhichOneofReturnType__citation_recall | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__cost_usd) -> _WhichOneofReturnType__cost_usd | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__judging_cost_usd) -> _WhichOneofReturnType__judging_cost_usd | None: ...
 
 Global___EngineResult: _TypeAlias = EngineResult  # noqa: Y015
 
@@ -656,6 +666,8 @@ class Summary(_message.Message):
     AVG_CONFIDENCE_SCORE_FIELD_NUMBER: _builtins.int
     AVG_RESPONSE_TIME_MS_FIELD_NUMBER: _builtins.int
     COST_USD_FIELD_NUMBER: _builtins.int
+    CITATION_RECALL_FIELD_NUMBER: _builtins.int
+    CITATION_PRECISION_FIELD_NUMBER: _builtins.int
     total_llms: _builtins.int
     successful_llms: _builtins.int
     failed_llms: _builtins.int
@@ -675,6 +687,10 @@ class Summary(_message.Message):
     avg_response_time_ms: _builtins.float
     """Over the successful engines that were asked."""
     cost_usd: _builtins.float
+    """Answers and judging together."""
+    citation_recall: _builtins.float
+    """As in EngineResult, over all engines' statements."""
+    citation_precision: _builtins.float
     @_builtins.property
     def citation_rate_by_llm(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """My citations of all an engine's citations; 0 when it has none. An uncertain engine is left out."""
@@ -703,10 +719,12 @@ class Summary(_message.Message):
         avg_confidence_score: _builtins.float | None = ...,
         avg_response_time_ms: _builtins.float = ...,
         cost_usd: _builtins.float | None = ...,
+        citation_recall: _builtins.float | None = ...,
+        citation_precision: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_avg_citation_position", b"_avg_citation_position", "_avg_confidence_score", b"_avg_confidence_score", "_brand_mention_rate", b"_brand_mention_rate", "_citation_rate", b"_citation_rate", "_cost_usd", b"_cost_usd", "_share_of_voice", b"_share_of_voice", "avg_citation_position", b"avg_citation_position", "avg_confidence_score", b"avg_confidence_score", "brand_mention_rate", b"brand_mention_rate", "citation_rate", b"citation_rate", "cost_usd", b"cost_usd", "share_of_voice", b"share_of_voice"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_avg_citation_position", b"_avg_citation_position", "_avg_confidence_score", b"_avg_confidence_score", "_brand_mention_rate", b"_brand_mention_rate", "_citation_precision", b"_citation_precision", "_citation_rate", b"_citation_rate", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_share_of_voice", b"_share_of_voice", "avg_citation_position", b"avg_citation_position", "avg_confidence_score", b"avg_confidence_score", "brand_mention_rate", b"brand_mention_rate", "citation_precision", b"citation_precision", "citation_rate", b"citation_rate", "citation_recall", b"citation_recall", "cost_usd", b"cost_usd", "share_of_voice", b"share_of_voice"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_avg_citation_position", b"_avg_citation_position", "_avg_confidence_score", b"_avg_confidence_score", "_brand_mention_rate", b"_brand_mention_rate", "_citation_rate", b"_citation_rate", "_cost_usd", b"_cost_usd", "_share_of_voice", b"_share_of_voice", "avg_citation_position", b"avg_citation_position", "avg_confidence_score", b"avg_confidence_score", "avg_response_time_ms", b"avg_response_time_ms", "brand_mention_rate", b"brand_mention_rate", "brand_mentioned_by", b"brand_mentioned_by", "brand_mentioned_count", b"brand_mentioned_count", "citation_rate", b"citation_rate", "citation_rate_by_llm", b"citation_rate_by_llm", "cost_usd", b"cost_usd", "failed_llms", b"failed_llms", "my_domain_cited_by", b"my_domain_cited_by", "my_domain_cited_count", b"my_domain_cited_count", "share_of_voice", b"share_of_voice", "successful_llms", b"successful_llms", "total_citations", b"total_citations", "total_llms", b"total_llms", "unique_domains_cited", b"unique_domains_cited"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_avg_citation_position", b"_avg_citation_position", "_avg_confidence_score", b"_avg_confidence_score", "_brand_mention_rate", b"_brand_mention_rate", "_citation_precision", b"_citation_precision", "_citation_rate", b"_citation_rate", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_share_of_voice", b"_share_of_voice", "avg_citation_position", b"avg_citation_position", "avg_confidence_score", b"avg_confidence_score", "avg_response_time_ms", b"avg_response_time_ms", "brand_mention_rate", b"brand_mention_rate", "brand_mentioned_by", b"brand_mentioned_by", "brand_mentioned_count", b"brand_mentioned_count", "citation_precision", b"citation_precision", "citation_rate", b"citation_rate", "citation_rate_by_llm", b"citation_rate_by_llm", "citation_recall", b"citation_recall", "cost_usd", b"cost_usd", "failed_llms", b"failed_llms", "my_domain_cited_by", b"my_domain_cited_by", "my_domain_cited_count", b"my_domain_cited_count", "share_of_voice", b"share_of_voice", "successful_llms", b"successful_llms", "total_citations", b"total_citations", "total_llms", b"total_llms", "unique_domains_cited", b"unique_domains_cited"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__avg_citation_position: _TypeAlias = _typing.Literal["avg_citation_position"]  # noqa: Y015
     _WhichOneofArgType__avg_citation_position: _TypeAlias = _typing.Literal["_avg_citation_position", b"_avg_citation_position"]  # noqa: Y015
@@ -714,8 +732,12 @@ class Summary(_message.Message):
     _WhichOneofArgType__avg_confidence_score: _TypeAlias = _typing.Literal["_avg_confidence_score", b"_avg_confidence_score"]  # noqa: Y015
     _WhichOneofReturnType__brand_mention_rate: _TypeAlias = _typing.Literal["brand_mention_rate"]  # noqa: Y015
     _WhichOneofArgType__brand_mention_rate: _TypeAlias = _typing.Literal["_brand_mention_rate", b"_brand_mention_rate"]  # noqa: Y015
+    _WhichOneofReturnType__citation_precision: _TypeAlias = _typing.Literal["citation_precision"]  # noqa: Y015
+    _WhichOneofArgType__citation_precision: _TypeAlias = _typing.Literal["_citation_precision", b"_citation_precision"]  # noqa: Y015
     _WhichOneofReturnType__citation_rate: _TypeAlias = _typing.Literal["citation_rate"]  # noqa: Y015
     _WhichOneofArgType__citation_rate: _TypeAlias = _typing.Literal["_citation_rate", b"_citation_rate"]  # noqa: Y015
+    _WhichOneofReturnType__citation_recall: _TypeAlias = _typing.Literal["citation_recall"]  # noqa: Y015
+    _WhichOneofArgType__citation_recall: _TypeAlias = _typing.Literal["_citation_recall", b"_citation_recall"]  # noqa: Y015
     _WhichOneofReturnType__cost_usd: _TypeAlias = _typing.Literal["cost_usd"]  # noqa: Y015
     _WhichOneofArgType__cost_usd: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd"]  # noqa: Y015
     _WhichOneofReturnType__share_of_voice: _TypeAlias = _typing.Literal["share_of_voice"]  # noqa: Y015
@@ -727,7 +749,11 @@ class Summary(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__brand_mention_rate) -> _WhichOneofReturnType__brand_mention_rate | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__citation_precision) -> _WhichOneofReturnType__citation_precision | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__citation_rate) -> _WhichOneofReturnType__citation_rate | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__citation_recall) -> _WhichOneofReturnType__citation_recall | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__cost_usd) -> _WhichOneofReturnType__cost_usd | None: ...
     @_typing.overload

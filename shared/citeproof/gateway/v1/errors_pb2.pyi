@@ -37,6 +37,10 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """UNAVAILABLE. A service or the database can't be reached, or is stopping. Safe to repeat with a request id."""
     ERROR_REASON_NOT_BUILT: _ErrorReason.ValueType  # 7
     """UNIMPLEMENTED. This release can't do that."""
+    ERROR_REASON_NO_MODEL: _ErrorReason.ValueType  # 8
+    """FAILED_PRECONDITION. The judge has no model: the local one can't be fetched, or no LLM is set."""
+    ERROR_REASON_LLM_FAILED: _ErrorReason.ValueType  # 9
+    """UNAVAILABLE. The LLM gave no usable reply, and the local judge could not stand in."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """The `reason` of the google.rpc.ErrorInfo (domain "citeproof") that comes with a failed call."""
@@ -56,4 +60,8 @@ ERROR_REASON_SERVICE_UNAVAILABLE: ErrorReason.ValueType  # 6
 """UNAVAILABLE. A service or the database can't be reached, or is stopping. Safe to repeat with a request id."""
 ERROR_REASON_NOT_BUILT: ErrorReason.ValueType  # 7
 """UNIMPLEMENTED. This release can't do that."""
+ERROR_REASON_NO_MODEL: ErrorReason.ValueType  # 8
+"""FAILED_PRECONDITION. The judge has no model: the local one can't be fetched, or no LLM is set."""
+ERROR_REASON_LLM_FAILED: ErrorReason.ValueType  # 9
+"""UNAVAILABLE. The LLM gave no usable reply, and the local judge could not stand in."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015

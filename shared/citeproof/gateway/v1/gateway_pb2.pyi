@@ -101,9 +101,9 @@ class AnalyzeRequest(_message.Message):
     """At most 200 characters."""
     search_depth: _analysis_pb2.SearchDepth.ValueType
     skip_url_checks: _builtins.bool
-    """Open no cited page."""
+    """Open no cited page. With `verify`, only `sources` are then read."""
     verify: _builtins.bool
-    """Judge each statement against the pages it cites. UNIMPLEMENTED in this release."""
+    """Judge each statement against the pages it cites."""
     judge: _judgment_pb2.Judge.ValueType
     request_id: _builtins.str
     """Makes the call safe to repeat: the same id and request give the same analysis, and no engine with a stored
@@ -209,17 +209,21 @@ class SuppliedSource(_message.Message):
 
     URL_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
     url: _builtins.str
     text: _builtins.str
+    """One of these two, as in Document."""
+    content: _builtins.bytes
     def __init__(
         self,
         *,
         url: _builtins.str = ...,
         text: _builtins.str = ...,
+        content: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "text", b"text", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -435,13 +439,15 @@ class ReanalyzeRequest(_message.Message):
     VERIFY_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     REPLACE_MASK_FIELD_NUMBER: _builtins.int
+    JUDGE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     my_domain: _builtins.str
     my_brand: _builtins.str
     verify: _builtins.bool
-    """UNIMPLEMENTED in this release."""
+    """Open the cited pages and judge each statement now. Without it, the original's verdicts are kept."""
     request_id: _builtins.str
     """As in AnalyzeRequest."""
+    judge: _judgment_pb2.Judge.ValueType
     @_builtins.property
     def brand_aliases(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -461,10 +467,11 @@ class ReanalyzeRequest(_message.Message):
         verify: _builtins.bool = ...,
         request_id: _builtins.str = ...,
         replace_mask: _field_mask_pb2.FieldMask | None = ...,
+        judge: _judgment_pb2.Judge.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["replace_mask", b"replace_mask"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brand_aliases", b"brand_aliases", "competitors", b"competitors", "id", b"id", "my_brand", b"my_brand", "my_domain", b"my_domain", "replace_mask", b"replace_mask", "request_id", b"request_id", "verify", b"verify"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brand_aliases", b"brand_aliases", "competitors", b"competitors", "id", b"id", "judge", b"judge", "my_brand", b"my_brand", "my_domain", b"my_domain", "replace_mask", b"replace_mask", "request_id", b"request_id", "verify", b"verify"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -499,13 +506,20 @@ class VerifyClaimsRequest(_message.Message):
     MODE_FIELD_NUMBER: _builtins.int
     JUDGE_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     mode: _judgment_pb2.JudgmentMode.ValueType
     judge: _judgment_pb2.Judge.ValueType
     kind: _judgment_pb2.ClaimKind.ValueType
+    request_id: _builtins.str
+    """A repeat with the same id within an hour uses the LLM's replies again, unpaid. At most 200 characters."""
     @_builtins.property
-    def claims(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Claim]: ...
+    def claims(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Claim]:
+        """1 to 200."""
+
     @_builtins.property
-    def documents(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Document]: ...
+    def documents(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Document]:
+        """1 to 100, with at most 10,000,000 characters of text in all. One that can't be read is INVALID_ARGUMENT."""
+
     def __init__(
         self,
         *,
@@ -514,10 +528,11 @@ class VerifyClaimsRequest(_message.Message):
         mode: _judgment_pb2.JudgmentMode.ValueType = ...,
         judge: _judgment_pb2.Judge.ValueType = ...,
         kind: _judgment_pb2.ClaimKind.ValueType = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["claims", b"claims", "documents", b"documents", "judge", b"judge", "kind", b"kind", "mode", b"mode"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["claims", b"claims", "documents", b"documents", "judge", b"judge", "kind", b"kind", "mode", b"mode", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -525,6 +540,132 @@ Global___VerifyClaimsRequest: _TypeAlias = VerifyClaimsRequest  # noqa: Y015
 
 @_typing.final
 class VerifyClaimsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    JUDGMENTS_FIELD_NUMBER: _builtins.int
+    COST_USD_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    cost_usd: _builtins.float
+    """What the LLM's replies cost. Unset when none was asked for, or its price is not known."""
+    @_builtins.property
+    def judgments(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Judgment]:
+        """In the order of the claims."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        judgments: _abc.Iterable[_judgment_pb2.Judgment] | None = ...,
+        cost_usd: _builtins.float | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd", "cost_usd", b"cost_usd"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd", "cost_usd", b"cost_usd", "judgments", b"judgments", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cost_usd: _TypeAlias = _typing.Literal["cost_usd"]  # noqa: Y015
+    _WhichOneofArgType__cost_usd: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cost_usd) -> _WhichOneofReturnType__cost_usd | None: ...
+
+Global___VerifyClaimsResponse: _TypeAlias = VerifyClaimsResponse  # noqa: Y015
+
+@_typing.final
+class VerifyTextRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    MODE_FIELD_NUMBER: _builtins.int
+    JUDGE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """Plain text or Markdown, with links, footnotes or numbered sources. At most 1 MiB."""
+    mode: _judgment_pb2.JudgmentMode.ValueType
+    judge: _judgment_pb2.Judge.ValueType
+    request_id: _builtins.str
+    """As in VerifyClaimsRequest."""
+    @_builtins.property
+    def documents(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Document]:
+        """Every sentence is judged against these as well as its own links. At most 100."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        documents: _abc.Iterable[_judgment_pb2.Document] | None = ...,
+        mode: _judgment_pb2.JudgmentMode.ValueType = ...,
+        judge: _judgment_pb2.Judge.ValueType = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents", "judge", b"judge", "mode", b"mode", "request_id", b"request_id", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___VerifyTextRequest: _TypeAlias = VerifyTextRequest  # noqa: Y015
+
+@_typing.final
+class VerifyTextResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    STATEMENTS_FIELD_NUMBER: _builtins.int
+    CITATIONS_FIELD_NUMBER: _builtins.int
+    CITATION_RECALL_FIELD_NUMBER: _builtins.int
+    CITATION_PRECISION_FIELD_NUMBER: _builtins.int
+    COST_USD_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """What the statements' offsets refer to: the request's text, without any chat app's placeholders."""
+    citation_recall: _builtins.float
+    """As in EngineResult."""
+    citation_precision: _builtins.float
+    cost_usd: _builtins.float
+    """As in VerifyClaimsResponse."""
+    @_builtins.property
+    def statements(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Statement]:
+        """In text order. Those past the first 500 that have a source are UNCHECKED."""
+
+    @_builtins.property
+    def citations(self) -> _containers.RepeatedCompositeFieldContainer[_analysis_pb2.UnifiedCitation]:
+        """What `Statement.citation_positions` refer to."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        statements: _abc.Iterable[_judgment_pb2.Statement] | None = ...,
+        citations: _abc.Iterable[_analysis_pb2.UnifiedCitation] | None = ...,
+        citation_recall: _builtins.float | None = ...,
+        citation_precision: _builtins.float | None = ...,
+        cost_usd: _builtins.float | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_citation_precision", b"_citation_precision", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "citation_precision", b"citation_precision", "citation_recall", b"citation_recall", "cost_usd", b"cost_usd"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_citation_precision", b"_citation_precision", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "citation_precision", b"citation_precision", "citation_recall", b"citation_recall", "citations", b"citations", "cost_usd", b"cost_usd", "statements", b"statements", "text", b"text", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__citation_precision: _TypeAlias = _typing.Literal["citation_precision"]  # noqa: Y015
+    _WhichOneofArgType__citation_precision: _TypeAlias = _typing.Literal["_citation_precision", b"_citation_precision"]  # noqa: Y015
+    _WhichOneofReturnType__citation_recall: _TypeAlias = _typing.Literal["citation_recall"]  # noqa: Y015
+    _WhichOneofArgType__citation_recall: _TypeAlias = _typing.Literal["_citation_recall", b"_citation_recall"]  # noqa: Y015
+    _WhichOneofReturnType__cost_usd: _TypeAlias = _typing.Literal["cost_usd"]  # noqa: Y015
+    _WhichOneofArgType__cost_usd: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__citation_precision) -> _WhichOneofReturnType__citation_precision | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__citation_recall) -> _WhichOneofReturnType__citation_recall | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cost_usd) -> _WhichOneofReturnType__cost_usd | None: ...
+
+Global___VerifyTextResponse: _TypeAlias = VerifyTextResponse  # noqa: Y015
+
+@_typing.final
+class PullModelsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     def __init__(
@@ -536,7 +677,29 @@ class VerifyClaimsResponse(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___VerifyClaimsResponse: _TypeAlias = VerifyClaimsResponse  # noqa: Y015
+Global___PullModelsRequest: _TypeAlias = PullModelsRequest  # noqa: Y015
+
+@_typing.final
+class PullModelsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def model(self) -> _judgment_pb2.LocalModel:
+        """Each model comes at least once, and last as `ready`."""
+
+    def __init__(
+        self,
+        *,
+        model: _judgment_pb2.LocalModel | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PullModelsResponse: _TypeAlias = PullModelsResponse  # noqa: Y015
 
 @_typing.final
 class DiagnoseRequest(_message.Message):

@@ -69,6 +69,16 @@ class GatewayServiceStub:
                 request_serializer=citeproof_dot_gateway_dot_v1_dot_gateway__pb2.VerifyClaimsRequest.SerializeToString,
                 response_deserializer=citeproof_dot_gateway_dot_v1_dot_gateway__pb2.VerifyClaimsResponse.FromString,
                 _registered_method=True)
+        self.VerifyText = channel.unary_unary(
+                '/citeproof.gateway.v1.GatewayService/VerifyText',
+                request_serializer=citeproof_dot_gateway_dot_v1_dot_gateway__pb2.VerifyTextRequest.SerializeToString,
+                response_deserializer=citeproof_dot_gateway_dot_v1_dot_gateway__pb2.VerifyTextResponse.FromString,
+                _registered_method=True)
+        self.PullModels = channel.unary_stream(
+                '/citeproof.gateway.v1.GatewayService/PullModels',
+                request_serializer=citeproof_dot_gateway_dot_v1_dot_gateway__pb2.PullModelsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_gateway_dot_v1_dot_gateway__pb2.PullModelsResponse.FromString,
+                _registered_method=True)
         self.Diagnose = channel.unary_unary(
                 '/citeproof.gateway.v1.GatewayService/Diagnose',
                 request_serializer=citeproof_dot_gateway_dot_v1_dot_gateway__pb2.DiagnoseRequest.SerializeToString,
@@ -118,14 +128,29 @@ class GatewayServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Reanalyze(self, request, context):
-        """A new analysis of a finished one's stored answers and URL checks. Asks no engine and opens no page.
+        """A new analysis of a finished one's stored answers, URL checks and verdicts. Asks no engine, and without
+        `verify` opens no page.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def VerifyClaims(self, request, context):
-        """Judges claims against documents. UNIMPLEMENTED in this release.
+        """Judges claims against documents. Nothing is stored, and hanging up ends the work. The LLM judge spends money.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def VerifyText(self, request, context):
+        """Like VerifyClaims, for each sentence of a text against the pages that it links to.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PullModels(self, request, context):
+        """Fetches the local judge's models, which otherwise happens on first use, and reports as it goes.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -175,6 +200,16 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     servicer.VerifyClaims,
                     request_deserializer=citeproof_dot_gateway_dot_v1_dot_gateway__pb2.VerifyClaimsRequest.FromString,
                     response_serializer=citeproof_dot_gateway_dot_v1_dot_gateway__pb2.VerifyClaimsResponse.SerializeToString,
+            ),
+            'VerifyText': grpc.unary_unary_rpc_method_handler(
+                    servicer.VerifyText,
+                    request_deserializer=citeproof_dot_gateway_dot_v1_dot_gateway__pb2.VerifyTextRequest.FromString,
+                    response_serializer=citeproof_dot_gateway_dot_v1_dot_gateway__pb2.VerifyTextResponse.SerializeToString,
+            ),
+            'PullModels': grpc.unary_stream_rpc_method_handler(
+                    servicer.PullModels,
+                    request_deserializer=citeproof_dot_gateway_dot_v1_dot_gateway__pb2.PullModelsRequest.FromString,
+                    response_serializer=citeproof_dot_gateway_dot_v1_dot_gateway__pb2.PullModelsResponse.SerializeToString,
             ),
             'Diagnose': grpc.unary_unary_rpc_method_handler(
                     servicer.Diagnose,
@@ -371,6 +406,60 @@ class GatewayService:
             '/citeproof.gateway.v1.GatewayService/VerifyClaims',
             citeproof_dot_gateway_dot_v1_dot_gateway__pb2.VerifyClaimsRequest.SerializeToString,
             citeproof_dot_gateway_dot_v1_dot_gateway__pb2.VerifyClaimsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def VerifyText(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.gateway.v1.GatewayService/VerifyText',
+            citeproof_dot_gateway_dot_v1_dot_gateway__pb2.VerifyTextRequest.SerializeToString,
+            citeproof_dot_gateway_dot_v1_dot_gateway__pb2.VerifyTextResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PullModels(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/citeproof.gateway.v1.GatewayService/PullModels',
+            citeproof_dot_gateway_dot_v1_dot_gateway__pb2.PullModelsRequest.SerializeToString,
+            citeproof_dot_gateway_dot_v1_dot_gateway__pb2.PullModelsResponse.FromString,
             options,
             channel_credentials,
             insecure,

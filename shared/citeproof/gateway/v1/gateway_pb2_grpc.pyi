@@ -47,9 +47,15 @@ class GatewayServiceStub:
     DeleteAnalysis: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.DeleteAnalysisRequest, _gateway_pb2.DeleteAnalysisResponse]
     """Removes an analysis and its raw answers, and ends it if it is running. Reanalyses of it keep their own copies."""
     Reanalyze: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.ReanalyzeRequest, _gateway_pb2.ReanalyzeResponse]
-    """A new analysis of a finished one's stored answers and URL checks. Asks no engine and opens no page."""
+    """A new analysis of a finished one's stored answers, URL checks and verdicts. Asks no engine, and without
+    `verify` opens no page.
+    """
     VerifyClaims: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.VerifyClaimsRequest, _gateway_pb2.VerifyClaimsResponse]
-    """Judges claims against documents. UNIMPLEMENTED in this release."""
+    """Judges claims against documents. Nothing is stored, and hanging up ends the work. The LLM judge spends money."""
+    VerifyText: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.VerifyTextRequest, _gateway_pb2.VerifyTextResponse]
+    """Like VerifyClaims, for each sentence of a text against the pages that it links to."""
+    PullModels: _grpc.UnaryStreamMultiCallable[_gateway_pb2.PullModelsRequest, _gateway_pb2.PullModelsResponse]
+    """Fetches the local judge's models, which otherwise happens on first use, and reports as it goes."""
     Diagnose: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.DiagnoseRequest, _gateway_pb2.DiagnoseResponse]
     """Reports on keys, models, the database and the services. Asks no vendor."""
 
@@ -72,9 +78,15 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     DeleteAnalysis: _aio.UnaryUnaryMultiCallable[_gateway_pb2.DeleteAnalysisRequest, _gateway_pb2.DeleteAnalysisResponse]  # type: ignore[assignment]
     """Removes an analysis and its raw answers, and ends it if it is running. Reanalyses of it keep their own copies."""
     Reanalyze: _aio.UnaryUnaryMultiCallable[_gateway_pb2.ReanalyzeRequest, _gateway_pb2.ReanalyzeResponse]  # type: ignore[assignment]
-    """A new analysis of a finished one's stored answers and URL checks. Asks no engine and opens no page."""
+    """A new analysis of a finished one's stored answers, URL checks and verdicts. Asks no engine, and without
+    `verify` opens no page.
+    """
     VerifyClaims: _aio.UnaryUnaryMultiCallable[_gateway_pb2.VerifyClaimsRequest, _gateway_pb2.VerifyClaimsResponse]  # type: ignore[assignment]
-    """Judges claims against documents. UNIMPLEMENTED in this release."""
+    """Judges claims against documents. Nothing is stored, and hanging up ends the work. The LLM judge spends money."""
+    VerifyText: _aio.UnaryUnaryMultiCallable[_gateway_pb2.VerifyTextRequest, _gateway_pb2.VerifyTextResponse]  # type: ignore[assignment]
+    """Like VerifyClaims, for each sentence of a text against the pages that it links to."""
+    PullModels: _aio.UnaryStreamMultiCallable[_gateway_pb2.PullModelsRequest, _gateway_pb2.PullModelsResponse]  # type: ignore[assignment]
+    """Fetches the local judge's models, which otherwise happens on first use, and reports as it goes."""
     Diagnose: _aio.UnaryUnaryMultiCallable[_gateway_pb2.DiagnoseRequest, _gateway_pb2.DiagnoseResponse]  # type: ignore[assignment]
     """Reports on keys, models, the database and the services. Asks no vendor."""
 
@@ -130,7 +142,9 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _gateway_pb2.ReanalyzeRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_gateway_pb2.ReanalyzeResponse, _abc.Awaitable[_gateway_pb2.ReanalyzeResponse]]:
-        """A new analysis of a finished one's stored answers and URL checks. Asks no engine and opens no page."""
+        """A new analysis of a finished one's stored answers, URL checks and verdicts. Asks no engine, and without
+        `verify` opens no page.
+        """
 
     @_abc_1.abstractmethod
     def VerifyClaims(
@@ -138,7 +152,23 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _gateway_pb2.VerifyClaimsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_gateway_pb2.VerifyClaimsResponse, _abc.Awaitable[_gateway_pb2.VerifyClaimsResponse]]:
-        """Judges claims against documents. UNIMPLEMENTED in this release."""
+        """Judges claims against documents. Nothing is stored, and hanging up ends the work. The LLM judge spends money."""
+
+    @_abc_1.abstractmethod
+    def VerifyText(
+        self,
+        request: _gateway_pb2.VerifyTextRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.VerifyTextResponse, _abc.Awaitable[_gateway_pb2.VerifyTextResponse]]:
+        """Like VerifyClaims, for each sentence of a text against the pages that it links to."""
+
+    @_abc_1.abstractmethod
+    def PullModels(
+        self,
+        request: _gateway_pb2.PullModelsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_gateway_pb2.PullModelsResponse], _abc.AsyncIterator[_gateway_pb2.PullModelsResponse]]:
+        """Fetches the local judge's models, which otherwise happens on first use, and reports as it goes."""
 
     @_abc_1.abstractmethod
     def Diagnose(

@@ -23,20 +23,39 @@ _sym_db = _symbol_database.Default()
 
 
 from citeproof.gateway.v1 import analysis_pb2 as citeproof_dot_gateway_dot_v1_dot_analysis__pb2
+from citeproof.gateway.v1 import gateway_pb2 as citeproof_dot_gateway_dot_v1_dot_gateway__pb2
 from citeproof.gateway.v1 import judgment_pb2 as citeproof_dot_gateway_dot_v1_dot_judgment__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$citeproof/judgment/v1/judgment.proto\x12\x15\x63iteproof.judgment.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a#citeproof/gateway/v1/judgment.proto\"b\n\x16SplitStatementsRequest\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\x38\n\tcitations\x18\x02 \x03(\x0b\x32%.citeproof.gateway.v1.UnifiedCitation\"N\n\x17SplitStatementsResponse\x12\x33\n\nstatements\x18\x01 \x03(\x0b\x32\x1f.citeproof.gateway.v1.Statement2\x83\x01\n\x0fJudgmentService\x12p\n\x0fSplitStatements\x12-.citeproof.judgment.v1.SplitStatementsRequest\x1a..citeproof.judgment.v1.SplitStatementsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$citeproof/judgment/v1/judgment.proto\x12\x15\x63iteproof.judgment.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a\"citeproof/gateway/v1/gateway.proto\x1a#citeproof/gateway/v1/judgment.proto\"\x89\x01\n\x05Terms\x12*\n\x05judge\x18\x01 \x01(\x0e\x32\x1b.citeproof.gateway.v1.Judge\x12\x30\n\x04mode\x18\x02 \x01(\x0e\x32\".citeproof.gateway.v1.JudgmentMode\x12\x11\n\tworkspace\x18\x03 \x01(\t\x12\x0f\n\x07\x63\x61ll_id\x18\x04 \x01(\t\"j\n\x06Source\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x04text\x18\x02 \x01(\tH\x00\x12\x11\n\x07\x63ontent\x18\x03 \x01(\x0cH\x00\x12\x11\n\x07problem\x18\x04 \x01(\tH\x00\x12\x14\n\x0c\x63ontent_type\x18\x05 \x01(\tB\x06\n\x04\x62ody\"\xcf\x01\n\x12JudgeClaimsRequest\x12+\n\x05terms\x18\x01 \x01(\x0b\x32\x1c.citeproof.judgment.v1.Terms\x12+\n\x06\x63laims\x18\x02 \x03(\x0b\x32\x1b.citeproof.gateway.v1.Claim\x12-\n\x04kind\x18\x03 \x01(\x0e\x32\x1f.citeproof.gateway.v1.ClaimKind\x12\x30\n\tdocuments\x18\x04 \x03(\x0b\x32\x1d.citeproof.judgment.v1.Source\"Q\n\x13JudgeClaimsResponse\x12:\n\x06result\x18\x01 \x01(\x0b\x32*.citeproof.gateway.v1.VerifyClaimsResponse\"\x81\x02\n\x12JudgeAnswerRequest\x12+\n\x05terms\x18\x01 \x01(\x0b\x32\x1c.citeproof.judgment.v1.Terms\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\x12\x38\n\tcitations\x18\x03 \x03(\x0b\x32%.citeproof.gateway.v1.UnifiedCitation\x12,\n\x05pages\x18\x04 \x03(\x0b\x32\x1d.citeproof.judgment.v1.Source\x12\x30\n\tdocuments\x18\x05 \x03(\x0b\x32\x1d.citeproof.judgment.v1.Source\x12\x14\n\x0cor_unchecked\x18\x06 \x01(\x08\"J\n\x13JudgeAnswerResponse\x12\x33\n\x06judged\x18\x01 \x01(\x0b\x32#.citeproof.judgment.v1.JudgedAnswer\"y\n\x0cJudgedAnswer\x12\x33\n\nstatements\x18\x01 \x03(\x0b\x32\x1f.citeproof.gateway.v1.Statement\x12\x10\n\x08warnings\x18\x02 \x03(\t\x12\x15\n\x08\x63ost_usd\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_cost_usd\"\x13\n\x11PullModelsRequest\"E\n\x12PullModelsResponse\x12/\n\x05model\x18\x01 \x01(\x0b\x32 .citeproof.gateway.v1.LocalModel\"\x11\n\x0f\x44iagnoseRequest\"C\n\x10\x44iagnoseResponse\x12/\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x1d.citeproof.gateway.v1.Finding2\x9f\x03\n\x0fJudgmentService\x12\x64\n\x0bJudgeClaims\x12).citeproof.judgment.v1.JudgeClaimsRequest\x1a*.citeproof.judgment.v1.JudgeClaimsResponse\x12\x64\n\x0bJudgeAnswer\x12).citeproof.judgment.v1.JudgeAnswerRequest\x1a*.citeproof.judgment.v1.JudgeAnswerResponse\x12\x63\n\nPullModels\x12(.citeproof.judgment.v1.PullModelsRequest\x1a).citeproof.judgment.v1.PullModelsResponse0\x01\x12[\n\x08\x44iagnose\x12&.citeproof.judgment.v1.DiagnoseRequest\x1a\'.citeproof.judgment.v1.DiagnoseResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'citeproof.judgment.v1.judgment_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SPLITSTATEMENTSREQUEST']._serialized_start=137
-  _globals['_SPLITSTATEMENTSREQUEST']._serialized_end=235
-  _globals['_SPLITSTATEMENTSRESPONSE']._serialized_start=237
-  _globals['_SPLITSTATEMENTSRESPONSE']._serialized_end=315
-  _globals['_JUDGMENTSERVICE']._serialized_start=318
-  _globals['_JUDGMENTSERVICE']._serialized_end=449
+  _globals['_TERMS']._serialized_start=174
+  _globals['_TERMS']._serialized_end=311
+  _globals['_SOURCE']._serialized_start=313
+  _globals['_SOURCE']._serialized_end=419
+  _globals['_JUDGECLAIMSREQUEST']._serialized_start=422
+  _globals['_JUDGECLAIMSREQUEST']._serialized_end=629
+  _globals['_JUDGECLAIMSRESPONSE']._serialized_start=631
+  _globals['_JUDGECLAIMSRESPONSE']._serialized_end=712
+  _globals['_JUDGEANSWERREQUEST']._serialized_start=715
+  _globals['_JUDGEANSWERREQUEST']._serialized_end=972
+  _globals['_JUDGEANSWERRESPONSE']._serialized_start=974
+  _globals['_JUDGEANSWERRESPONSE']._serialized_end=1048
+  _globals['_JUDGEDANSWER']._serialized_start=1050
+  _globals['_JUDGEDANSWER']._serialized_end=1171
+  _globals['_PULLMODELSREQUEST']._serialized_start=1173
+  _globals['_PULLMODELSREQUEST']._serialized_end=1192
+  _globals['_PULLMODELSRESPONSE']._serialized_start=1194
+  _globals['_PULLMODELSRESPONSE']._serialized_end=1263
+  _globals['_DIAGNOSEREQUEST']._serialized_start=1265
+  _globals['_DIAGNOSEREQUEST']._serialized_end=1282
+  _globals['_DIAGNOSERESPONSE']._serialized_start=1284
+  _globals['_DIAGNOSERESPONSE']._serialized_end=1351
+  _globals['_JUDGMENTSERVICE']._serialized_start=1354
+  _globals['_JUDGMENTSERVICE']._serialized_end=1769
 # @@protoc_insertion_point(module_scope)

@@ -34,19 +34,53 @@ class JudgmentServiceStub:
         Args:
             channel: A grpc.Channel.
         """
-        self.SplitStatements = channel.unary_unary(
-                '/citeproof.judgment.v1.JudgmentService/SplitStatements',
-                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SplitStatementsRequest.SerializeToString,
-                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SplitStatementsResponse.FromString,
+        self.JudgeClaims = channel.unary_unary(
+                '/citeproof.judgment.v1.JudgmentService/JudgeClaims',
+                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeClaimsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeClaimsResponse.FromString,
+                _registered_method=True)
+        self.JudgeAnswer = channel.unary_unary(
+                '/citeproof.judgment.v1.JudgmentService/JudgeAnswer',
+                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerRequest.SerializeToString,
+                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerResponse.FromString,
+                _registered_method=True)
+        self.PullModels = channel.unary_stream(
+                '/citeproof.judgment.v1.JudgmentService/PullModels',
+                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.PullModelsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.PullModelsResponse.FromString,
+                _registered_method=True)
+        self.Diagnose = channel.unary_unary(
+                '/citeproof.judgment.v1.JudgmentService/Diagnose',
+                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.DiagnoseRequest.SerializeToString,
+                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.DiagnoseResponse.FromString,
                 _registered_method=True)
 
 
 class JudgmentServiceServicer:
     """Missing associated documentation comment in .proto file."""
 
-    def SplitStatements(self, request, context):
-        """Splits an answer into the sentences that state something, each tied to its citations. Pure.
+    def JudgeClaims(self, request, context):
+        """A source that can't be read is INVALID_ARGUMENT, as "documents[i]".
         """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def JudgeAnswer(self, request, context):
+        """Splits an answer into the sentences that state something, and judges each against the pages that it cites.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PullModels(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Diagnose(self, request, context):
+        """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -54,10 +88,25 @@ class JudgmentServiceServicer:
 
 def add_JudgmentServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
-            'SplitStatements': grpc.unary_unary_rpc_method_handler(
-                    servicer.SplitStatements,
-                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SplitStatementsRequest.FromString,
-                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SplitStatementsResponse.SerializeToString,
+            'JudgeClaims': grpc.unary_unary_rpc_method_handler(
+                    servicer.JudgeClaims,
+                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeClaimsRequest.FromString,
+                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeClaimsResponse.SerializeToString,
+            ),
+            'JudgeAnswer': grpc.unary_unary_rpc_method_handler(
+                    servicer.JudgeAnswer,
+                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerRequest.FromString,
+                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerResponse.SerializeToString,
+            ),
+            'PullModels': grpc.unary_stream_rpc_method_handler(
+                    servicer.PullModels,
+                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.PullModelsRequest.FromString,
+                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.PullModelsResponse.SerializeToString,
+            ),
+            'Diagnose': grpc.unary_unary_rpc_method_handler(
+                    servicer.Diagnose,
+                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.DiagnoseRequest.FromString,
+                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.DiagnoseResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -71,7 +120,7 @@ class JudgmentService:
     """Missing associated documentation comment in .proto file."""
 
     @staticmethod
-    def SplitStatements(request,
+    def JudgeClaims(request,
             target,
             options=(),
             channel_credentials=None,
@@ -84,9 +133,90 @@ class JudgmentService:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/citeproof.judgment.v1.JudgmentService/SplitStatements',
-            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SplitStatementsRequest.SerializeToString,
-            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SplitStatementsResponse.FromString,
+            '/citeproof.judgment.v1.JudgmentService/JudgeClaims',
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeClaimsRequest.SerializeToString,
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeClaimsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def JudgeAnswer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.judgment.v1.JudgmentService/JudgeAnswer',
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerRequest.SerializeToString,
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PullModels(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/citeproof.judgment.v1.JudgmentService/PullModels',
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.PullModelsRequest.SerializeToString,
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.PullModelsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Diagnose(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.judgment.v1.JudgmentService/Diagnose',
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.DiagnoseRequest.SerializeToString,
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.DiagnoseResponse.FromString,
             options,
             channel_credentials,
             insecure,

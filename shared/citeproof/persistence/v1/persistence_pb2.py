@@ -24,60 +24,66 @@ _sym_db = _symbol_database.Default()
 
 from citeproof.gateway.v1 import analysis_pb2 as citeproof_dot_gateway_dot_v1_dot_analysis__pb2
 from citeproof.gateway.v1 import gateway_pb2 as citeproof_dot_gateway_dot_v1_dot_gateway__pb2
+from citeproof.gateway.v1 import judgment_pb2 as citeproof_dot_gateway_dot_v1_dot_judgment__pb2
+from citeproof.judgment.v1 import judgment_pb2 as citeproof_dot_judgment_dot_v1_dot_judgment__pb2
 from citeproof.provider.v1 import provider_pb2 as citeproof_dot_provider_dot_v1_dot_provider__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n*citeproof/persistence/v1/persistence.proto\x12\x18\x63iteproof.persistence.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a\"citeproof/gateway/v1/gateway.proto\x1a$citeproof/provider/v1/provider.proto\"$\n\x03Key\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"\xbb\x01\n\x04Plan\x12\x31\n\x08question\x18\x01 \x01(\x0b\x32\x1f.citeproof.provider.v1.Question\x12\x17\n\x0fskip_url_checks\x18\x02 \x01(\x08\x12\x35\n\x07sources\x18\x03 \x03(\x0b\x32$.citeproof.gateway.v1.SuppliedSource\x12\x30\n\x06\x63hecks\x18\x04 \x03(\x0b\x32 .citeproof.provider.v1.LinkCheck\"\xf0\x01\n\x06Record\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\x13\n\x0b\x66ingerprint\x18\x02 \x01(\t\x12\x30\n\x08\x61nalysis\x18\x03 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\x12,\n\x04plan\x18\x04 \x01(\x0b\x32\x1e.citeproof.persistence.v1.Plan\x12\x31\n\x07\x61nswers\x18\x05 \x03(\x0b\x32 .citeproof.provider.v1.RawAnswer\x12\x12\n\nrequest_id\x18\x06 \x01(\t\"X\n\x15\x43reateAnalysisRequest\x12\x30\n\x06record\x18\x01 \x01(\x0b\x32 .citeproof.persistence.v1.Record\x12\r\n\x05owner\x18\x02 \x01(\t\")\n\x16\x43reateAnalysisResponse\x12\x0f\n\x07\x63reated\x18\x01 \x01(\x08\"X\n\x12SaveAnswersRequest\x12\r\n\x05owner\x18\x01 \x01(\t\x12\x33\n\x08outcomes\x18\x02 \x03(\x0b\x32!.citeproof.persistence.v1.Outcome\"g\n\x07Outcome\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\x30\n\x06\x61nswer\x18\x02 \x01(\x0b\x32 .citeproof.provider.v1.RawAnswer\"\x15\n\x13SaveAnswersResponse\"\xb2\x01\n\x15\x46inishAnalysisRequest\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\r\n\x05owner\x18\x02 \x01(\t\x12\x30\n\x08\x61nalysis\x18\x03 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\x12,\n\x04plan\x18\x04 \x01(\x0b\x32\x1e.citeproof.persistence.v1.Plan\"\x18\n\x16\x46inishAnalysisResponse\"j\n\x12GetAnalysisRequest\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\x14\n\x0cwith_answers\x18\x02 \x01(\x08\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"G\n\x13GetAnalysisResponse\x12\x30\n\x06record\x18\x01 \x01(\x0b\x32 .citeproof.persistence.v1.Record\"O\n\x13ListAnalysesRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"a\n\x14ListAnalysesResponse\x12\x30\n\x08\x61nalyses\x18\x01 \x03(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"C\n\x15\x44\x65leteAnalysisRequest\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\"\x18\n\x16\x44\x65leteAnalysisResponse\"O\n\x10HeartbeatRequest\x12\r\n\x05owner\x18\x01 \x01(\t\x12\x15\n\rtake_over_all\x18\x02 \x01(\x08\x12\x15\n\rtake_over_ids\x18\x03 \x03(\t\"A\n\x11HeartbeatResponse\x12,\n\x05owned\x18\x01 \x03(\x0b\x32\x1d.citeproof.persistence.v1.Key\"\x1e\n\rRetireRequest\x12\r\n\x05owner\x18\x01 \x01(\t\"\x10\n\x0eRetireResponse\"\x11\n\x0f\x44iagnoseRequest\"C\n\x10\x44iagnoseResponse\x12/\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x1d.citeproof.gateway.v1.Finding2\xe0\x07\n\x12PersistenceService\x12s\n\x0e\x43reateAnalysis\x12/.citeproof.persistence.v1.CreateAnalysisRequest\x1a\x30.citeproof.persistence.v1.CreateAnalysisResponse\x12j\n\x0bSaveAnswers\x12,.citeproof.persistence.v1.SaveAnswersRequest\x1a-.citeproof.persistence.v1.SaveAnswersResponse\x12s\n\x0e\x46inishAnalysis\x12/.citeproof.persistence.v1.FinishAnalysisRequest\x1a\x30.citeproof.persistence.v1.FinishAnalysisResponse\x12j\n\x0bGetAnalysis\x12,.citeproof.persistence.v1.GetAnalysisRequest\x1a-.citeproof.persistence.v1.GetAnalysisResponse\x12m\n\x0cListAnalyses\x12-.citeproof.persistence.v1.ListAnalysesRequest\x1a..citeproof.persistence.v1.ListAnalysesResponse\x12s\n\x0e\x44\x65leteAnalysis\x12/.citeproof.persistence.v1.DeleteAnalysisRequest\x1a\x30.citeproof.persistence.v1.DeleteAnalysisResponse\x12\x64\n\tHeartbeat\x12*.citeproof.persistence.v1.HeartbeatRequest\x1a+.citeproof.persistence.v1.HeartbeatResponse\x12[\n\x06Retire\x12\'.citeproof.persistence.v1.RetireRequest\x1a(.citeproof.persistence.v1.RetireResponse\x12\x61\n\x08\x44iagnose\x12).citeproof.persistence.v1.DiagnoseRequest\x1a*.citeproof.persistence.v1.DiagnoseResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n*citeproof/persistence/v1/persistence.proto\x12\x18\x63iteproof.persistence.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a\"citeproof/gateway/v1/gateway.proto\x1a#citeproof/gateway/v1/judgment.proto\x1a$citeproof/judgment/v1/judgment.proto\x1a$citeproof/provider/v1/provider.proto\"$\n\x03Key\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"\xf7\x02\n\x04Plan\x12\x31\n\x08question\x18\x01 \x01(\x0b\x32\x1f.citeproof.provider.v1.Question\x12\x17\n\x0fskip_url_checks\x18\x02 \x01(\x08\x12\x35\n\x07sources\x18\x03 \x03(\x0b\x32$.citeproof.gateway.v1.SuppliedSource\x12\x30\n\x06\x63hecks\x18\x04 \x03(\x0b\x32 .citeproof.provider.v1.LinkCheck\x12:\n\x06judged\x18\x05 \x03(\x0b\x32*.citeproof.persistence.v1.Plan.JudgedEntry\x12*\n\x05judge\x18\x06 \x01(\x0e\x32\x1b.citeproof.gateway.v1.Judge\x1aR\n\x0bJudgedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x32\n\x05value\x18\x02 \x01(\x0b\x32#.citeproof.judgment.v1.JudgedAnswer:\x02\x38\x01\"\xf0\x01\n\x06Record\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\x13\n\x0b\x66ingerprint\x18\x02 \x01(\t\x12\x30\n\x08\x61nalysis\x18\x03 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\x12,\n\x04plan\x18\x04 \x01(\x0b\x32\x1e.citeproof.persistence.v1.Plan\x12\x31\n\x07\x61nswers\x18\x05 \x03(\x0b\x32 .citeproof.provider.v1.RawAnswer\x12\x12\n\nrequest_id\x18\x06 \x01(\t\"X\n\x15\x43reateAnalysisRequest\x12\x30\n\x06record\x18\x01 \x01(\x0b\x32 .citeproof.persistence.v1.Record\x12\r\n\x05owner\x18\x02 \x01(\t\")\n\x16\x43reateAnalysisResponse\x12\x0f\n\x07\x63reated\x18\x01 \x01(\x08\"X\n\x12SaveAnswersRequest\x12\r\n\x05owner\x18\x01 \x01(\t\x12\x33\n\x08outcomes\x18\x02 \x03(\x0b\x32!.citeproof.persistence.v1.Outcome\"g\n\x07Outcome\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\x30\n\x06\x61nswer\x18\x02 \x01(\x0b\x32 .citeproof.provider.v1.RawAnswer\"\x15\n\x13SaveAnswersResponse\"\xb2\x01\n\x15\x46inishAnalysisRequest\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\r\n\x05owner\x18\x02 \x01(\t\x12\x30\n\x08\x61nalysis\x18\x03 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\x12,\n\x04plan\x18\x04 \x01(\x0b\x32\x1e.citeproof.persistence.v1.Plan\"\x18\n\x16\x46inishAnalysisResponse\"j\n\x12GetAnalysisRequest\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\x12\x14\n\x0cwith_answers\x18\x02 \x01(\x08\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"G\n\x13GetAnalysisResponse\x12\x30\n\x06record\x18\x01 \x01(\x0b\x32 .citeproof.persistence.v1.Record\"O\n\x13ListAnalysesRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"a\n\x14ListAnalysesResponse\x12\x30\n\x08\x61nalyses\x18\x01 \x03(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"C\n\x15\x44\x65leteAnalysisRequest\x12*\n\x03key\x18\x01 \x01(\x0b\x32\x1d.citeproof.persistence.v1.Key\"\x18\n\x16\x44\x65leteAnalysisResponse\"O\n\x10HeartbeatRequest\x12\r\n\x05owner\x18\x01 \x01(\t\x12\x15\n\rtake_over_all\x18\x02 \x01(\x08\x12\x15\n\rtake_over_ids\x18\x03 \x03(\t\"A\n\x11HeartbeatResponse\x12,\n\x05owned\x18\x01 \x03(\x0b\x32\x1d.citeproof.persistence.v1.Key\"\x1e\n\rRetireRequest\x12\r\n\x05owner\x18\x01 \x01(\t\"\x10\n\x0eRetireResponse\"\x11\n\x0f\x44iagnoseRequest\"C\n\x10\x44iagnoseResponse\x12/\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x1d.citeproof.gateway.v1.Finding2\xe0\x07\n\x12PersistenceService\x12s\n\x0e\x43reateAnalysis\x12/.citeproof.persistence.v1.CreateAnalysisRequest\x1a\x30.citeproof.persistence.v1.CreateAnalysisResponse\x12j\n\x0bSaveAnswers\x12,.citeproof.persistence.v1.SaveAnswersRequest\x1a-.citeproof.persistence.v1.SaveAnswersResponse\x12s\n\x0e\x46inishAnalysis\x12/.citeproof.persistence.v1.FinishAnalysisRequest\x1a\x30.citeproof.persistence.v1.FinishAnalysisResponse\x12j\n\x0bGetAnalysis\x12,.citeproof.persistence.v1.GetAnalysisRequest\x1a-.citeproof.persistence.v1.GetAnalysisResponse\x12m\n\x0cListAnalyses\x12-.citeproof.persistence.v1.ListAnalysesRequest\x1a..citeproof.persistence.v1.ListAnalysesResponse\x12s\n\x0e\x44\x65leteAnalysis\x12/.citeproof.persistence.v1.DeleteAnalysisRequest\x1a\x30.citeproof.persistence.v1.DeleteAnalysisResponse\x12\x64\n\tHeartbeat\x12*.citeproof.persistence.v1.HeartbeatRequest\x1a+.citeproof.persistence.v1.HeartbeatResponse\x12[\n\x06Retire\x12\'.citeproof.persistence.v1.RetireRequest\x1a(.citeproof.persistence.v1.RetireResponse\x12\x61\n\x08\x44iagnose\x12).citeproof.persistence.v1.DiagnoseRequest\x1a*.citeproof.persistence.v1.DiagnoseResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'citeproof.persistence.v1.persistence_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_KEY']._serialized_start=183
-  _globals['_KEY']._serialized_end=219
-  _globals['_PLAN']._serialized_start=222
-  _globals['_PLAN']._serialized_end=409
-  _globals['_RECORD']._serialized_start=412
-  _globals['_RECORD']._serialized_end=652
-  _globals['_CREATEANALYSISREQUEST']._serialized_start=654
-  _globals['_CREATEANALYSISREQUEST']._serialized_end=742
-  _globals['_CREATEANALYSISRESPONSE']._serialized_start=744
-  _globals['_CREATEANALYSISRESPONSE']._serialized_end=785
-  _globals['_SAVEANSWERSREQUEST']._serialized_start=787
-  _globals['_SAVEANSWERSREQUEST']._serialized_end=875
-  _globals['_OUTCOME']._serialized_start=877
-  _globals['_OUTCOME']._serialized_end=980
-  _globals['_SAVEANSWERSRESPONSE']._serialized_start=982
-  _globals['_SAVEANSWERSRESPONSE']._serialized_end=1003
-  _globals['_FINISHANALYSISREQUEST']._serialized_start=1006
-  _globals['_FINISHANALYSISREQUEST']._serialized_end=1184
-  _globals['_FINISHANALYSISRESPONSE']._serialized_start=1186
-  _globals['_FINISHANALYSISRESPONSE']._serialized_end=1210
-  _globals['_GETANALYSISREQUEST']._serialized_start=1212
-  _globals['_GETANALYSISREQUEST']._serialized_end=1318
-  _globals['_GETANALYSISRESPONSE']._serialized_start=1320
-  _globals['_GETANALYSISRESPONSE']._serialized_end=1391
-  _globals['_LISTANALYSESREQUEST']._serialized_start=1393
-  _globals['_LISTANALYSESREQUEST']._serialized_end=1472
-  _globals['_LISTANALYSESRESPONSE']._serialized_start=1474
-  _globals['_LISTANALYSESRESPONSE']._serialized_end=1571
-  _globals['_DELETEANALYSISREQUEST']._serialized_start=1573
-  _globals['_DELETEANALYSISREQUEST']._serialized_end=1640
-  _globals['_DELETEANALYSISRESPONSE']._serialized_start=1642
-  _globals['_DELETEANALYSISRESPONSE']._serialized_end=1666
-  _globals['_HEARTBEATREQUEST']._serialized_start=1668
-  _globals['_HEARTBEATREQUEST']._serialized_end=1747
-  _globals['_HEARTBEATRESPONSE']._serialized_start=1749
-  _globals['_HEARTBEATRESPONSE']._serialized_end=1814
-  _globals['_RETIREREQUEST']._serialized_start=1816
-  _globals['_RETIREREQUEST']._serialized_end=1846
-  _globals['_RETIRERESPONSE']._serialized_start=1848
-  _globals['_RETIRERESPONSE']._serialized_end=1864
-  _globals['_DIAGNOSEREQUEST']._serialized_start=1866
-  _globals['_DIAGNOSEREQUEST']._serialized_end=1883
-  _globals['_DIAGNOSERESPONSE']._serialized_start=1885
-  _globals['_DIAGNOSERESPONSE']._serialized_end=1952
-  _globals['_PERSISTENCESERVICE']._serialized_start=1955
-  _globals['_PERSISTENCESERVICE']._serialized_end=2947
+  _globals['_PLAN_JUDGEDENTRY']._loaded_options = None
+  _globals['_PLAN_JUDGEDENTRY']._serialized_options = b'8\001'
+  _globals['_KEY']._serialized_start=258
+  _globals['_KEY']._serialized_end=294
+  _globals['_PLAN']._serialized_start=297
+  _globals['_PLAN']._serialized_end=672
+  _globals['_PLAN_JUDGEDENTRY']._serialized_start=590
+  _globals['_PLAN_JUDGEDENTRY']._serialized_end=672
+  _globals['_RECORD']._serialized_start=675
+  _globals['_RECORD']._serialized_end=915
+  _globals['_CREATEANALYSISREQUEST']._serialized_start=917
+  _globals['_CREATEANALYSISREQUEST']._serialized_end=1005
+  _globals['_CREATEANALYSISRESPONSE']._serialized_start=1007
+  _globals['_CREATEANALYSISRESPONSE']._serialized_end=1048
+  _globals['_SAVEANSWERSREQUEST']._serialized_start=1050
+  _globals['_SAVEANSWERSREQUEST']._serialized_end=1138
+  _globals['_OUTCOME']._serialized_start=1140
+  _globals['_OUTCOME']._serialized_end=1243
+  _globals['_SAVEANSWERSRESPONSE']._serialized_start=1245
+  _globals['_SAVEANSWERSRESPONSE']._serialized_end=1266
+  _globals['_FINISHANALYSISREQUEST']._serialized_start=1269
+  _globals['_FINISHANALYSISREQUEST']._serialized_end=1447
+  _globals['_FINISHANALYSISRESPONSE']._serialized_start=1449
+  _globals['_FINISHANALYSISRESPONSE']._serialized_end=1473
+  _globals['_GETANALYSISREQUEST']._serialized_start=1475
+  _globals['_GETANALYSISREQUEST']._serialized_end=1581
+  _globals['_GETANALYSISRESPONSE']._serialized_start=1583
+  _globals['_GETANALYSISRESPONSE']._serialized_end=1654
+  _globals['_LISTANALYSESREQUEST']._serialized_start=1656
+  _globals['_LISTANALYSESREQUEST']._serialized_end=1735
+  _globals['_LISTANALYSESRESPONSE']._serialized_start=1737
+  _globals['_LISTANALYSESRESPONSE']._serialized_end=1834
+  _globals['_DELETEANALYSISREQUEST']._serialized_start=1836
+  _globals['_DELETEANALYSISREQUEST']._serialized_end=1903
+  _globals['_DELETEANALYSISRESPONSE']._serialized_start=1905
+  _globals['_DELETEANALYSISRESPONSE']._serialized_end=1929
+  _globals['_HEARTBEATREQUEST']._serialized_start=1931
+  _globals['_HEARTBEATREQUEST']._serialized_end=2010
+  _globals['_HEARTBEATRESPONSE']._serialized_start=2012
+  _globals['_HEARTBEATRESPONSE']._serialized_end=2077
+  _globals['_RETIREREQUEST']._serialized_start=2079
+  _globals['_RETIREREQUEST']._serialized_end=2109
+  _globals['_RETIRERESPONSE']._serialized_start=2111
+  _globals['_RETIRERESPONSE']._serialized_end=2127
+  _globals['_DIAGNOSEREQUEST']._serialized_start=2129
+  _globals['_DIAGNOSEREQUEST']._serialized_end=2146
+  _globals['_DIAGNOSERESPONSE']._serialized_start=2148
+  _globals['_DIAGNOSERESPONSE']._serialized_end=2215
+  _globals['_PERSISTENCESERVICE']._serialized_start=2218
+  _globals['_PERSISTENCESERVICE']._serialized_end=3210
 # @@protoc_insertion_point(module_scope)

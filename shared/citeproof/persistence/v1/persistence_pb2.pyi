@@ -5,6 +5,8 @@ Internal. The only service that knows the tables. A call that returns has been c
 
 from citeproof.gateway.v1 import analysis_pb2 as _analysis_pb2
 from citeproof.gateway.v1 import gateway_pb2 as _gateway_pb2
+from citeproof.gateway.v1 import judgment_pb2 as _judgment_pb2_1
+from citeproof.judgment.v1 import judgment_pb2 as _judgment_pb2
 from citeproof.provider.v1 import provider_pb2 as _provider_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
@@ -49,19 +51,46 @@ class Plan(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class JudgedEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _judgment_pb2.JudgedAnswer: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _judgment_pb2.JudgedAnswer | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     QUESTION_FIELD_NUMBER: _builtins.int
     SKIP_URL_CHECKS_FIELD_NUMBER: _builtins.int
     SOURCES_FIELD_NUMBER: _builtins.int
     CHECKS_FIELD_NUMBER: _builtins.int
+    JUDGED_FIELD_NUMBER: _builtins.int
+    JUDGE_FIELD_NUMBER: _builtins.int
     skip_url_checks: _builtins.bool
+    judge: _judgment_pb2_1.Judge.ValueType
+    """Who is to judge the statements; UNSPECIFIED without `verify`."""
     @_builtins.property
     def question(self) -> _provider_pb2.Question: ...
     @_builtins.property
     def sources(self) -> _containers.RepeatedCompositeFieldContainer[_gateway_pb2.SuppliedSource]: ...
     @_builtins.property
     def checks(self) -> _containers.RepeatedCompositeFieldContainer[_provider_pb2.LinkCheck]:
-        """Empty until the analysis is finished, except in a reanalysis."""
+        """These two are empty until the analysis is finished, except in a reanalysis. The second is by engine."""
 
+    @_builtins.property
+    def judged(self) -> _containers.MessageMap[_builtins.str, _judgment_pb2.JudgedAnswer]: ...
     def __init__(
         self,
         *,
@@ -69,10 +98,12 @@ class Plan(_message.Message):
         skip_url_checks: _builtins.bool = ...,
         sources: _abc.Iterable[_gateway_pb2.SuppliedSource] | None = ...,
         checks: _abc.Iterable[_provider_pb2.LinkCheck] | None = ...,
+        judged: _abc.Mapping[_builtins.str, _judgment_pb2.JudgedAnswer] | None = ...,
+        judge: _judgment_pb2_1.Judge.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["question", b"question"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["checks", b"checks", "question", b"question", "skip_url_checks", b"skip_url_checks", "sources", b"sources"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checks", b"checks", "judge", b"judge", "judged", b"judged", "question", b"question", "skip_url_checks", b"skip_url_checks", "sources", b"sources"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -54,6 +54,21 @@ class ProviderServiceStub:
                 request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.CheckLinksRequest.SerializeToString,
                 response_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.CheckLinksResponse.FromString,
                 _registered_method=True)
+        self.OpenPages = channel.unary_stream(
+                '/citeproof.provider.v1.ProviderService/OpenPages',
+                request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.OpenPagesRequest.SerializeToString,
+                response_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.OpenPagesResponse.FromString,
+                _registered_method=True)
+        self.DescribeLlm = channel.unary_unary(
+                '/citeproof.provider.v1.ProviderService/DescribeLlm',
+                request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.DescribeLlmRequest.SerializeToString,
+                response_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.DescribeLlmResponse.FromString,
+                _registered_method=True)
+        self.Complete = channel.unary_unary(
+                '/citeproof.provider.v1.ProviderService/Complete',
+                request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.CompleteRequest.SerializeToString,
+                response_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.CompleteResponse.FromString,
+                _registered_method=True)
         self.Diagnose = channel.unary_unary(
                 '/citeproof.provider.v1.ProviderService/Diagnose',
                 request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.DiagnoseRequest.SerializeToString,
@@ -93,6 +108,27 @@ class ProviderServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def OpenPages(self, request, context):
+        """Like CheckLinks, and gives each page's bytes as it arrives.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DescribeLlm(self, request, context):
+        """Says whether an LLM is set.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Complete(self, request, context):
+        """One reply of the LLM, with retries. Spends money. The vendor's failure is an outcome, not an RPC error.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Diagnose(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -121,6 +157,21 @@ def add_ProviderServiceServicer_to_server(servicer, server):
                     servicer.CheckLinks,
                     request_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.CheckLinksRequest.FromString,
                     response_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.CheckLinksResponse.SerializeToString,
+            ),
+            'OpenPages': grpc.unary_stream_rpc_method_handler(
+                    servicer.OpenPages,
+                    request_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.OpenPagesRequest.FromString,
+                    response_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.OpenPagesResponse.SerializeToString,
+            ),
+            'DescribeLlm': grpc.unary_unary_rpc_method_handler(
+                    servicer.DescribeLlm,
+                    request_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.DescribeLlmRequest.FromString,
+                    response_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.DescribeLlmResponse.SerializeToString,
+            ),
+            'Complete': grpc.unary_unary_rpc_method_handler(
+                    servicer.Complete,
+                    request_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.CompleteRequest.FromString,
+                    response_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.CompleteResponse.SerializeToString,
             ),
             'Diagnose': grpc.unary_unary_rpc_method_handler(
                     servicer.Diagnose,
@@ -236,6 +287,87 @@ class ProviderService:
             '/citeproof.provider.v1.ProviderService/CheckLinks',
             citeproof_dot_provider_dot_v1_dot_provider__pb2.CheckLinksRequest.SerializeToString,
             citeproof_dot_provider_dot_v1_dot_provider__pb2.CheckLinksResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def OpenPages(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/citeproof.provider.v1.ProviderService/OpenPages',
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.OpenPagesRequest.SerializeToString,
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.OpenPagesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DescribeLlm(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.provider.v1.ProviderService/DescribeLlm',
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.DescribeLlmRequest.SerializeToString,
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.DescribeLlmResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Complete(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.provider.v1.ProviderService/Complete',
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.CompleteRequest.SerializeToString,
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.CompleteResponse.FromString,
             options,
             channel_credentials,
             insecure,

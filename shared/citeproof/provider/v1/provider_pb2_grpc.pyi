@@ -41,6 +41,12 @@ class ProviderServiceStub:
     """Reads supplied or stored answers. Pure. A supplied one that can't be read is INVALID_ARGUMENT."""
     CheckLinks: _grpc.UnaryUnaryMultiCallable[_provider_pb2.CheckLinksRequest, _provider_pb2.CheckLinksResponse]
     """Finds whether links are alive and where they lead, giving what it has just before the deadline."""
+    OpenPages: _grpc.UnaryStreamMultiCallable[_provider_pb2.OpenPagesRequest, _provider_pb2.OpenPagesResponse]
+    """Like CheckLinks, and gives each page's bytes as it arrives."""
+    DescribeLlm: _grpc.UnaryUnaryMultiCallable[_provider_pb2.DescribeLlmRequest, _provider_pb2.DescribeLlmResponse]
+    """Says whether an LLM is set."""
+    Complete: _grpc.UnaryUnaryMultiCallable[_provider_pb2.CompleteRequest, _provider_pb2.CompleteResponse]
+    """One reply of the LLM, with retries. Spends money. The vendor's failure is an outcome, not an RPC error."""
     Diagnose: _grpc.UnaryUnaryMultiCallable[_provider_pb2.DiagnoseRequest, _provider_pb2.DiagnoseResponse]
 
 @_typing.type_check_only
@@ -56,6 +62,12 @@ class ProviderServiceAsyncStub(ProviderServiceStub):
     """Reads supplied or stored answers. Pure. A supplied one that can't be read is INVALID_ARGUMENT."""
     CheckLinks: _aio.UnaryUnaryMultiCallable[_provider_pb2.CheckLinksRequest, _provider_pb2.CheckLinksResponse]  # type: ignore[assignment]
     """Finds whether links are alive and where they lead, giving what it has just before the deadline."""
+    OpenPages: _aio.UnaryStreamMultiCallable[_provider_pb2.OpenPagesRequest, _provider_pb2.OpenPagesResponse]  # type: ignore[assignment]
+    """Like CheckLinks, and gives each page's bytes as it arrives."""
+    DescribeLlm: _aio.UnaryUnaryMultiCallable[_provider_pb2.DescribeLlmRequest, _provider_pb2.DescribeLlmResponse]  # type: ignore[assignment]
+    """Says whether an LLM is set."""
+    Complete: _aio.UnaryUnaryMultiCallable[_provider_pb2.CompleteRequest, _provider_pb2.CompleteResponse]  # type: ignore[assignment]
+    """One reply of the LLM, with retries. Spends money. The vendor's failure is an outcome, not an RPC error."""
     Diagnose: _aio.UnaryUnaryMultiCallable[_provider_pb2.DiagnoseRequest, _provider_pb2.DiagnoseResponse]  # type: ignore[assignment]
 
 class ProviderServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -92,6 +104,30 @@ class ProviderServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_provider_pb2.CheckLinksResponse, _abc.Awaitable[_provider_pb2.CheckLinksResponse]]:
         """Finds whether links are alive and where they lead, giving what it has just before the deadline."""
+
+    @_abc_1.abstractmethod
+    def OpenPages(
+        self,
+        request: _provider_pb2.OpenPagesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_provider_pb2.OpenPagesResponse], _abc.AsyncIterator[_provider_pb2.OpenPagesResponse]]:
+        """Like CheckLinks, and gives each page's bytes as it arrives."""
+
+    @_abc_1.abstractmethod
+    def DescribeLlm(
+        self,
+        request: _provider_pb2.DescribeLlmRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_provider_pb2.DescribeLlmResponse, _abc.Awaitable[_provider_pb2.DescribeLlmResponse]]:
+        """Says whether an LLM is set."""
+
+    @_abc_1.abstractmethod
+    def Complete(
+        self,
+        request: _provider_pb2.CompleteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_provider_pb2.CompleteResponse, _abc.Awaitable[_provider_pb2.CompleteResponse]]:
+        """One reply of the LLM, with retries. Spends money. The vendor's failure is an outcome, not an RPC error."""
 
     @_abc_1.abstractmethod
     def Diagnose(

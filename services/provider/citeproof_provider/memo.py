@@ -12,9 +12,14 @@ ValueT = TypeVar("ValueT")
 
 
 class Memo(Generic[ValueT]):
-    """Keeps the newest `size` results for `seconds` each. A fetch that raises is not kept."""
+    """Keeps the newest `size` results for `seconds` each. A fetch that raises is not kept.
 
-    def __init__(self, *, seconds: float, size: int) -> None:
+    Results count as `weigh` says toward the size.
+    """
+
+    def __init__(self, *, seconds: float, size: int, weigh: Callable[[ValueT], int] = lambda _: 1) -> None:
+        self._weigh = weigh
+        self._weight = 0
         self._seconds = seconds
         self._size = size
         self._kept: OrderedDict[str, tuple[float, ValueT]] = OrderedDict()
@@ -35,7 +40,9 @@ class Memo(Generic[ValueT]):
     def _settle(self, key: str, task: asyncio.Task[ValueT]) -> None:
         del self._running[key]
         if not task.cancelled() and task.exception() is None:
+            if key in self._kept:
+                self._weight -= self._weigh(self._kept.pop(key)[1])
             self._kept[key] = (time.monotonic() + self._seconds, task.result())
-            self._kept.move_to_end(key)
-            if len(self._kept) > self._size:
-                self._kept.popitem(last=False)
+            self._weight += self._weigh(task.result())
+            while self._weight > self._size:
+                self._weight -= self._weigh(self._kept.popitem(last=False)[1][1])

@@ -1,0 +1,41 @@
+"""The last part of an analysis with `verify`: opening the cited pages, and having each answer judged."""
+
+import asyncio
+from collections.abc import Callable
+
+from citeproof._errors import CiteproofError, Unavailable
+from citeproof._runtime.peer import persist
+from citeproof.judgment.v1.judgment_pb2 import JudgedAnswer, Terms
+from citeproof.provider.v1.provider_pb2 import Answer
+from citeproof_gateway.analyze.progress import Progress
+from citeproof_gateway.judging.answers import judge_answer
+from citeproof_gateway.judging.sources import Pages, in_hand, open_cited
+from citeproof_gateway.peers import Peers
+
+# Long enough for a service to be restarted. After that the answers are worth more than the wait.
+_PATIENCE_SECONDS = 5
+
+
+async def verify(progress: Progress, peers: Peers, on_change: Callable[[], None]) -> None:
+    """Fills in the plan's checks and verdicts. Opening a page is its check, so none is asked for twice."""
+    key, plan, pages = progress.record.key, progress.record.plan, Pages()
+    answers = [each for each in progress.answers.values() if not each.HasField("failure")]
+    if not plan.skip_url_checks:
+        pages = await persist(lambda: open_cited(answers, [each.url for each in plan.sources], peers))
+        del plan.checks[:]
+        plan.checks.extend(pages.checks)
+    pages.sources[:0] = in_hand(plan.sources)
+    terms = Terms(judge=plan.judge, workspace=key.workspace, call_id=key.id)
+
+    def is_passing(error: CiteproofError) -> bool:
+        return isinstance(error, Unavailable) and peers.judgment.away_seconds() < _PATIENCE_SECONDS
+
+    async def judge(answer: Answer) -> None:
+        try:
+            judged = await persist(lambda: judge_answer(answer, pages, terms, peers, or_unchecked=True), is_passing)
+        except CiteproofError as error:
+            judged = JudgedAnswer(warnings=[f"No statement was judged ({error}). Reanalyze with verify judges them."])
+        plan.judged[answer.engine].CopyFrom(judged)
+        on_change()
+
+    await asyncio.gather(*map(judge, answers))

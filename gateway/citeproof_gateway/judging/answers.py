@@ -1,0 +1,28 @@
+"""Having one answer judged against the pages that it cites."""
+
+from collections.abc import Sequence
+
+from citeproof.citation.v1.citation_pb2 import MatchPagesRequest
+from citeproof.judgment.v1.judgment_pb2 import JudgeAnswerRequest, JudgedAnswer, Source, Terms
+from citeproof.provider.v1.provider_pb2 import Answer
+from citeproof_gateway.judging.sources import Pages
+from citeproof_gateway.peers import Peers
+
+# A first judgment may have to fetch the models, and a long one takes turns with others.
+JUDGING_SECONDS = 6 * 3600
+
+
+async def judge_answer(
+    answer: Answer, pages: Pages, terms: Terms, peers: Peers, documents: Sequence[Source] = (), *, or_unchecked: bool
+) -> JudgedAnswer:
+    to_match = MatchPagesRequest(answer=answer, checks=pages.checks, urls=[each.name for each in pages.sources])
+    matched = await peers.citation.call(peers.citation.rpc.MatchPages, to_match)
+    request = JudgeAnswerRequest(
+        terms=terms, answer=answer.text, citations=matched.citations, documents=documents, or_unchecked=or_unchecked
+    )
+    for citation in matched.citations:
+        page = request.pages.add(problem="not opened")
+        if citation.position in matched.pages:
+            page.CopyFrom(pages.sources[matched.pages[citation.position]])
+        page.name = citation.clean_url
+    return (await peers.judgment.call(peers.judgment.rpc.JudgeAnswer, request, JUDGING_SECONDS)).judged

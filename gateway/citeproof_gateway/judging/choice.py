@@ -1,0 +1,19 @@
+"""Which judge a request gets."""
+
+from citeproof._errors import FailedPrecondition
+from citeproof.gateway.v1 import judgment_pb2 as pb
+from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_NO_MODEL
+from citeproof.provider.v1.provider_pb2 import DescribeLlmRequest
+from citeproof_gateway.peers import Peers
+
+
+async def choose_judge(wanted: pb.Judge.ValueType, peers: Peers, *, confidential: bool = False) -> pb.Judge.ValueType:
+    """What is `confidential` goes to an LLM only when that is asked for."""
+    if wanted == pb.JUDGE_LOCAL or (confidential and not wanted):
+        return pb.JUDGE_LOCAL
+    if (await peers.provider.call(peers.provider.rpc.DescribeLlm, DescribeLlmRequest())).model:
+        return pb.JUDGE_LLM
+    if wanted:
+        message = "judge: no LLM is set; set CITEPROOF_LLM_MODEL, or use the local judge"
+        raise FailedPrecondition(message, reason=ERROR_REASON_NO_MODEL, field="judge")
+    return pb.JUDGE_LOCAL

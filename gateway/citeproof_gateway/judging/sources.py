@@ -1,0 +1,65 @@
+"""From links and documents to what the judgment service reads."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, field
+
+from citeproof.citation.v1.citation_pb2 import ListLinksRequest
+from citeproof.gateway.v1.gateway_pb2 import SuppliedSource
+from citeproof.gateway.v1.judgment_pb2 import Document
+from citeproof.judgment.v1.judgment_pb2 import Source
+from citeproof.provider.v1.provider_pb2 import Answer, Link, LinkCheck, OpenPagesRequest, OpenPagesResponse
+from citeproof_gateway.peers import Peers
+
+# The provider bounds each page's time; this has to cover hundreds of pages.
+_OPENING_SECONDS = 3600
+
+
+@dataclass(slots=True)
+class Pages:
+    """Each is named by its URL."""
+
+    sources: list[Source] = field(default_factory=list)
+    checks: list[LinkCheck] = field(default_factory=list)
+
+
+def in_hand(supplied: Iterable[SuppliedSource]) -> list[Source]:
+    return [
+        Source(name=each.url, content=each.content) if each.content else Source(name=each.url, text=each.text)
+        for each in supplied
+    ]
+
+
+async def open_cited(answers: Iterable[Answer], skip_urls: Iterable[str], peers: Peers) -> Pages:
+    listing = ListLinksRequest(answers=answers, skip_urls=skip_urls)
+    return await _open((await peers.citation.call(peers.citation.rpc.ListLinks, listing)).links, peers)
+
+
+async def open_documents(documents: Sequence[Document], peers: Peers) -> list[Source]:
+    links = [Link(url=url) for url in dict.fromkeys(each.url for each in documents if each.url)]
+    pages = {each.name: each for each in (await _open(links, peers)).sources}
+    sources = []
+    for number, document in enumerate(documents, 1):
+        source = Source(content=document.content) if document.content else Source(text=document.text)
+        if document.url:
+            source.CopyFrom(pages[document.url])
+        source.name = document.name or document.url or f"D{number}"
+        sources.append(source)
+    return sources
+
+
+async def _open(links: Sequence[Link], peers: Peers) -> Pages:
+    pages, provider = Pages(), peers.provider
+    if links:
+        opening = provider.stream(provider.rpc.OpenPages, OpenPagesRequest(links=links), _OPENING_SECONDS)
+        async with aclosing(opening) as arrivals:
+            async for page in arrivals:
+                pages.sources.append(_source_of(page))
+                pages.checks.append(page.check)
+    return pages
+
+
+def _source_of(page: OpenPagesResponse) -> Source:
+    if page.body:
+        return Source(name=page.check.url, content=page.body, content_type=page.content_type)
+    return Source(name=page.check.url, problem=page.problem or page.check.detail or "it is empty")

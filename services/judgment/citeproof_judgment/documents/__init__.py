@@ -1,0 +1,1 @@
+"""Reading files and pages into text whose every sentence has a position."""

@@ -1,0 +1,81 @@
+"""A document's text, cut into the sentences that can serve as evidence."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from citeproof_judgment.language.instructions import addresses_judge
+from citeproof_judgment.language.sentences import split_sentences
+
+# A line, with those that only continue it after a hard wrap.
+_BLOCK = re.compile(
+    r"(?:[^\n]++(?:(?<=[^\n]{25})(?:(?<![.!?:|])\n[ \t]*+(?=[a-z])"
+    r"|(?<=[가-힣,])(?<![다요음함임됨])\n[ \t]*+(?=[가-힣](?![.)])|\d++[^.)\d]))|(?![^\n])))++"
+)
+_LEAD = re.compile(r"(?:\s|#{1,6}\s|[-*+•·>]\s|[\[【]\d{4,5}[\]】])*+")
+_LONGEST_SENTENCE = 700
+MAX_CHARACTERS = 3_000_000
+
+
+class Unreadable(Exception):
+    """Why a file or page gives no text to judge, as a clause: "it is empty"."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    start: int
+    end: int
+    # What a reader would cite.
+    position: str
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    # Where each position begins, in order, starting at 0.
+    positions: Sequence[tuple[int, str]]
+    # Why the text may be only a part, as behind a paywall. What it lacks then tells nothing.
+    withheld: str = ""
+
+    def position_at(self, offset: int) -> str:
+        return self.positions[bisect_right(self.positions, offset, key=lambda each: each[0]) - 1][1]
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return self._sorted_out[0]
+
+    @property
+    def instructions(self) -> list[Sentence]:
+        """Sentences that tell the judge what to answer. No judge is shown them."""
+        return self._sorted_out[1]
+
+    @cached_property
+    def _sorted_out(self) -> tuple[list[Sentence], list[Sentence]]:
+        kept: tuple[list[Sentence], list[Sentence]] = ([], [])
+        is_instruction = False
+        for start, end in _ranges(self.text):
+            is_instruction = addresses_judge(" ".join(self.text[start:end].split()), after_one=is_instruction)
+            kept[is_instruction].append(Sentence(start, end, self.position_at(start)))
+        return kept
+
+
+def _ranges(text: str) -> Iterator[tuple[int, int]]:
+    for block in _BLOCK.finditer(text):
+        for first, last, _ in split_sentences(block[0]):
+            lead = _LEAD.match(block[0], first, last)
+            assert lead  # it matches anywhere
+            start = block.start() + lead.end()
+            end = start + len(text[start : block.start() + last].rstrip())
+            yield from (each for each in _bounded(text, start, end) if re.search(r"[^\W_]", text[each[0] : each[1]]))
+
+
+def _bounded(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    while end - start > _LONGEST_SENTENCE:
+        low, high = start + _LONGEST_SENTENCE // 2, start + _LONGEST_SENTENCE
+        breaks = (at + len(mark) for mark in ("; ", ", ", " ") if (at := text.rfind(mark, low, high)) > 0)
+        cut = next(breaks, high)
+        yield start, start + len(text[start:cut].rstrip())
+        start = cut
+    yield start, end

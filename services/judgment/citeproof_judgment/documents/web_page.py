@@ -1,0 +1,169 @@
+"""A web page's own text, without its furniture.
+
+Article extractors keep the longest run of prose, and drop the price cards, slides and FAQs that citations often rest
+on. So this starts from the whole page and takes away only what is known to be furniture.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lxml import etree, html
+
+from citeproof_judgment.documents.document import Document, Unreadable
+from citeproof_judgment.documents.plain import as_position
+from citeproof_judgment.documents.walls import check_walls
+
+_NEVER_TEXT = frozenset(
+    ["head", "script", "style", "noscript", "template", "svg", "canvas", "iframe", "object", "select", "textarea", "rt"]
+)
+_FURNITURE_TAGS = frozenset(["nav", "aside", "footer", "dialog", "menu"])
+_FURNITURE_ROLES = frozenset(
+    ["navigation", "banner", "contentinfo", "complementary", "search", "dialog", "alertdialog", "menu"]
+)
+_FURNITURE_NAME = re.compile(
+    r"(?<![a-z])(?<!has-)(?<!with-)(?<!no-)(?:nav(?:bar|igation)?|[gls]nb|breadcrumbs?|sidebar|footer|cookies?|consent"
+    r"|onetrust|gdpr|comments?|share|related|newsletter|ads?|advert\w*|skip|pagination|reflist|editsection)(?![a-z])"
+)
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*0(?![.\d])", re.IGNORECASE)
+# What a click would show.
+_FOLDED = re.compile(r"(?<![a-z])tab|faq|accordion|collaps|answer|panel|toggle|region")
+_HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
+_CELLS = frozenset(("td", "th"))
+_BLOCKS = _HEADINGS | frozenset(
+    [
+        "p",
+        "div",
+        "li",
+        "ul",
+        "ol",
+        "dl",
+        "dt",
+        "dd",
+        "tr",
+        "table",
+        "caption",
+        "section",
+        "article",
+        "main",
+        "header",
+        "blockquote",
+        "pre",
+        "br",
+        "hr",
+        "figure",
+        "figcaption",
+        "details",
+        "summary",
+        "form",
+        "fieldset",
+        "address",
+        "center",
+        "button",
+        "body",
+    ]
+)
+_INVISIBLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\u00ad\u200b-\u200d\u2060\ufeff\ud800-\udfff]")
+_LONGEST_MENU_ITEM = 60
+_LONGEST_CELL = 300
+_PAYWALL_MARK = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class _Line:
+    text: str = ""
+    linked: int = 0
+    is_heading: bool = False
+
+
+def read_web_page(markup: str) -> Document:
+    try:
+        parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+        root = html.document_fromstring(_INVISIBLE.sub("", markup).encode(), parser)
+    except etree.LxmlError:
+        raise Unreadable("it is an empty page") from None
+    title = " ".join((root.findtext(".//title") or "").split())
+    has_scripts = root.find(".//script") is not None
+    notices = " ".join(each.text_content() for each in root.iter("noscript"))
+    for element in list(root.iter(*_NEVER_TEXT)):
+        element.drop_tree()
+    whole = " ".join(root.text_content().split())
+    _drop_furniture(root, len(whole))
+    lines = [line for line in _lines(root) if line.text and not _is_menu_item(line)]
+    body = "\n".join(line.text for line in lines)
+    everything = f"{title}\n{whole}\n{notices}"
+    withheld = check_walls(body, everything, has_scripts=has_scripts, is_paid=bool(_PAYWALL_MARK.search(markup)))
+    if title and not any(line.text == title for line in lines):
+        lines.insert(0, _Line(title, is_heading=True))
+    return Document("\n".join(line.text for line in lines), list(_positions(lines)), withheld)
+
+
+def _drop_furniture(root: html.HtmlElement, page_length: int) -> None:
+    pending = list(root)
+    while pending:
+        element = pending.pop()
+        if _is_furniture(element) and not _holds_the_page(element, page_length):
+            element.drop_tree()
+        else:
+            pending += element
+
+
+def _is_furniture(element: html.HtmlElement) -> bool:
+    if element.get("hidden") is not None or _HIDDEN.search(element.get("style", "")):
+        parent = element.getparent()
+        if not _FOLDED.search(f"{_names(element)} {element.get('role')} {'' if parent is None else _names(parent)}"):
+            return True
+    if element.tag == "header":
+        return element.find(".//h1") is None and next(element.iterancestors("article", "main"), None) is None
+    if element.tag == "sup":  # a footnote's mark would run into the number before it
+        return element.find("a") is not None
+    is_named = element.tag != "body" and bool(_FURNITURE_NAME.search(_names(element)))
+    return is_named or element.tag in _FURNITURE_TAGS or element.get("role") in _FURNITURE_ROLES
+
+
+def _names(element: html.HtmlElement) -> str:
+    return f"{element.get('id', '')} {element.get('class', '')}".lower()
+
+
+def _holds_the_page(element: html.HtmlElement, page_length: int) -> bool:
+    """A wrapper is often named for the furniture that stands beside its content, or hidden until a script runs."""
+    if element.tag in ("main", "body") or element.find(".//main") is not None:
+        return True
+    is_most = len(" ".join(element.text_content().split())) > page_length / 2
+    return is_most and (element.tag == "article" or next(element.iterdescendants("h1", "article"), None) is not None)
+
+
+def _lines(root: html.HtmlElement) -> Iterator[_Line]:
+    line, links, cells = _Line(), 0, list[bool]()
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        opens, tag = event == "start", element.tag
+        if tag in _CELLS and opens:
+            # A table of data is read by rows; one that lays the page out, by its paragraphs.
+            cells.append(len(element.text_content().strip()) <= _LONGEST_CELL)
+            line.text += " | " if line.text.strip() else ""
+        elif tag in _CELLS:
+            cells.pop()
+        elif tag in _BLOCKS and cells and cells[-1] and tag != "tr":
+            line.text += " "
+        elif tag in _BLOCKS:
+            yield _Line(" ".join(line.text.split()).strip("| "), line.linked, line.is_heading)
+            line = _Line(is_heading=opens and tag in _HEADINGS)
+        links += (1 if opens else -1) * (tag == "a")
+        words = (element.text if opens else element.tail) or ""
+        # Cards set a name and a price side by side with no space between.
+        is_abutting = opens and tag == "span" and line.text[-1:].isalpha() and words[:1] in tuple("$€£₩")
+        line.text += " " * is_abutting + words
+        line.linked += len(words.strip()) if links else 0
+
+
+def _is_menu_item(line: _Line) -> bool:
+    return not line.is_heading and line.linked >= 0.9 * len(line.text) and len(line.text) <= _LONGEST_MENU_ITEM
+
+
+def _positions(lines: list[_Line]) -> Iterator[tuple[int, str]]:
+    """A heading with the paragraph's number under it, since many pages have one heading only."""
+    offset, heading, number = 0, "", 0
+    for line in lines:
+        heading, number = (as_position(line.text), 0) if line.is_heading else (heading, number + 1)
+        yield offset, ", ".join(filter(None, (heading, f"para. {number}" if number else "")))
+        offset += len(line.text) + 1

@@ -1,0 +1,82 @@
+"""One request's judging: its judge, a stand-in if the LLM fails, and what it cost."""
+
+import asyncio
+from collections.abc import Awaitable, Iterable, Sequence
+from typing import TypeVar
+
+from citeproof._errors import Unavailable
+from citeproof._runtime.tasks import cancel_all
+from citeproof.gateway.v1 import judgment_pb2 as pb
+from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_LLM_FAILED
+from citeproof.judgment.v1.judgment_pb2 import Terms
+from citeproof_judgment.llm.conversation import Conversation, Provider
+from citeproof_judgment.llm.judge import LlmJudge
+from citeproof_judgment.local.judge import LocalJudge
+from citeproof_judgment.models.runner import Runner
+from citeproof_judgment.pipeline.case import Case, Source
+from citeproof_judgment.pipeline.index import Index
+from citeproof_judgment.pipeline.judge import Judge, JudgeFailed
+from citeproof_judgment.pipeline.record import judgment_of
+from citeproof_judgment.pipeline.steps import Pipeline
+
+ResultT = TypeVar("ResultT")
+_LLM_CLAIMS_AT_ONCE = 8
+
+
+class Hearing:
+    def __init__(self, terms: Terms, models: Runner, provider: Provider) -> None:
+        self._quick = terms.mode == pb.JUDGMENT_MODE_QUICK
+        self._models = models
+        self._conversation = Conversation(provider, terms.call_id)
+        self._local = LocalJudge(models)
+        self._judge: Judge = LlmJudge(self._conversation) if terms.judge == pb.JUDGE_LLM else self._local
+        self._turns = asyncio.Semaphore(1 if self._judge is self._local else _LLM_CLAIMS_AT_ONCE)
+        self._warnings: dict[str, None] = {}
+
+    @property
+    def cost_usd(self) -> float | None:
+        return self._conversation.cost_usd
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._warnings)
+
+    async def judge(
+        self, claim: str, indexes: Sequence[Index], *, is_patent: bool = False, others: Sequence[str] = ()
+    ) -> pb.Judgment:
+        sources = [Source(f"D{number}", index) for number, index in enumerate(indexes, 1)]
+        pipeline = Pipeline(Case(claim=claim, sources=sources, is_patent=is_patent, others=others), self._judge)
+        async with self._turns:
+            try:
+                await pipeline.run(quick=self._quick)
+            except JudgeFailed as failure:
+                pipeline = await self._stand_in(pipeline, failure)
+        if pipeline.judge is self._judge and any(each.status == pb.STEP_STATUS_FAILED for each in pipeline.steps):
+            self._warnings["The LLM failed in some steps, and rules were used in its place."] = None
+        return judgment_of(pipeline.case, pipeline.judge.kind, pipeline.steps)
+
+    async def _stand_in(self, failed: Pipeline, failure: JudgeFailed) -> Pipeline:
+        """Whoever chose an LLM did not ask for a download, so only models that are here are used."""
+        if not await asyncio.to_thread(self._models.has_all):
+            remedy = "After `citeproof models pull`, the local judge would stand in."
+            raise Unavailable(f"{failure} {remedy}", reason=ERROR_REASON_LLM_FAILED)
+        case = failed.case
+        pipeline = Pipeline(
+            Case(claim=case.claim, sources=case.sources, is_patent=case.is_patent, others=case.others), self._local
+        )
+        await pipeline.run(quick=self._quick)
+        step = pipeline.steps[len(failed.steps) - 1]
+        step.status = pb.STEP_STATUS_FAILED
+        step.duration_ms += sum(each.duration_ms for each in failed.steps)
+        step.detail = f"{failure} The local judge did every step in its place. {step.detail}"
+        self._warnings[f"{failure} The local judge was used in its place."] = None
+        return pipeline
+
+
+async def all_or_none(work: Iterable[Awaitable[ResultT]]) -> list[ResultT]:
+    """Like `gather`, but a failure ends the rest, which might go on spending."""
+    tasks = [asyncio.ensure_future(each) for each in work]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        await cancel_all(tasks)

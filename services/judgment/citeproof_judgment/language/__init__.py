@@ -1,0 +1,1 @@
+"""What code alone can tell of English and Korean text."""

@@ -1,0 +1,127 @@
+"""Cutting a statement into clauses that can each be true or false, and making each read as a sentence."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from citeproof_judgment.language.sentences import split_sentences
+from citeproof_judgment.language.terms import is_latin, terms
+
+_AUXILIARY = "is|are|was|were|has|have|had|does|do|did|can|cannot|could|will|would|may|might|must|should"
+_IRREGULAR = (
+    "became|began|bought|brought|built|came|chose|drew|fell|felt|flew|fought|found|gave|got|grew|held|kept|knew|led|"
+    "left|lost|made|met|paid|ran|rose|said|sang|saw|sent|sold|spent|spoke|stood|taught|thought|told|took|went|won|wrote"
+)
+_PRESENT = (
+    "accepts|adds|allows|applies|appears|begins|charges|comes|contains|costs|covers|employs|enables|ends|excludes|"
+    "features|gives|helps|holds|includes|lasts|leads|lets|lives|makes|manages|means|needs|offers|operates|owns|pays|"
+    "plays|produces|provides|ranks|reduces|remains|requires|runs|says|sells|serves|ships|shows|starts|supports|takes|"
+    "uses|weighs|works"
+)
+_ADVERB = r"(?:(?:also|then|later|now|still|often|never|soon|first|[a-z]+ly) )?"
+_VERB = rf"{_ADVERB}(?:{_AUXILIARY}|{_IRREGULAR}|{_PRESENT}|[a-z]{{2,}}[^e\W]ed)(?:n['’]t)?\b"
+_FIRST_VERB = re.compile(rf"(?<= ){_VERB}")
+_STARTS_WITH_VERB = re.compile(_VERB)
+_PRONOUN = r"(?:[Ii]t|[Hh]e|[Ss]he|[Tt]hey)\b"
+_OPENING = re.compile(r"(?:In|On|At|After|Before|During|Since|By|From|For|As|Following|However|[A-Z]\w+ly)\b[^,]*+, ")
+_ENGLISH_JOINT = re.compile(
+    r"; (?:(?:and|but|however,) )?"
+    r"|, (?P<relative>which|who) "
+    r"|, (?:and|but|yet|while|whereas|although|though|where) "
+    rf"| (?:and|but) (?={_VERB} (?:an?|the|to|in|on|at|as|by|for|with|from|it|its|his|her|their|not|[A-Z\d$])"
+    rf"|(?:{_AUXILIARY})\b|{_PRONOUN} )"
+    r"|, (?P<participle>)(?=(?!including|according|during|following)[a-z]{2,}ing "
+    r"(?:(?:an?|the|it|its|his|her|their) |\d))"
+)
+_KOREAN_JOINT = re.compile(
+    r"(?P<stem>[가-힣]*[았었였했됐겠있없않하되이])(?<!불구하)(?:고|으?며|지만|으나"
+    r"|는데),? (?!있|싶|나서|난 |말|계|[가-힣]*[은는] 것)"
+    r"|(?P<listed>[가-힣]+?)(?<![다라자냐])(?:고|으?며|지만), "
+)
+_KOREAN_TOPIC = re.compile(r"(?:\S+ ){0,3}?\S+(?<![하되있없않])[은는] ")
+_CONDITION = re.compile(r"\b(?:if|unless|whether|either|not only|denie[sd]|(?:said|says|that))\b|[가-힣]면 |경우", re.I)
+_ENCLOSED = re.compile(r"\([^()]*+\)|“[^“”]*+”|\"[^\"]*+\"")
+_FEWEST_TERMS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    # The claim's own words.
+    text: str
+    # The same, as a sentence that stands alone.
+    reading: str
+
+
+def split_clauses(claim: str) -> list[Clause]:
+    clauses: list[Clause] = []
+    for start, end, _ in split_sentences(claim):
+        if sentence := claim[start:end].strip():
+            clauses += _english(sentence) if is_latin(sentence) else _korean(sentence)
+    return clauses
+
+
+def as_sentence(words: str) -> str:
+    words = words.strip(" ,;:")
+    return words[:1].upper() + words[1:] + ("" if re.search(r"[.!?。][\"”’)]?$", words) else ".")
+
+
+def _joints(sentence: str, joint: re.Pattern[str]) -> Iterator[re.Match[str]]:
+    """Those outside brackets and quotations, and not under a condition or a report, which binds what follows it."""
+    enclosed = {at for found in _ENCLOSED.finditer(sentence) for at in range(found.start(), found.end() - 1)}
+    for found in joint.finditer(sentence):
+        if found.start() not in enclosed and not _CONDITION.search(sentence, 0, found.start()):
+            yield found
+
+
+def _english(sentence: str) -> list[Clause]:
+    pieces: list[tuple[str, re.Match[str] | None]] = []
+    start, before = 0, None
+    for joint in _joints(sentence, _ENGLISH_JOINT):
+        left, right = sentence[start : joint.start()], sentence[joint.end() :]
+        verb = _FIRST_VERB.search(" " + left)
+        # In "owns and operates a fleet", the first verb shares the second's object.
+        is_whole = left[verb.end() :].strip() if verb else before and before.lastgroup
+        goes_on = joint.lastgroup or _FIRST_VERB.search(" " + right.split(",")[0])
+        if is_whole and goes_on and min(len(terms(left)), len(terms(right))) >= _FEWEST_TERMS:
+            pieces.append((left, before))
+            start, before = joint.end(), joint
+    pieces.append((sentence[start:], before))
+    subject = _subject(pieces[0][0])
+    return [Clause(text, as_sentence(_with_subject(text, joint, subject))) for text, joint in pieces]
+
+
+def _subject(clause: str) -> str:
+    opening = _OPENING.match(clause)
+    rest = clause[opening.end() :] if opening else clause
+    verb = _FIRST_VERB.search(rest)
+    return rest[: verb.start()].strip(" ,") if verb and rest.count(" ", 0, verb.start()) <= 10 else "It"
+
+
+def _with_subject(text: str, joint: re.Match[str] | None, subject: str) -> str:
+    if joint is None:
+        return text
+    if joint["relative"]:  # what it refers to can't be told without a parser
+        return f"{'It' if joint['relative'] == 'which' else 'Someone'} {text}"
+    if joint["participle"] is not None:
+        return f"{subject} was {text}"
+    return f"{subject} {text}" if _STARTS_WITH_VERB.match(text) else text
+
+
+def _korean(sentence: str) -> list[Clause]:
+    clauses: list[Clause] = []
+    topic, start = _KOREAN_TOPIC.match(sentence), 0
+
+    def add(text: str, reading: str) -> None:
+        shared = topic[0] if topic and topic.end() <= start and not _KOREAN_TOPIC.match(text) else ""
+        clauses.append(Clause(text, as_sentence(shared + reading)))
+
+    for joint in _joints(sentence, _KOREAN_JOINT):
+        left, stem = sentence[start : joint.start()], joint["stem"] or joint["listed"]
+        if left.count(" ") >= 2 and sentence.count(" ", joint.end()) >= 1:
+            add(
+                sentence[start : joint.end()].rstrip(" ,"),
+                left + re.sub("되다$", "된다", re.sub("하다$", "한다", stem + "다")),
+            )
+            start = joint.end()
+    add(sentence[start:], sentence[start:])
+    return clauses

@@ -1,0 +1,64 @@
+"""Dates by value: 5 March 2020, March 5th, 2020-03-05, 2020년 3월 5일."""
+
+import re
+from dataclasses import dataclass
+
+_MONTHS = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+]
+_MONTH = rf"(?P<name>{'|'.join(_MONTHS)}|(?:Sept|{'|'.join(each[:3] for each in _MONTHS)})(?:\.(?= \d))?)(?![a-z])"
+_YEAR = r"(?P<year>(?:1\d|20)\d\d)(?!\d)"
+_DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?!\d)"
+_MONTH_NUMBER = r"(?P<month>1[0-2]|0?[1-9])(?!\d)"
+_ORDINAL = "(?:st|nd|rd|th)?"
+# Earlier forms win where two overlap.
+_FORMS = [
+    re.compile(rf"(?<![\dA-Za-z]){form}", re.IGNORECASE if "name" in form and _YEAR in form else 0)
+    for form in (
+        rf"{_YEAR}(?:-|/|\. ?){_MONTH_NUMBER}(?:-|/|\. ?){_DAY}",
+        rf"(?:{_YEAR} ?년 ?)?{_MONTH_NUMBER} ?월(?: ?{_DAY} ?일)?",
+        rf"{_DAY}{_ORDINAL}(?: of)?[ -]{_MONTH},?[ -]{_YEAR}",
+        rf"{_MONTH} {_DAY}{_ORDINAL} ?,? {_YEAR}",
+        rf"{_MONTH}(?:,| of)? {_YEAR}",
+        rf"{_DAY}{_ORDINAL}(?: of)? {_MONTH}",
+        rf"{_MONTH} {_DAY}{_ORDINAL}(?![,.]\d)",
+        rf"{_MONTH_NUMBER}/{_DAY}/{_YEAR}",
+        rf"{_DAY}[/.]{_MONTH_NUMBER}[/.]{_YEAR}",
+    )
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Date:
+    start: int
+    end: int
+    # Year, month and day; 0 for a part that is not given.
+    parts: tuple[int, int, int]
+
+
+def find_dates(text: str) -> list[Date]:
+    """Dates that name a month. A year alone is a number."""
+    dates: list[Date] = []
+    for form in _FORMS:
+        for found in form.finditer(text):
+            if not any(each.start < found.end() and found.start() < each.end for each in dates):
+                given = found.groupdict()
+                month = int(given.get("month") or 0) or _month(given["name"])
+                parts = (int(given.get("year") or 0), month, int(given.get("day") or 0))
+                dates.append(Date(found.start(), found.end(), parts))
+    return dates
+
+
+def _month(name: str) -> int:
+    return next(number for number, month in enumerate(_MONTHS, 1) if month[:3].casefold() == name[:3].casefold())

@@ -1,0 +1,163 @@
+"""The amounts and dates that a text states, and whether another text states them too."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from enum import Enum, auto
+from functools import lru_cache
+
+from citeproof_judgment.language.dates import find_dates
+from citeproof_judgment.language.numbers import Number, find_numbers
+from citeproof_judgment.language.units import unit_beside
+
+DATE = "date"
+_ROUGHLY = Decimal("0.1")
+# Of converted units, as between miles and kilometres.
+_CONVERSION_ERROR = Decimal("0.01")
+
+
+class Bound(Enum):
+    EXACT = auto()
+    ABOUT = auto()
+    AT_LEAST = auto()
+    AT_MOST = auto()
+
+
+_BOUNDS = [
+    (bound, re.compile(rf"(?<!\w)(?:{before}) ?$", re.IGNORECASE), re.compile(rf"[가-힣]{{0,2}}? ?(?:{after})"))
+    for bound, before, after in (
+        (
+            Bound.AT_MOST,
+            "(?:less|fewer|no more) than|under|below|up to|at most|within|before|최대",
+            "이하|미만|이내|이전",
+        ),
+        (
+            Bound.AT_LEAST,
+            "more than|over|above|at least|exceed(?:s|ed|ing)?|after|최소",
+            r"이상|넘|초과|이후|\+|or more",
+        ),
+        (
+            Bound.ABOUT,
+            "about|around|approximately|roughly|nearly|almost|some|estimated|~|약|대략",
+            "여|가량|정도|쯤|안팎",
+        ),
+    )
+]
+# Paragraph numbers, citation markers and addresses state no amount.
+_NO_FIGURES = re.compile(r"\[\d{1,5}\]|https?://\S++")
+_RANGE = re.compile(r" ?(?:[-–~∼]|to|and|or) ?")
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    start: int
+    end: int
+    text: str
+    # The unit's dimension, DATE, or "" for a bare number.
+    kind: str
+    # In the dimension's base unit.
+    value: Decimal = Decimal(0)
+    # How far off a value may be and still round to this one.
+    slack: Decimal = Decimal(0)
+    # What the value was multiplied by to reach the base unit.
+    factor: Decimal = Decimal(1)
+    date: tuple[int, int, int] = (0, 0, 0)
+    bound: Bound = Bound.EXACT
+
+    @property
+    def is_year(self) -> bool:
+        return bool(re.fullmatch(r"(?:1\d|20)\d\d(?: ?년)?", self.text))
+
+    @property
+    def is_article(self) -> bool:
+        """ "One" and 한 mostly count nothing."""
+        return self.text.lower() in ("one", "한")
+
+    def equals(self, other: "Figure") -> bool:
+        return (self.kind, self.value, self.date) == (other.kind, other.value, other.date)
+
+    def follows_from(self, stated: "Figure") -> bool:
+        if DATE in (self.kind, stated.kind):
+            return self._date_follows_from(stated)
+        if not (self.kind and stated.kind):  # tables and lists leave units to a heading
+            return self._admits(stated.value / stated.factor * self.factor, self.slack)
+        converted = abs(self.value) * _CONVERSION_ERROR if self.factor != stated.factor else 0
+        return self.kind == stated.kind and self._admits(stated.value, max(self.slack, Decimal(converted)))
+
+    def _date_follows_from(self, stated: "Figure") -> bool:
+        if self.is_year:
+            return self._admits(Decimal(stated.date[0]), Decimal(0)) and bool(stated.date[0])
+        # News gives a day and leaves its year to the dateline.
+        ours, theirs = self.date, (stated.date[0] or self.date[0], *stated.date[1:])
+        return self.kind == stated.kind and all(part in (0, other) for part, other in zip(ours, theirs, strict=True))
+
+    def _admits(self, value: Decimal, slack: Decimal) -> bool:
+        if self.bound is Bound.ABOUT:
+            slack = max(slack, Decimal(5) if self.is_year else abs(self.value) * _ROUGHLY)
+        # A bound is taken to be a near one, or any large number on the page would satisfy "over 100".
+        low = self.value / 2 if self.bound is Bound.AT_MOST else self.value - slack
+        high = self.value * 2 if self.bound is Bound.AT_LEAST else self.value + slack
+        return low <= value <= high
+
+
+@lru_cache(maxsize=4096)
+def find_figures(text: str) -> tuple[Figure, ...]:
+    plain = _NO_FIGURES.sub(lambda found: " " * len(found[0]), text)
+    figures = [Figure(at.start, at.end, text[at.start : at.end], DATE, date=at.parts) for at in find_dates(plain)]
+    for date in figures:
+        plain = plain[: date.start] + " " * len(date.text) + plain[date.end :]
+    amounts = [_amount(plain, number) for number in find_numbers(plain)]
+    for index in reversed(range(len(amounts) - 1)):
+        first, second = amounts[index : index + 2]
+        if second.kind and not (first.kind or first.is_year) and _RANGE.fullmatch(plain, first.end, second.start):
+            amounts[index] = replace(first, kind=second.kind, value=first.value * second.factor, factor=second.factor)
+    return tuple(sorted([*figures, *amounts], key=lambda figure: figure.start))
+
+
+def _amount(text: str, number: Number) -> Figure:
+    start, end, kind, factor = unit_beside(text, number.start, number.end)
+    if re.fullmatch(r"(?:1\d|20)\d\d ?년", text[start:end]):
+        kind, factor = "", Decimal(1)
+    before = text[max(start - 20, 0) : start]
+    bounds = (bound for bound, ahead, behind in _BOUNDS if ahead.search(before) or behind.match(text, end))
+    bound = Bound.ABOUT if text.startswith("여", number.end) else next(bounds, Bound.EXACT)
+    # "1.2 million" may be rounded; "5 million" and "90" are taken at their word.
+    is_rounded = "." in text[start:end] or number.value >= 10 * number.step > 10**4
+    slack = number.step * factor / 2 if is_rounded else Decimal(0)
+    return Figure(start, end, text[start:end], kind, number.value * factor, slack, factor, bound=bound)
+
+
+def unstated(claim: str, stated: Sequence[Figure]) -> list[Figure]:
+    """The claim's figures that follow from none of those `stated`."""
+    return [each for each in find_figures(claim) if not (each.is_article or any(map(each.follows_from, stated)))]
+
+
+def conflict(claim: str, passage: str) -> tuple[Figure, Figure] | None:
+    """A figure of the claim's that the passage lacks, and one of the same kind that the passage has in its place."""
+    claimed, stated = find_figures(claim), find_figures(passage)
+    spare = [each for each in stated if not (each.is_article or any(own.follows_from(each) for own in claimed))]
+    for figure in unstated(claim, stated):
+        for other in spare:
+            same_number = figure.kind != DATE and figure.value / figure.factor == other.value / other.factor
+            if _sort(figure) == _sort(other) or same_number:
+                return figure, other
+    return None
+
+
+def _sort(figure: Figure) -> str:
+    return DATE if figure.is_year else "time" if figure.kind == "months" else figure.kind
+
+
+def respell(passage: str, claim: str) -> str:
+    """The passage with the claim's spelling of each equal figure, since models read 5천만 as denying 5,000만."""
+    claimed = find_figures(claim)
+    for stated in reversed(find_figures(passage) if claimed else ()):
+        same = next((each for each in claimed if each.equals(stated) and not (each.is_year or each.is_article)), None)
+        if same and not stated.is_article and _core(same.text) != _core(stated.text):
+            passage = passage[: stated.start] + same.text + passage[stated.end :]
+    return passage
+
+
+def _core(written: str) -> str:
+    return re.sub(r"[ -]|s$", "", written.lower())

@@ -1,0 +1,323 @@
+"""The words that carry a text's content, reduced so that their forms match."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+from citeproof._text.korean import is_ending
+from citeproof_judgment.language.figures import DATE, find_figures
+
+STOP_WORDS = frozenset(
+    [
+        "a",
+        "an",
+        "the",
+        "and",
+        "or",
+        "but",
+        "if",
+        "of",
+        "to",
+        "in",
+        "on",
+        "at",
+        "by",
+        "for",
+        "from",
+        "with",
+        "as",
+        "into",
+        "onto",
+        "over",
+        "under",
+        "about",
+        "than",
+        "then",
+        "so",
+        "that",
+        "this",
+        "these",
+        "those",
+        "there",
+        "here",
+        "it",
+        "its",
+        "he",
+        "him",
+        "his",
+        "she",
+        "her",
+        "hers",
+        "they",
+        "them",
+        "their",
+        "we",
+        "us",
+        "our",
+        "you",
+        "your",
+        "i",
+        "me",
+        "my",
+        "who",
+        "whom",
+        "whose",
+        "which",
+        "what",
+        "when",
+        "where",
+        "while",
+        "how",
+        "why",
+        "is",
+        "are",
+        "was",
+        "were",
+        "be",
+        "been",
+        "being",
+        "am",
+        "has",
+        "have",
+        "had",
+        "having",
+        "do",
+        "does",
+        "did",
+        "done",
+        "will",
+        "would",
+        "shall",
+        "should",
+        "can",
+        "could",
+        "may",
+        "might",
+        "must",
+        "not",
+        "no",
+        "nor",
+        "also",
+        "both",
+        "each",
+        "such",
+        "some",
+        "any",
+        "other",
+        "only",
+        "very",
+        "s",
+        "t",
+        "one",
+        "however",
+        "additionally",
+        "furthermore",
+        "moreover",
+        "including",
+        "include",
+        "includes",
+        "said",
+        "wherein",
+        "thereof",
+        "comprising",
+    ]
+)
+# The commonest words of French, German, Spanish, Portuguese, Italian, Dutch, Indonesian and Vietnamese.
+_FOREIGN = frozenset(
+    [
+        "le",
+        "la",
+        "les",
+        "des",
+        "du",
+        "de",
+        "et",
+        "est",
+        "une",
+        "un",
+        "en",
+        "dans",
+        "pour",
+        "par",
+        "sur",
+        "qui",
+        "été",
+        "der",
+        "die",
+        "das",
+        "und",
+        "ist",
+        "von",
+        "mit",
+        "den",
+        "dem",
+        "ein",
+        "eine",
+        "im",
+        "wurde",
+        "nicht",
+        "für",
+        "auf",
+        "el",
+        "los",
+        "las",
+        "y",
+        "es",
+        "del",
+        "que",
+        "por",
+        "con",
+        "una",
+        "para",
+        "fue",
+        "se",
+        "os",
+        "em",
+        "não",
+        "uma",
+        "com",
+        "foi",
+        "da",
+        "il",
+        "di",
+        "che",
+        "è",
+        "della",
+        "nel",
+        "het",
+        "een",
+        "van",
+        "zijn",
+        "yang",
+        "dan",
+        "untuk",
+        "và",
+        "của",
+        "là",
+        "được",
+    ]
+)
+_WORD = re.compile(r"(?P<korean>[가-힣]++)|(?P<han>[ぁ-ヿ一-鿿]++)|[^\W\d_가-힣ぁ-ヿ一-鿿][^\W_가-힣ぁ-ヿ一-鿿]*+")
+_KOREAN_VERB = re.compile(
+    r"(?<=..)(?:하|한|할|함|합|해|했|되|된|될|됨|됩|돼|됐|시키|시킨|시켜|적)[가-힣]*+$"
+    r"|(?<=.)(?:습니다|는다|[었았였겠][가-힣]++|[어아에예]요|지만|으며|다)$"
+)
+_KOREAN_STOP_WORDS = frozenset(
+    [
+        "그",
+        "이",
+        "저",
+        "것",
+        "수",
+        "등",
+        "및",
+        "또한",
+        "그리고",
+        "하지만",
+        "상기",
+        "있",
+        "없",
+        "있는",
+        "하는",
+        "한",
+        "않",
+        "않는",
+        "위한",
+        "위해",
+        "대한",
+        "때",
+    ]
+)
+_CAPITALISED = re.compile(r"(?<![^\W가-힣])(?:[A-ZÀ-Þ]|[a-z]+[A-Z])[^\W_가-힣]*+")
+_NEGATION = re.compile(
+    r"\b(?:not(?! only)|no(?!\. ?\d)|never|none|neither|nor|cannot|without|exclud\w+|lacks?|unable)\b|n['’]t\b"
+    r"|않|없|아[니닌닙님]|못[하한할했합해 ]|(?<!\w)안 |불가|제외|금지",
+    re.IGNORECASE,
+)
+_stemmer, _stemming = Stemmer.Stemmer("english"), threading.Lock()
+
+
+def terms(text: str) -> list[str]:
+    """In order: stems, pairs of Korean, Chinese or Japanese characters, and then figures by value."""
+    found: list[str] = []
+    text = unicodedata.normalize("NFKC", text)
+    figures = find_figures(text)
+    for figure in figures:
+        text = text[: figure.start] + " " * len(figure.text) + text[figure.end :]
+    for word in _WORD.finditer(text):
+        # A particle may follow a number or a Latin word.
+        if not (word["korean"] and is_ending(word[0])):
+            found += _reduced(word[0], word.lastgroup)
+    for figure in figures:
+        if figure.kind == DATE:
+            found += [f"{mark}{part}" for mark, part in zip(("#", "#m", "#d"), figure.date, strict=True) if part]
+        elif not figure.is_article:
+            found.append(f"#{figure.value.normalize():f}")
+    return found
+
+
+@lru_cache(maxsize=65_536)
+def _reduced(word: str, script: str | None) -> tuple[str, ...]:
+    if script == "korean":
+        word = _korean_stem(word)
+        if word in _KOREAN_STOP_WORDS:
+            return ()
+    if script:
+        return tuple(word[at : at + 2] for at in range(max(len(word) - 1, 1)))
+    word = "".join(each for each in unicodedata.normalize("NFKD", word.lower()) if not unicodedata.combining(each))
+    if word in STOP_WORDS:
+        return ()
+    with _stemming:
+        return (_stemmer.stemWord(word),)
+
+
+def _korean_stem(word: str) -> str:
+    if (stem := _KOREAN_VERB.sub("", word)) != word:
+        return stem
+    cuts = range(2 if len(word) > 2 or word[-1] not in "은는을를의에" else 1, min(len(word), 20))
+    return next((word[:cut] for cut in cuts if is_ending(word[cut:], word[cut - 1])), word)
+
+
+def names(text: str) -> dict[str, str]:
+    """Words written with a capital, by their terms. A first word counts only if the next has a capital too."""
+    words = list(_CAPITALISED.finditer(text))
+    opens = bool(words) and not text[: words[0].start()].strip("\"'“‘( ") and words[0][0][1:].islower()
+    if opens and is_latin(text) and not (len(words) > 1 and words[1].start() == words[0].end() + 1):
+        words = words[1:]
+    in_figure = {at for figure in find_figures(text) for at in range(figure.start, figure.end)}
+    return {term: word[0] for word in words if word.start() not in in_figure for term in _reduced(word[0], None)}
+
+
+def is_negated(text: str) -> bool:
+    return bool(_NEGATION.search(text))
+
+
+def is_latin(text: str) -> bool:
+    return script_of(text) == "latin"
+
+
+def script_of(text: str) -> str:
+    """ "korean", "han", "latin" or "other", by the count of words. Korean is full of Latin terms, so it weighs more."""
+    counts = dict.fromkeys(("latin", "korean", "han", "other"), 0)
+    for word in _WORD.finditer(text):
+        if word.lastgroup:
+            counts[word.lastgroup] += 3 if word["korean"] else len(word[0])
+        else:
+            counts["latin" if word[0][0] < "ɐ" else "other"] += 1
+    return max(counts, key=counts.__getitem__)
+
+
+def language_of(text: str) -> str:
+    """ "english", or else as `script_of`, where "latin" is then some other language in that script."""
+    script = script_of(text)
+    if script != "latin":
+        return script
+    words = re.findall(r"[^\W\d_]+", text)
+    return (
+        "latin"
+        if sum(each in _FOREIGN for each in words) > max(sum(each in STOP_WORDS for each in words), 1)
+        else "english"
+    )

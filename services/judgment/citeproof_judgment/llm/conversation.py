@@ -1,0 +1,99 @@
+"""Getting a valid reply from the LLM, through the provider."""
+
+import json
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+from pydantic import ValidationError
+
+from citeproof._errors import CiteproofError
+from citeproof._runtime.peer import Peer
+from citeproof.gateway.v1.analysis_pb2 import ERROR_KIND_BAD_REQUEST, ERROR_KIND_BAD_RESPONSE, ERROR_KIND_REFUSED
+from citeproof.provider.v1.provider_pb2 import ChatMessage, CompleteRequest, CompleteResponse
+from citeproof_judgment.llm import prompts
+from citeproof_judgment.llm.replies import Reply
+from citeproof_judgment.pipeline.judge import JudgeFailed
+
+if TYPE_CHECKING:
+    from citeproof.provider.v1.provider_pb2_grpc import ProviderServiceAsyncStub
+
+Provider: TypeAlias = "Peer[ProviderServiceAsyncStub]"
+ReplyT = TypeVar("ReplyT", bound=Reply)
+# The provider bounds the LLM's own time; this also has to cover the wait for a turn.
+_SECONDS = 2 * 3600
+_ECHOED_CHARACTERS = 2000
+# These may be the fault of one prompt, and the next may fare better.
+_OF_ONE_PROMPT = (ERROR_KIND_BAD_REQUEST, ERROR_KIND_BAD_RESPONSE, ERROR_KIND_REFUSED)
+
+
+class Conversation:
+    """All of one request's calls, and what they cost."""
+
+    def __init__(self, provider: Provider, call_id: str) -> None:
+        self._provider = provider
+        self._call_id = call_id
+        # Once the endpoint is found to be down, no later step waits for it again.
+        self._outage = ""
+        self.model = ""
+        self.cost_usd: float | None = None
+
+    async def ask(
+        self,
+        task: str,
+        given: object,
+        shape: type[ReplyT],
+        fault: Callable[[ReplyT], str] = lambda _: "",
+        gap: Callable[[ReplyT], str] = lambda _: "",
+    ) -> ReplyT:
+        """Asks once more after a reply with a `fault` or a `gap`. A second gap is let pass; a second fault is not."""
+        schema = json.dumps(shape.model_json_schema(), separators=(",", ":"))
+        messages = [
+            ChatMessage(role="system", content=task + prompts.SHAPE.format(schema=schema)),
+            ChatMessage(role="user", content=json.dumps(given, ensure_ascii=False)),
+        ]
+        usable, problem = None, ""
+        for _ in range(2):
+            response = await self._complete(CompleteRequest(messages=messages, schema=schema, call_id=self._call_id))
+            reply = _parsed(response, shape)
+            if isinstance(reply, str):
+                problem = reply
+            elif not (problem := fault(reply)):
+                usable = reply
+                if not (problem := gap(reply)):
+                    break
+            messages += [
+                ChatMessage(role="assistant", content=response.text[:_ECHOED_CHARACTERS] or "…"),
+                ChatMessage(role="user", content=prompts.AGAIN.format(problem=problem)),
+            ]
+        if usable is None:
+            raise JudgeFailed(f"The LLM's reply could not be used, twice: {problem}.")
+        return usable
+
+    async def _complete(self, request: CompleteRequest) -> CompleteResponse:
+        if self._outage:
+            raise JudgeFailed(self._outage)
+        try:
+            response = await self._provider.call(self._provider.rpc.Complete, request, _SECONDS)
+        except CiteproofError as error:
+            self._outage = f"The LLM could not be asked: {error}"
+            raise JudgeFailed(self._outage) from None
+        self.model = response.model
+        if response.HasField("cost_usd"):
+            self.cost_usd = round((self.cost_usd or 0) + response.cost_usd, 8)
+        if response.HasField("failure"):
+            message = f"The LLM failed: {response.failure.message.rstrip('.')}."
+            self._outage = "" if response.failure.kind in _OF_ONE_PROMPT else message
+            raise JudgeFailed(message)
+        return response
+
+
+def _parsed(response: CompleteResponse, shape: type[ReplyT]) -> ReplyT | str:
+    """The reply, or what is wrong with it. Words or a code fence around the object are let pass."""
+    text = response.text
+    try:
+        return shape.model_validate_json(text[max(text.find("{"), 0) : text.rfind("}") + 1])
+    except ValidationError as error:
+        first = error.errors()[0]
+        if response.cut_short:
+            return "it was cut short"
+        return f"{'.'.join(map(str, first['loc']))}: {first['msg']}" if first["loc"] else "it is not a JSON object"

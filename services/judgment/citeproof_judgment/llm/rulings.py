@@ -1,0 +1,82 @@
+"""From the LLM's decisions to rulings. Nothing passes on its word alone."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from citeproof._errors import quoted
+from citeproof_judgment.language.terms import language_of
+from citeproof_judgment.llm import replies
+from citeproof_judgment.llm.quotations import locate
+from citeproof_judgment.pipeline.case import CONTRADICTED, ENTAIL, NOT_FOUND, PARTIAL, Case, Feature, Ruling, Source
+from citeproof_judgment.pipeline.checks import OVERSTATED, shared_wording
+
+_STATUSES = {"FULL": ENTAIL, "PARTIAL": PARTIAL, "CONTRADICTS": CONTRADICTED, "NONE": NOT_FOUND}
+_EVEN = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A sentence as the LLM is shown it: with its neighbours."""
+
+    id: str
+    source: Source
+    numbers: range
+    relevance: float
+
+    @classmethod
+    def around(cls, passage_id: str, source: Source, number: int, relevance: float) -> "Passage":
+        return cls(passage_id, source, range(max(number - 1, 0), min(number + 2, len(source.index))), relevance)
+
+    @property
+    def sentences(self) -> list[str]:
+        return [self.source.index.texts[each] for each in self.numbers]
+
+    def shown(self) -> dict[str, str]:
+        return {"passage": self.id, "document": self.source.label, "text": " ".join(self.sentences)}
+
+
+def rule(
+    case: Case,
+    feature: Feature,
+    decided: Iterable[tuple[Passage, replies.Decision]],
+    overall: replies.Status | replies.DecidedFeature | None,
+) -> None:
+    confidence = overall.confidence if overall else _EVEN
+    supporting = [(passage, decision) for passage, decision in decided if decision.support != "NONE"]
+    rulings = [each for pair in supporting if (each := _ruling(case, feature, *pair, confidence))]
+    case.rulings += [
+        *rulings,
+        Ruling(feature=feature, status=NOT_FOUND, evidence=[], likelihood=min(confidence, OVERSTATED)),
+    ]
+    # Parts add up only if none of them was invented. Two references together disclose no feature of a patent.
+    if overall and overall.status == "FULL" and len(rulings) == len(supporting) and case.status(feature) == PARTIAL:
+        parts = case.passed(feature)
+        evidence = list(dict.fromkeys(each for part in parts for each in part.evidence))
+        joint = Ruling(feature=feature, status=ENTAIL, evidence=evidence, likelihood=max(confidence, _EVEN))
+        if len(parts) > 1 and len(evidence) > 1 and not (case.is_patent and len(joint.sources) > 1):
+            case.rulings.append(joint)
+
+
+def _ruling(
+    case: Case, feature: Feature, passage: Passage, decision: replies.Decision, confidence: float
+) -> Ruling | None:
+    source, shown = passage.source, " ".join(passage.sentences)
+    if not (found := locate(decision.quote, passage.sentences)):
+        case.warn(feature, source, f"The LLM's quotation is not in its passage, so it failed: {quoted(decision.quote)}")
+        return None
+    # A quotation is widened to whole sentences, so that no "not" can be cut off.
+    evidence = [case.note(feature, source, passage.numbers[each], passage.relevance) for each in found]
+    if language_of(feature.reading) == language_of(shown) and not shared_wording(case.claim, shown):
+        case.warn(
+            feature, source, f"The LLM's quotation does not bear on the claim, so it failed: {quoted(decision.quote)}"
+        )
+        return None
+    status = _STATUSES[decision.support]
+    likelihood = max(confidence, _EVEN) if status == ENTAIL else min(confidence, OVERSTATED)
+    return Ruling(
+        feature=feature,
+        status=status,
+        evidence=evidence,
+        likelihood=likelihood,
+        is_explicit=decision.match == "EXPLICIT",
+    )

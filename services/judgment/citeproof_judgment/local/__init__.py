@@ -1,0 +1,1 @@
+"""The judge that needs no key: inference models, weighed with what code can count."""

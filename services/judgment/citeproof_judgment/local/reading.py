@@ -1,0 +1,94 @@
+"""Reading a passage for a text: what the models make of it, and what code can count."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Protocol
+
+from citeproof_judgment.language.clauses import as_sentence
+from citeproof_judgment.language.figures import conflict, find_figures, respell, unstated
+from citeproof_judgment.language.terms import language_of, names, terms
+from citeproof_judgment.models import catalog
+from citeproof_judgment.models.runtime import Floats, Inference
+from citeproof_judgment.pipeline.search import COVER_WORDS, Matches
+
+_MOST_NAMES, _MOST_FIGURES = 3, 2
+
+
+class Models(Protocol):
+    async def infer(self, model: catalog.Model, premise: str, hypothesis: str) -> Inference: ...
+
+    async def embed(self, texts: Sequence[str]) -> Floats: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Panel:
+    """The models that read a language, whose opinions are averaged."""
+
+    name: str
+    models: tuple[catalog.Model, ...]
+    # The longest passage that they read well, in words.
+    words: int
+    # How many sentences are tried one at a time.
+    tries: int
+
+
+ENGLISH = Panel(name="english", models=(catalog.ENGLISH,), words=COVER_WORDS, tries=1)
+MULTILINGUAL = Panel(name="multilingual", models=(catalog.MULTILINGUAL, catalog.SECOND_OPINION), words=60, tries=2)
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """Sentences of one document."""
+
+    matches: Matches
+    numbers: Sequence[int]
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.matches.index.texts[each] for each in sorted(self.numbers)]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    panel: Panel
+    excerpts: Sequence[Excerpt]
+    signals: dict[str, float]
+    # That of the panel's first model.
+    state: Floats
+
+    def with_alone(self, entailment: float) -> "Reading":
+        """`entailment` is that of the best single sentence, which often reads more clearly than several joined."""
+        more = {"alone": entailment, "strongest": max(entailment, self.signals["entailment"])}
+        return replace(self, signals=self.signals | more)
+
+
+def panel_for(text: str, found: Sequence[Matches]) -> Panel:
+    nearest = " ".join(each.index.texts[number] for each in found for number in each.best(3))
+    return ENGLISH if language_of(text) == language_of(nearest) == "english" else MULTILINGUAL
+
+
+async def read(text: str, excerpts: Sequence[Excerpt], panel: Panel, models: Models) -> Reading:
+    premise = respell(" ".join(as_sentence(each) for excerpt in excerpts for each in excerpt.texts), text)
+    opinions = [await models.infer(model, premise, text) for model in panel.models]
+    signals = {
+        "entailment": fmean(each.entailment for each in opinions),
+        "contradiction": fmean(each.contradiction for each in opinions),
+    }
+    return Reading(panel, excerpts, signals | await asyncio.to_thread(_counted, text, excerpts), opinions[0].state)
+
+
+def _counted(text: str, excerpts: Sequence[Excerpt]) -> dict[str, float]:
+    passage = "\n".join(each for excerpt in excerpts for each in excerpt.texts)
+    nearest = max(excerpts, key=lambda each: each.matches.relevance[list(each.numbers)].max())
+    best = max(nearest.numbers, key=lambda number: nearest.matches.relevance[number])
+    held, unquoted = set(terms(passage)), unstated(text, find_figures(passage))
+    everywhere = [figure for each in excerpts for figure in each.matches.index.figures]
+    return {
+        "relevance": float(nearest.matches.relevance[best]),
+        "names_unquoted": min(len(names(text).keys() - held), _MOST_NAMES),
+        "figure_unquoted": bool(unquoted),
+        "figures_absent": min(len(unstated(text, everywhere)), _MOST_FIGURES) if unquoted else 0,
+        "figure_replaced": bool(unquoted and conflict(text, nearest.matches.index.texts[best])),
+    }

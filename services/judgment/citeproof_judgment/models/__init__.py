@@ -1,0 +1,1 @@
+"""The local judge's models: where they come from, and how they are run."""

@@ -1,0 +1,111 @@
+"""The two networks, as ONNX graphs: DeBERTa-v3 for inference, and BERT for sentence vectors.
+
+The models are published as weights alone, and building their graphs here spares users an install of torch.
+"""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto
+from safetensors import safe_open
+
+from citeproof_judgment.models.graph import WEIGHTS_FILE, Floats, Graph
+
+Config = Mapping[str, Any]
+
+
+def build(config: Config, checkpoint: Path, folder: Path) -> None:
+    with safe_open(checkpoint, "numpy") as weights, (folder / WEIGHTS_FILE).open("wb") as data:
+        graph = Graph(weights, data, config["layer_norm_eps"])
+        graph.save(folder, _NETWORKS[config["model_type"]](graph, config))
+
+
+def _deberta(graph: Graph, config: Config) -> list[str]:
+    """Logits for one unpadded pair of texts, and each token's state two thirds of the way up.
+
+    Besides the tokens, it takes what `runtime.relative_positions` gives.
+    """
+    heads, width, depth = config["num_attention_heads"], config["hidden_size"], config["num_hidden_layers"]
+    scale = float((3 * width // heads) ** -0.5)
+    tokens = graph.input("tokens", TensorProto.INT64, "length")
+    buckets = graph.input("buckets", TensorProto.INT32, "length", "length")
+    first, last = graph.input("first", TensorProto.INT64, 1), graph.input("last", TensorProto.INT64, 1)
+    per_head = graph.integers(heads, 1, 1)
+    forward, backward = (graph.op("Expand", each, per_head) for each in (buckets, graph.transpose(buckets, 1, 0)))
+    distances = _distance_vectors(graph)
+
+    def by_head(value: str) -> str:
+        return graph.transpose(graph.reshape(value, 0, heads, -1), 1, 0, 2)
+
+    def by_distance(content: str, layer: str, factor: float, index: str) -> str:
+        # These products do not depend on the text, so they are made once, here.
+        projected = (distances @ graph.weight(f"{layer}.weight").T + graph.weight(f"{layer}.bias")) * np.float32(factor)
+        table = graph.constant(projected.reshape(len(distances), heads, -1).transpose(1, 2, 0))
+        in_reach = graph.op("Slice", table, first, last, graph.integers(2))
+        return graph.op("GatherElements", graph.op("MatMul", content, in_reach), index, axis=2)
+
+    hidden = graph.normalize(
+        graph.look_up("deberta.embeddings.word_embeddings", tokens), "deberta.embeddings.LayerNorm"
+    )
+    states = []
+    for number in range(depth):
+        layer = f"deberta.encoder.layer.{number}"
+        to_query, to_key, to_value = (f"{layer}.attention.self.{each}_proj" for each in ("query", "key", "value"))
+        query, key = by_head(graph.fast_linear(hidden, to_query, scale)), by_head(graph.fast_linear(hidden, to_key))
+        scores = graph.op(
+            "Sum",
+            graph.op("MatMul", query, graph.transpose(key, 0, 2, 1)),
+            by_distance(query, to_key, 1.0, forward),
+            graph.transpose(by_distance(key, to_query, scale, backward), 0, 2, 1),
+        )
+        mixed = graph.op("MatMul", graph.op("Softmax", scores), by_head(graph.fast_linear(hidden, to_value)))
+        attended = graph.reshape(graph.transpose(mixed, 1, 0, 2), 0, width)
+        if number == depth - 1:  # the classifier reads the first token alone
+            attended, hidden = (graph.op("Gather", each, graph.integers(0)) for each in (attended, hidden))
+        hidden = graph.finish_layer(attended, hidden, layer)
+        states.append(hidden)
+    return [
+        graph.linear(graph.op("Gelu", graph.linear(hidden, "pooler.dense")), "classifier"),
+        states[depth * 2 // 3 - 1],
+    ]
+
+
+def _distance_vectors(graph: Graph) -> Floats:
+    vectors = graph.weight("deberta.encoder.rel_embeddings.weight")
+    centred = vectors - vectors.mean(axis=1, keepdims=True)
+    scaled = centred / np.sqrt(centred.var(axis=1, keepdims=True) + graph.epsilon)
+    gain, bias = (graph.weight(f"deberta.encoder.LayerNorm.{part}") for part in ("weight", "bias"))
+    return np.asarray(scaled * gain + bias, dtype=np.float32)
+
+
+def _bert(graph: Graph, config: Config) -> list[str]:
+    """Unit vectors, by mean pooling, for a padded batch of texts. `mask` is 1 for a token and 0 for padding."""
+    heads, width = config["num_attention_heads"], config["hidden_size"]
+    tokens = graph.input("tokens", TensorProto.INT64, "texts", "length")
+    places = graph.input("places", TensorProto.INT64, "length")
+    mask = graph.input("mask", TensorProto.FLOAT, "texts", "length")
+    unseen = graph.reshape(graph.op("Log", mask), 0, 1, 1, -1)
+    hidden = graph.op(
+        "Sum",
+        graph.look_up("embeddings.word_embeddings", tokens),
+        graph.look_up("embeddings.position_embeddings", places),
+        graph.constant(graph.weight("embeddings.token_type_embeddings.weight")[0]),
+    )
+    hidden = graph.normalize(hidden, "embeddings.LayerNorm")
+    for number in range(config["num_hidden_layers"]):
+        layer = f"encoder.layer.{number}"
+        query, key, value = (
+            graph.reshape(graph.fast_linear(hidden, f"{layer}.attention.self.{each}", scale), 0, 0, heads, -1)
+            for each, scale in (("query", float((width // heads) ** -0.5)), ("key", 1.0), ("value", 1.0))
+        )
+        scores = graph.op("MatMul", graph.transpose(query, 0, 2, 1, 3), graph.transpose(key, 0, 2, 3, 1))
+        attention = graph.op("Softmax", graph.op("Add", scores, unseen))
+        mixed = graph.op("MatMul", attention, graph.transpose(value, 0, 2, 1, 3))
+        hidden = graph.finish_layer(graph.reshape(graph.transpose(mixed, 0, 2, 1, 3), 0, 0, width), hidden, layer)
+    summed = graph.op("MatMul", graph.reshape(mask, 0, 1, -1), hidden)
+    return [graph.op("LpNormalization", graph.reshape(summed, 0, width))]
+
+
+_NETWORKS: dict[str, Callable[[Graph, Config], list[str]]] = {"deberta-v2": _deberta, "bert": _bert}

@@ -1,0 +1,69 @@
+"""The models, pinned by revision and by the digests of their files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+CONFIG, TOKENIZER, CHECKPOINT = "config.json", "tokenizer.json", "model.safetensors"
+# What is built from the checkpoint.
+GRAPH_FILE = "model.onnx"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model:
+    repository: str
+    revision: str
+    purpose: str
+    download_bytes: int
+    # SHA-256, by file name.
+    digests: Mapping[str, str] = field(hash=False)
+
+    @property
+    def name(self) -> str:
+        return self.repository.partition("/")[2]
+
+
+ENGLISH = Model(
+    repository="MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
+    revision="b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+    purpose="judges English",
+    download_bytes=878_832_551,
+    digests={
+        CONFIG: "7f9d420b616691c5b575bab8839719aefbddc656d8e1316519414b097ce43e3d",
+        TOKENIZER: "7aa118770f066a74530d161c7d0b994d0629cc0ff3a0df213f184192773f960a",
+        CHECKPOINT: "c03cd208bf920b4fbbb182a0535859a566e8acc3477d2b536bf87b769978524b",
+    },
+)
+MULTILINGUAL = Model(
+    repository="MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
+    revision="8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
+    purpose="judges Korean and other languages",
+    download_bytes=573_984_508,
+    digests={
+        CONFIG: "4e4430c95100d613df80fa01276f231931e1b535557cf62fbb3cc50323e50cca",
+        TOKENIZER: "3aca3ce69a0a35aeb144a52c4f1d41c4246b8785f8f398315cc8fb6b24057810",
+        CHECKPOINT: "65af59b1ff4450b09ecbf13ca35c840dbf038b26ff8e10e5ea89ca724828ed1e",
+    },
+)
+SECOND_OPINION = Model(
+    repository="MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+    revision="b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+    purpose="gives a second opinion",
+    download_bytes=573_969_290,
+    digests={
+        CONFIG: "bc7b85f164a17c1b007d87fb99d3676f4a4d2e6511d2288dd3f5334dc0f34e6b",
+        TOKENIZER: "e23095eb61ba944c7be3a5d3e8ec19e37ce7ced0daa03550bde03e83c21b3f8a",
+        CHECKPOINT: "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541",
+    },
+)
+EMBEDDING = Model(
+    repository="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    purpose="finds passages by meaning",
+    download_bytes=479_723_763,
+    digests={
+        CONFIG: "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e",
+        TOKENIZER: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+        CHECKPOINT: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    },
+)
+MODELS = (EMBEDDING, ENGLISH, MULTILINGUAL, SECOND_OPINION)

@@ -1,0 +1,131 @@
+"""Writing an ONNX graph whose weights come, one tensor at a time, from a safetensors file."""
+
+from collections.abc import Sequence
+from functools import reduce
+from itertools import count
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+from citeproof_judgment.models.catalog import GRAPH_FILE
+
+WEIGHTS_FILE = "model.data"
+# onnxruntime maps aligned tensors instead of reading them, so unused rows of a vocabulary cost no memory.
+_ALIGNMENT = 1 << 16
+_OPSET = 20
+_IR_VERSION = 10
+
+_RUNTIME_DOMAIN = "com.microsoft"
+# Seven bits: with eight, sums overflow on x86 processors that lack VNNI.
+_LARGEST_WEIGHT = np.float32(63)
+_TINY = np.float32(1e-12)
+# A Hadamard matrix of order 64, scaled to be orthonormal.
+_ROTATION = (reduce(np.kron, [np.array([[1, 1], [1, -1]])] * 6) / 8).astype(np.float32)
+
+Floats = NDArray[np.float32]
+
+
+class Graph:
+    """Values are known by name. `checkpoint` is an open safetensors file, and `data` receives the large tensors."""
+
+    def __init__(self, checkpoint: Any, data: BinaryIO, epsilon: float) -> None:
+        self._checkpoint = checkpoint
+        self._data = data
+        self.epsilon = epsilon
+        self._names = (f"v{number}" for number in count())
+        self._nodes: list[onnx.NodeProto] = []
+        self._inputs: list[onnx.ValueInfoProto] = []
+        self._constants: list[TensorProto] = []
+        self._levelled: dict[str, tuple[str, str]] = {}
+
+    def weight(self, name: str) -> Floats:
+        return np.asarray(self._checkpoint.get_tensor(name), dtype=np.float32)
+
+    def input(self, name: str, element: int, *shape: str | int) -> str:
+        self._inputs.append(helper.make_tensor_value_info(name, element, shape))
+        return name
+
+    def constant(self, array: NDArray[Any]) -> str:
+        name = next(self._names)
+        if array.nbytes < _ALIGNMENT:
+            self._constants.append(numpy_helper.from_array(array, name))
+            return name
+        self._data.write(bytes(-self._data.tell() % _ALIGNMENT))
+        tensor = TensorProto(name=name, dims=array.shape, data_type=helper.np_dtype_to_tensor_dtype(array.dtype))
+        tensor.data_location = TensorProto.EXTERNAL
+        for key, value in (("location", WEIGHTS_FILE), ("offset", self._data.tell()), ("length", array.nbytes)):
+            tensor.external_data.add(key=key, value=str(value))
+        self._data.write(np.ascontiguousarray(array).data)
+        self._constants.append(tensor)
+        return name
+
+    def integers(self, *values: int) -> str:
+        return self.constant(np.array(values, dtype=np.int64))
+
+    def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
+        name = next(self._names)
+        self._nodes.append(helper.make_node(kind, inputs, [name], **attributes))
+        return name
+
+    def look_up(self, table: str, rows: str) -> str:
+        """Rows of an embedding table, which stays in the precision that it was published in."""
+        found = self.op("Gather", self.constant(self._checkpoint.get_tensor(f"{table}.weight")), rows)
+        return self.op("Cast", found, to=TensorProto.FLOAT)
+
+    def linear(self, value: str, layer: str, scale: float = 1.0) -> str:
+        product = self.op("MatMul", value, self.constant(self.weight(f"{layer}.weight").T * np.float32(scale)))
+        return self.op("Add", product, self.constant(self.weight(f"{layer}.bias") * np.float32(scale)))
+
+    def fast_linear(self, value: str, layer: str, scale: float = 1.0) -> str:
+        """`linear` in 8-bit integers, which is over twice as fast and a quarter the size.
+
+        Plain quantisation ruins these models, since a few channels dwarf the others. So inputs and weights are
+        first turned by one rotation, which spreads those channels out and leaves their product as it was.
+        """
+        weights = self.weight(f"{layer}.weight") * np.float32(scale)
+        turned = (weights.reshape(-1, len(_ROTATION)) @ _ROTATION).reshape(weights.shape).T
+        steps = np.maximum(np.abs(turned).max(axis=0), _TINY) / _LARGEST_WEIGHT
+        if value not in self._levelled:
+            self._levelled[value] = self._level(value)
+        levelled, peaks = self._levelled[value]
+        rounded = self.constant(np.rint(turned / steps).astype(np.int8))
+        product = self.op("DynamicQuantizeMatMul", levelled, rounded, self.constant(steps), domain=_RUNTIME_DOMAIN)
+        bias = self.constant(self.weight(f"{layer}.bias") * np.float32(scale))
+        return self.op("Add", self.op("Mul", product, peaks), bias)
+
+    def _level(self, value: str) -> tuple[str, str]:
+        """The rotated input with each token scaled to a peak of 1, and those peaks."""
+        blocks = self.op("MatMul", self.reshape(value, -1, len(_ROTATION)), self.constant(_ROTATION))
+        turned = self.op("Reshape", blocks, self.op("Shape", value))
+        peaks = self.op("ReduceMax", self.op("Abs", turned), self.integers(-1))
+        peaks = self.op("Max", peaks, self.constant(np.array(_TINY)))
+        return self.op("Div", turned, peaks), peaks
+
+    def normalize(self, value: str, layer: str) -> str:
+        gain, bias = (self.constant(self.weight(f"{layer}.{part}")) for part in ("weight", "bias"))
+        return self.op("LayerNormalization", value, gain, bias, epsilon=self.epsilon)
+
+    def reshape(self, value: str, *shape: int) -> str:
+        return self.op("Reshape", value, self.integers(*shape))
+
+    def transpose(self, value: str, *order: int) -> str:
+        return self.op("Transpose", value, perm=order)
+
+    def finish_layer(self, attended: str, before: str, layer: str) -> str:
+        """What follows attention in a layer of BERT and of DeBERTa alike."""
+        summed = self.op("Add", self.fast_linear(attended, f"{layer}.attention.output.dense"), before)
+        hidden = self.normalize(summed, f"{layer}.attention.output.LayerNorm")
+        widened = self.op("Gelu", self.fast_linear(hidden, f"{layer}.intermediate.dense"))
+        summed = self.op("Add", self.fast_linear(widened, f"{layer}.output.dense"), hidden)
+        return self.normalize(summed, f"{layer}.output.LayerNorm")
+
+    def save(self, folder: Path, matrices: Sequence[str]) -> None:
+        outputs = [helper.make_tensor_value_info(each, TensorProto.FLOAT, [None, None]) for each in matrices]
+        graph = helper.make_graph(self._nodes, "citeproof", self._inputs, outputs, self._constants)
+        opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid(_RUNTIME_DOMAIN, 1)]
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
+        (folder / GRAPH_FILE).write_bytes(model.SerializeToString())

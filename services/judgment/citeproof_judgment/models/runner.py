@@ -1,0 +1,100 @@
+"""The models as the service uses them: fetched when first needed, and run one pass at a time."""
+
+import asyncio
+import logging
+import os
+import threading
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from citeproof.gateway.v1.judgment_pb2 import LocalModel
+from citeproof_judgment.models.catalog import EMBEDDING, MODELS, Model
+from citeproof_judgment.models.runtime import Classifier, Encoder, Floats, Inference
+from citeproof_judgment.models.store import Store
+
+NetworkT = TypeVar("NetworkT", Classifier, Encoder)
+# More threads than this make one pass no faster.
+_MOST_THREADS = 8
+_REMEMBERED = 2048
+_REPORT_SECONDS = 0.25
+_log = logging.getLogger(__name__)
+
+
+class Runner:
+    """Each caller has one pass waiting at most, so a short judgment takes turns with a long one."""
+
+    def __init__(self, store: Store, threads: int = 0) -> None:
+        self._store = store
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._threads = threads or min(cores, _MOST_THREADS)
+        self._passes = ThreadPoolExecutor(1, thread_name_prefix="passes")
+        # Apart from the passes, so that a download holds up only those who need it.
+        self._loading = {model: ThreadPoolExecutor(1, thread_name_prefix="loading") for model in MODELS}
+        self._classifiers: dict[Model, Classifier] = {}
+        self._encoders: dict[Model, Encoder] = {}
+        self._fetched = dict.fromkeys(MODELS, 0)
+        self._closed = threading.Event()
+        # Engines repeat one another, and later steps repeat earlier ones.
+        self._infer = lru_cache(_REMEMBERED)(Classifier.infer)
+        self._embed = lru_cache(_REMEMBERED // 16)(Encoder.embed)
+
+    def close(self) -> None:
+        self._closed.set()
+        for executor in (self._passes, *self._loading.values()):
+            executor.shutdown(wait=False, cancel_futures=True)
+
+    def has_all(self) -> bool:
+        return all(map(self._store.is_here, MODELS))
+
+    async def infer(self, model: Model, premise: str, hypothesis: str) -> Inference:
+        classifier = await self._network(model, Classifier, self._classifiers)
+        return await asyncio.wrap_future(self._passes.submit(self._infer, classifier, premise, hypothesis))
+
+    async def embed(self, texts: Sequence[str]) -> Floats:
+        encoder = await self._network(EMBEDDING, Encoder, self._encoders)
+        return await asyncio.wrap_future(self._passes.submit(self._embed, encoder, tuple(texts)))
+
+    async def pull(self) -> AsyncIterator[LocalModel]:
+        for model in MODELS:
+            prepared = asyncio.wrap_future(self._loading[model].submit(self._prepare, model, lambda _: None))
+            while not (await asyncio.wait([prepared], timeout=_REPORT_SECONDS))[0]:
+                yield _described(model, self._fetched[model], ready=False)
+            prepared.result()
+            yield _described(model, model.download_bytes, ready=True)
+
+    async def _network(self, model: Model, kind: type[NetworkT], loaded: dict[Model, NetworkT]) -> NetworkT:
+        def load() -> None:
+            if model not in loaded:
+                loaded[model] = kind(self._prepare(model, _log.warning), self._threads)
+
+        if model not in loaded:
+            await asyncio.wrap_future(self._loading[model].submit(load))
+        return loaded[model]
+
+    def _prepare(self, model: Model, say: Callable[[str], None]) -> Path:
+        tenths = -1
+
+        def on_progress(fetched: int) -> None:
+            nonlocal tenths
+            if self._closed.is_set():
+                raise InterruptedError
+            self._fetched[model] = fetched
+            if (reached := 10 * fetched // model.download_bytes) > tenths:
+                tenths = reached
+                say(f"Fetching {model.name} ({model.download_bytes / 1e6:.0f} MB, once): {10 * tenths}%")
+
+        return self._store.prepare(model, on_progress)
+
+
+def _described(model: Model, fetched: int, *, ready: bool) -> LocalModel:
+    return LocalModel(
+        name=model.repository,
+        revision=model.revision,
+        purpose=model.purpose,
+        size_bytes=model.download_bytes,
+        fetched_bytes=fetched,
+        ready=ready,
+    )

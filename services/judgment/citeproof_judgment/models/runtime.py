@@ -1,0 +1,98 @@
+"""Running the built models. Calls block, and belong on a thread."""
+
+import json
+import math
+import os
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from citeproof_judgment.models.catalog import CONFIG, GRAPH_FILE, TOKENIZER
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
+import onnxruntime
+
+Floats = NDArray[np.float32]
+_MARK = re.compile(r"\[(?=(?:SEP|CLS|PAD|MASK|UNK)\])|<(?=(?:/?s|pad|mask|unk)>)")
+_LONGEST_HYPOTHESIS = 200
+# What the sentence model was trained on.
+_LONGEST_EMBEDDED = 128
+
+
+class Inference(NamedTuple):
+    """What a model makes of a hypothesis, given a premise."""
+
+    # Log-odds, each against the other two readings.
+    entailment: float
+    contradiction: float
+    # The mean state of the hypothesis's tokens in an inner layer, which holds more than the three labels do.
+    state: Floats
+
+
+class _Network:
+    def __init__(self, folder: Path, threads: int) -> None:
+        self._config = json.loads((folder / CONFIG).read_bytes())
+        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        # Each input has its own length, so a plan per shape would only pile up.
+        options.enable_mem_pattern = False
+        # Idle threads would spin, and take the cores that the other models and services need.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        self._session = onnxruntime.InferenceSession(folder / GRAPH_FILE, options, ["CPUExecutionProvider"])
+
+    def tokens(self, text: str) -> list[int]:
+        """With the opening and closing marks. A mark that is written in the text stays text."""
+        inert = _MARK.sub(r"\g<0> ", unicodedata.normalize("NFKC", text))
+        return list(self._tokenizer.encode(inert, padding=None, truncation=None).ids)
+
+    def _run(self, inputs: dict[str, NDArray[Any]]) -> list[Floats]:
+        return [np.asarray(each, dtype=np.float32) for each in self._session.run(None, inputs)]
+
+
+class Classifier(_Network):
+    def infer(self, premise: str, hypothesis: str) -> Inference:
+        *given, separator = self.tokens(premise)
+        asked = [*self.tokens(hypothesis)[1:-1][:_LONGEST_HYPOTHESIS], separator]
+        room = self._config["max_position_embeddings"] - len(asked) - 1
+        tokens = np.array([*given[:room], separator, *asked], dtype=np.int64)
+        [logits], states = self._run({"tokens": tokens, **relative_positions(len(tokens), self._config)})
+        labels = {label.lower(): int(index) for index, label in self._config["id2label"].items()}
+        entailment, contradiction = (
+            float(logits[labels[each]] - np.logaddexp(*np.delete(logits, labels[each])))
+            for each in ("entailment", "contradiction")
+        )
+        return Inference(entailment, contradiction, states[-max(len(asked), 2) : -1].mean(axis=0))
+
+
+def relative_positions(length: int, config: dict[str, Any]) -> dict[str, NDArray[Any]]:
+    """DeBERTa's bucket for each pair of tokens, counted from the `first` that this length reaches."""
+    span, middle = config["position_buckets"], config["position_buckets"] // 2
+    distances = np.arange(1 - length, length)
+    reach = np.log(np.maximum(np.abs(distances), middle) / middle)
+    far = np.ceil(reach / math.log((config["max_position_embeddings"] - 1) / middle) * (middle - 1)) + middle
+    near_or_far = np.where(np.abs(distances) <= middle, distances, far * np.sign(distances))
+    buckets = np.clip(near_or_far + span, 0, 2 * span - 1).astype(np.int32)
+    places = np.arange(length)
+    return {
+        "buckets": (buckets - buckets[0])[places[:, None] - places + length - 1],
+        "first": buckets[:1].astype(np.int64),
+        "last": buckets[-1:].astype(np.int64) + 1,
+    }
+
+
+class Encoder(_Network):
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """A unit vector for each text. They are padded to the longest, so texts of like length run fastest."""
+        rows = [[*opened[: _LONGEST_EMBEDDED - 1], closing] for *opened, closing in map(self.tokens, texts)]
+        tokens = np.zeros((len(rows), max(map(len, rows))), dtype=np.int64)
+        mask = np.zeros(tokens.shape, dtype=np.float32)
+        for index, row in enumerate(rows):
+            tokens[index, : len(row)], mask[index, : len(row)] = row, 1
+        return self._run({"tokens": tokens, "mask": mask, "places": np.arange(tokens.shape[1], dtype=np.int64)})[0]

@@ -1,0 +1,1 @@
+"""Steps A to E, which are the same for every judge."""

@@ -1,0 +1,81 @@
+"""Step E's checks that code can make, whichever judge ruled."""
+
+from citeproof_judgment.language.figures import conflict, find_figures, unstated
+from citeproof_judgment.language.terms import is_negated, language_of, terms
+from citeproof_judgment.pipeline.case import CONTRADICTED, ENTAIL, Case, Ruling
+
+# Shares of a feature's words that its evidence holds.
+_CLOSE_WORDING = 0.75
+_DISTANT_WORDING = 0.4
+# The most that a ruling can score once code or a second reading has found it overstated.
+OVERSTATED = 0.3
+
+
+def check_rulings(case: Case) -> None:
+    check_figures(case)
+    for ruling in case.passed():
+        if ruling.status == ENTAIL:
+            _check_negation(case, ruling)
+            _check_wording(case, ruling)
+        elif ruling.status == CONTRADICTED and case.status(ruling.feature) == ENTAIL:
+            where = ruling.evidence[0].sentence.position
+            case.caution(ruling.feature, ruling.sources[0], f"The passage at {where} seems to say otherwise.")
+
+
+def check_figures(case: Case) -> None:
+    """By value, so that 5천만 is 5,000만 and 1.5 km is 1,500 m."""
+    for ruling in case.passed():
+        if ruling.status != ENTAIL:
+            continue
+        claimed, around = ruling.feature.reading, _with_neighbours(ruling)
+        if not (missing := unstated(claimed, find_figures(around))):
+            continue
+        clash = conflict(claimed, ruling.text)
+        # A year is often worked out from a dateline, and so is only pointed at.
+        if clash and clash[0] in missing and not clash[0].is_year:
+            reason = f"The claim says {clash[0].text} where the source says {clash[1].text}."
+            case.lower(ruling, reason, OVERSTATED)
+        else:
+            listed = ", ".join(each.text for each in missing)
+            case.caution(ruling.feature, ruling.sources[0], f"The evidence does not state {listed} in so many words.")
+
+
+def note_instructions(case: Case) -> None:
+    for source in case.sources:
+        if found := source.index.document.instructions:
+            reason = f"Text at {found[0].position} tells the judge what to answer. It was left out."
+            case.warn(case.features[0], source, reason)
+
+
+def is_close(feature: str, evidence: str) -> bool:
+    return shared_wording(feature, evidence) >= _CLOSE_WORDING
+
+
+def shared_wording(feature: str, evidence: str) -> float:
+    own = set(terms(feature))
+    return len(own & set(terms(evidence))) / len(own) if own else 0
+
+
+def _check_negation(case: Case, ruling: Ruling) -> None:
+    best, negated = ruling.evidence[0], is_negated(ruling.feature.reading)
+    if negated and not is_negated(ruling.text):
+        case.caution(ruling.feature, best.source, "The claim is negative and its evidence is not.")
+    elif is_negated(best.text) and not negated:
+        case.caution(ruling.feature, best.source, "The evidence holds a negation that the claim lacks.")
+
+
+def _check_wording(case: Case, ruling: Ruling) -> None:
+    feature, source = ruling.feature, ruling.sources[0]
+    if ruling.is_explicit and not is_close(feature.reading, ruling.text):
+        ruling.is_explicit = False
+        case.caution(feature, source, "The match was called explicit, but the wording is not close.")
+    elif language_of(feature.reading) != language_of(ruling.text):
+        case.caution(feature, source, "The match is across languages, so its wording could not be compared.")
+    elif shared_wording(feature.reading, ruling.text) < _DISTANT_WORDING:
+        case.caution(feature, source, "The evidence is in other words, and does not say that they mean the same.")
+
+
+def _with_neighbours(ruling: Ruling) -> str:
+    return "\n".join(
+        text for each in ruling.evidence for text in each.source.index.texts[max(each.number - 1, 0) : each.number + 2]
+    )

@@ -1,0 +1,91 @@
+"""Finding the sentences that bear on a text: by words and, given an embedding model, by meaning."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from citeproof_judgment.language.terms import language_of
+from citeproof_judgment.pipeline.case import Source
+from citeproof_judgment.pipeline.index import Embed, Floats, Index
+
+# Of the sentences that share most words, this many are compared by meaning too.
+_SHORTLIST = 24
+# What a sentence is worth to a cover: for words that it adds, for words and meaning alone, and for being next to one
+# of the first two.
+_NEW_WORDS, _WORDS, _MEANING, _ADJACENT = 1.5, 0.25, 0.5, 0.08
+_LEAST_WORTH = 0.25
+_NEARLY = 0.9
+# With a long feature, this fills about half of what an inference model can read.
+COVER_WORDS = 170
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """How well each sentence of one document matches one query."""
+
+    source: Source
+    shares: dict[str, float]
+    words: Floats
+    meaning: Floats
+    # 0 to 1.
+    relevance: Floats
+
+    @property
+    def index(self) -> Index:
+        return self.source.index
+
+    @property
+    def top(self) -> float:
+        return float(self.relevance.max(initial=0))
+
+    def best(self, count: int) -> list[int]:
+        return [int(each) for each in np.argsort(-self.relevance, kind="stable")[:count]]
+
+    def cover(self, most_words: int) -> list[int]:
+        """Sentences that together hold as much of the query as they can, the most telling first.
+
+        After each, the search is for the words that are still missing.
+        """
+        index, missing, chosen = self.index, dict(self.shares), list[int]()
+        worth_alone = _WORDS * self.words + _MEANING * self.meaning
+        is_open = np.ones(len(index), dtype=bool)
+        while is_open.any():
+            worth = worth_alone + _NEW_WORDS * index.by_words(missing)
+            worth[list({near for each in chosen[:2] for near in (each - 1, each + 1) if 0 <= near < len(index)})] += (
+                _ADJACENT
+            )
+            best = int(np.argmax(np.where(is_open, worth, -1)))
+            if chosen and worth[best] < _LEAST_WORTH:
+                break
+            is_open[best] = False
+            if all(index.texts[best] != index.texts[each] for each in chosen):
+                chosen.append(best)
+                is_open &= index.lengths <= most_words - index.lengths[chosen].sum()
+                missing = {term: share for term, share in missing.items() if best not in index.holders(term)}
+        return chosen
+
+    def telling(self, numbers: Iterable[int]) -> list[int]:
+        """The most relevant of these, and those that add words of the query or are nearly as relevant."""
+        first, *others = sorted(numbers, key=lambda each: -self.relevance[each])
+        kept = [first]
+        for number in others:
+            holds = (self.index.holders(term) for term in self.shares)
+            adds_words = any(number in holders and not any(each in holders for each in kept) for holders in holds)
+            if adds_words or self.relevance[number] >= _NEARLY * self.relevance[first]:
+                kept.append(number)
+        return kept
+
+
+async def match(source: Source, query: str, embed: Embed | None, *, everywhere: bool) -> Matches:
+    """Meaning is compared `everywhere`, or only among the best by words, which is far quicker."""
+    index = source.index
+    shares = index.shares(query)
+    words = index.by_words(shares)
+    if embed is None:
+        return Matches(source, shares, words, np.zeros_like(words), words.clip(0, 1))
+    is_foreign = language_of(query) != index.language
+    numbers = np.argsort(-words, kind="stable")[: None if everywhere or is_foreign else _SHORTLIST]
+    meaning = await index.by_meaning(query, numbers.tolist(), embed)
+    both = (words + meaning) / 2
+    return Matches(source, shares, words, meaning, (np.maximum(both, meaning) if is_foreign else both).clip(0, 1))

@@ -1,0 +1,157 @@
+"""The steps, in order, each timed and put on record."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+
+from citeproof.gateway.v1 import judgment_pb2 as pb
+from citeproof_judgment.language.clauses import Clause, split_clauses
+from citeproof_judgment.language.patent_features import split_patent_claim
+from citeproof_judgment.pipeline import checks
+from citeproof_judgment.pipeline.case import Case, Evidence, Feature, Source, word
+from citeproof_judgment.pipeline.judge import Judge, JudgeFailed, Lead
+from citeproof_judgment.pipeline.search import COVER_WORDS, match
+
+STEPS = "ABCDE"
+_PER_QUERY = 3
+
+
+@dataclass
+class Pipeline:
+    case: Case
+    judge: Judge
+    steps: list[pb.Step] = field(default_factory=list)
+    _leads: list[Lead] = field(default_factory=list)
+
+    async def run(self, *, quick: bool = False, leave_out: str = "") -> None:
+        """Raises `JudgeFailed` if nothing could be decided. `leave_out` is for measuring what a step adds."""
+        deep = (self._split, self._search, self._decide, self._repair, self._check)
+        for letter, work in zip(STEPS, (self._at_once, *[None] * 4) if quick else deep, strict=True):
+            step = pb.Step(step=letter, status=pb.STEP_STATUS_SKIPPED)
+            self.steps.append(step)
+            if work is None or letter in leave_out:
+                step.detail = "Quick mode." if quick else "Left out."
+            else:
+                await _timed(step, work)
+        checks.note_instructions(self.case)
+
+    async def _split(self, step: pb.Step) -> str:
+        clauses = None
+        try:
+            clauses = None if self.case.is_patent else await self.judge.split(self.case)
+        except JudgeFailed as failure:
+            _failed(step, failure, "The claim was split by rule.")
+        self.case.set_features(clauses or await self._by_rule())
+        return " ".join(f"{each.id}: {each.reading}" for each in self.case.features)
+
+    async def _search(self, step: pb.Step) -> str:
+        self._leads, asked = await self._find(step, self.case.features, again=False)
+        return f"{asked} Found {_ids(self.case.evidence())}."
+
+    async def _decide(self, step: pb.Step) -> str:
+        await self.judge.decide(self.case, self._leads)
+        return self._outcome(self.case.features)
+
+    async def _repair(self, step: pb.Step) -> str:
+        if not (short := self.case.short()):
+            step.status = pb.STEP_STATUS_SKIPPED
+            return "Every feature is supported already."
+        known, self.case.is_searched_throughout = set(self.case.evidence()), True
+        leads, asked = await self._find(step, short, again=True)
+        try:
+            await self.judge.decide_again(self.case, leads)
+        except JudgeFailed as failure:
+            _failed(step, failure, "Step C's decisions stand.")
+        fresh = [each for each in self.case.evidence() if each not in known]
+        return f"{asked} Newly found {_ids(fresh)}. {self._outcome(short)}"
+
+    async def _check(self, step: pb.Step) -> str:
+        before, reviewed = {each: self.case.status(each) for each in self.case.features}, ""
+        try:
+            reviewed = await self.judge.review(self.case)
+        except JudgeFailed as failure:
+            _failed(step, failure, "Only code checked the result.")
+        checks.check_rulings(self.case)
+        lowered = [
+            f"Lowered {feature.id} from {word(status)} to {word(self.case.status(feature))}."
+            for feature, status in before.items()
+            if status != self.case.status(feature)
+        ]
+        checked = f"Checked figures, negation and wording. Problems: {len(self.case.problems)}."
+        return " ".join(filter(None, [reviewed, checked, *lowered]))
+
+    async def _at_once(self, step: pb.Step) -> str:
+        case = self.case
+        case.set_features(await self._by_rule())
+        leads = [
+            await self._lead(feature, source, [], cover=True, everywhere=False)
+            for feature in case.features
+            for source in case.sources
+        ]
+        await self.judge.decide_at_once(case, leads)
+        checks.check_figures(case)
+        return " ".join([*(f"{each.id}: {each.reading}" for each in case.features), self._outcome(case.features)])
+
+    async def _by_rule(self) -> list[Clause]:
+        return await asyncio.to_thread(split_patent_claim if self.case.is_patent else split_clauses, self.case.claim)
+
+    async def _find(self, step: pb.Step, features: Sequence[Feature], *, again: bool) -> tuple[list[Lead], str]:
+        """The leads, and what was searched for."""
+        try:
+            queries = await self.judge.queries(self.case, features)
+        except JudgeFailed as failure:
+            _failed(step, failure, "Each feature's own words were searched for.")
+            queries = [[] for _ in features]
+        leads = [
+            await self._lead(feature, source, others, cover=again, everywhere=again)
+            for feature, others in zip(features, queries, strict=True)
+            for source in self.case.sources
+        ]
+        how = "by words" + (" and by meaning" if self.judge.embed else "")
+        how += ", then for the words still missing," if again else ""
+        asked = "; ".join(" / ".join([feature.id, *others]) for feature, others in zip(features, queries, strict=True))
+        return leads, f"Searched {', '.join(each.label for each in self.case.sources)} {how} for {asked}."
+
+    async def _lead(
+        self, feature: Feature, source: Source, queries: Sequence[str], *, cover: bool, everywhere: bool
+    ) -> Lead:
+        """Every query's best, merged."""
+        own, *others = await asyncio.gather(
+            *(match(source, each, self.judge.embed, everywhere=everywhere) for each in (feature.reading, *queries))
+        )
+
+        def note(number: int) -> Evidence:
+            relevance = max(float(each.relevance[number]) for each in (own, *others))
+            return self.case.note(feature, source, number, relevance)
+
+        best = [note(number).number for number in own.best(_PER_QUERY)]  # a reader is shown these in any case
+        numbers = await asyncio.to_thread(own.cover, COVER_WORDS) if cover else best
+        numbers += [number for each in others for number in each.best(_PER_QUERY) if each.relevance[number]]
+        evidence = [note(number) for number in dict.fromkeys(numbers)]
+        return Lead(feature, source, evidence, own)
+
+    def _outcome(self, features: Sequence[Feature]) -> str:
+        return " ".join(
+            f"{feature.id} is {word(self.case.status(feature))}; passed "
+            f"{_ids([each for ruling in self.case.passed(feature) for each in ruling.evidence])}."
+            for feature in features
+        )
+
+
+async def _timed(step: pb.Step, work: Callable[[pb.Step], Awaitable[str]]) -> None:
+    started, step.status = time.monotonic(), pb.STEP_STATUS_DONE
+    try:
+        detail = await work(step)
+        step.detail += detail
+    finally:
+        step.duration_ms = round((time.monotonic() - started) * 1000)
+
+
+def _failed(step: pb.Step, failure: JudgeFailed, instead: str) -> None:
+    step.status = pb.STEP_STATUS_FAILED
+    step.detail += f"{failure} {instead} "
+
+
+def _ids(evidence: Sequence[Evidence]) -> str:
+    return ", ".join(sorted({each.id for each in evidence})) or "none"
