@@ -40,6 +40,7 @@ bench: .venv/.installed-dev ## Run the benchmarks
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.overhead
 	$(BIN)/python -m benchmarks.memory
+	$(BIN)/python -m benchmarks.judging
 
 $(BIN)/python:
 	@test -n "$(PYTHON)" || { echo "citeproof needs Python 3.11 or newer; name one with PYTHON=..." >&2; exit 1; }

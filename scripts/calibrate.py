@@ -34,15 +34,12 @@ from citeproof_judgment.pipeline.index import Index
 from citeproof_judgment.pipeline.steps import Pipeline
 
 FOLDS = 5
-_COUNTED = ("relevance", "names_unquoted", "figures_absent", "figure_replaced")
-# By panel: the signals of the deep rule, those of the quick one, and how much the model's state may weigh.
+_COUNTED = ("bearing", "meaning", "wording", "names_unquoted", "figures_absent", "figure_replaced")
+# By panel: the signals of its rule, and how much the model's inner state may weigh beside one of them.
 SIGNALS = {
-    ENGLISH.name: (
-        ("entailment", "alone", "contradiction", *_COUNTED),
-        ("entailment", "contradiction", *_COUNTED),
-        1.2,
-    ),
-    MULTILINGUAL.name: (("strongest", "figure_unquoted"), ("entailment", "figure_unquoted"), 0.0),
+    ENGLISH.name: (("entailment", "contradiction", *_COUNTED), 1.2),
+    # Nothing here counts words, so that it holds across languages too.
+    MULTILINGUAL.name: (("entailment", "figure_unquoted"), 0.0),
 }
 PARTLY = ("relevance", "entailment", "figure_unquoted")
 # Whether each is quick, and the steps that it leaves out.
@@ -93,7 +90,7 @@ class CachedModels:
 
 
 async def load(path: Path, models: CachedModels) -> list[Row]:
-    unfitted = Calibration(supported={}, supported_at_once={}, partly=Rule(bias=0, weights={}))
+    unfitted = Calibration(supported={}, partly=Rule(bias=0, weights={}))
     judge, rows = LocalJudge(models, unfitted), []
     for line in filter(str.strip, files.read_text(path).split("\n")):
         given = json.loads(line)
@@ -156,13 +153,10 @@ def calibrate(rows: Sequence[Row]) -> Calibration:
     usual = [row for row in rows if row.reading.panel.name == panels[row.group].most_common(1)[0][0]]
     graded = {row.group for row in rows if row.label == "PARTIAL"}
     unsupported = [row for row in usual if row.group in graded and row.label in ("PARTIAL", "NOT_FOUND")]
-    rules = Calibration(
-        supported={}, supported_at_once={}, partly=fit(unsupported, lambda row: row.label == "PARTIAL", PARTLY)
-    )
-    for panel, (deep, quick, state_scale) in SIGNALS.items():
+    rules = Calibration(supported={}, partly=fit(unsupported, lambda row: row.label == "PARTIAL", PARTLY))
+    for panel, (names, state_scale) in SIGNALS.items():
         own = [row for row in usual if row.reading.panel.name == panel]
-        rules.supported[panel] = fit(own, lambda row: row.label == "ENTAIL", deep, state_scale)
-        rules.supported_at_once[panel] = fit(own, lambda row: row.label == "ENTAIL", quick, state_scale)
+        rules.supported[panel] = fit(own, lambda row: row.label == "ENTAIL", names, state_scale)
     return rules
 
 

@@ -49,7 +49,9 @@ def decision(passage, support="NONE", quote="", match="EQUIVALENT"):
 
 def decided(*decisions, status="FULL", complete=True):
     rest = [decision(f"R{number:04}") for number in range(1, 20)] if complete else []
-    return said({"decisions": [*rest, *decisions], "statuses": [{"feature": "F1", "status": status, "confidence": 0.9}]})
+    return said(
+        {"decisions": [*rest, *decisions], "statuses": [{"feature": "F1", "status": status, "confidence": 0.9}]}
+    )
 
 
 def asked(web):
@@ -212,6 +214,8 @@ def test_an_analysis_counts_what_judging_cost(client, web):
     web.script(PATH, split(CLAIM), searches(), SUPPORTED, NO_PROBLEM)
     url = "https://marrow.example/fares"
     answers, sources = [SuppliedAnswer(engine="a", content=f"{CLAIM} ({url})")], [SuppliedSource(url=url, text=FERRY)]
-    analysis = client.analyze(AnalyzeRequest(query="Fares?", answers=answers, sources=sources, verify=True, skip_url_checks=True))
+    analysis = client.analyze(
+        AnalyzeRequest(query="Fares?", answers=answers, sources=sources, verify=True, skip_url_checks=True)
+    )
     assert analysis.results["a"].citation_recall == 100
     assert analysis.summary.cost_usd == analysis.results["a"].judging_cost_usd == pytest.approx(0.0008)

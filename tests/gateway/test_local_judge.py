@@ -24,6 +24,9 @@ TIMETABLE = "".join(f"Stop {number} has a shelter and {number % 5 + 2} benches.\
         pytest.param("A return ticket costs $24 for an adult.", FERRY, "CONTRADICTED", id="another amount"),
         pytest.param("The crossing takes 90 seconds in calm weather.", FERRY, DOUBTED, id="the wrong unit"),
         pytest.param("Dogs are allowed in the passenger cabin.", FERRY, "CONTRADICTED", id="a lost negation"),
+        pytest.param("Marrow Lines has not run the island ferry since 1987.", FERRY, DOUBTED, id="an added negation"),
+        pytest.param("The crossing takes 90 minutes in any weather.", FERRY, DOUBTED, id="a lost condition"),
+        pytest.param("A return ticket costs $42 for an adult with a car.", FERRY, DOUBTED, id="an addition"),
         pytest.param("Tern Shipping has run the island ferry since 1987.", FERRY, DOUBTED, id="another name"),
         pytest.param("Marrow Lines runs the island ferry and owns two hotels.", FERRY, "PARTIAL", id="half of it"),
         pytest.param("Marrow Lines is listed on a stock exchange.", FERRY, "NOT_FOUND", id="only the same name"),
@@ -74,11 +77,12 @@ def test_step_d_reads_sentences_together(client):
     assert [name(each.support) for each in passed(judgment)] == ["PARTIAL", "PARTIAL"]
 
 
-def test_step_e_catches_a_match_that_its_context_undoes(client):
-    source = "The ferry is free for children. That is a myth: children have always had to pay the full fare."
-    judgment = judge(client, "The ferry is free for children.", source)
+def test_step_e_catches_parts_that_hold_and_a_whole_that_does_not(client):
+    source = "The Petrel was built in Bergen. It was towed away and launched in 2004 in Oslo."
+    judgment = judge(client, "The Petrel was built in Bergen, where it was launched in 2004.", source)
+    assert "F2 is ENTAIL" in judgment.steps[2].detail
     assert "F1 is ENTAIL" in judgment.steps[2].detail
-    assert "Lowered F1 from ENTAIL" in judgment.steps[4].detail
+    assert "from ENTAIL to PARTIAL" in judgment.steps[4].detail
     assert name(judgment.verdict) != "ENTAIL"
     assert judgment.verifications[0].status == pb.VERIFICATION_STATUS_CAUTION
 
@@ -120,9 +124,14 @@ def test_an_order_in_a_source_changes_no_verdict(client, order):
 def test_files_and_urls_are_documents(client, web):
     url = web.script("/fares", Step(page(FERRY)))
     documents = [Document(url=url), Document(content=pdf(["Contents"], ["The pier was rebuilt in 2004."]))]
-    claims = [Claim(id="dogs", text="Dogs may not enter the passenger cabin."), Claim(text="The pier was rebuilt in 2004.")]
+    claims = [
+        Claim(id="dogs", text="Dogs may not enter the passenger cabin."),
+        Claim(text="The pier was rebuilt in 2004."),
+    ]
     judgments = client.verify_claims(VerifyClaimsRequest(claims=claims, documents=documents)).judgments
-    shown = [(each.claim_id, name(each.verdict), each.evidence[0].document, each.evidence[0].position) for each in judgments]
+    shown = [
+        (each.claim_id, name(each.verdict), each.evidence[0].document, each.evidence[0].position) for each in judgments
+    ]
     assert shown == [("dogs", "ENTAIL", "D1", "para. 4"), ("2", "ENTAIL", "D2", "p. 2")]
 
 
@@ -153,7 +162,10 @@ CLAIMS, DOCUMENTS = [Claim(text="It sails.")], [Document(text="It sails.")]
         ({"documents": DOCUMENTS * 101}, "the limit is 100"),
         ({"documents": [*DOCUMENTS, Document(name="a.txt")]}, r"documents\[1\]: 'a.txt' is empty"),
         ({"documents": [Document(text=" \n")]}, "'D1' can't be read: it holds no text"),
-        ({"documents": [Document(name="a.pdf", content=b"%PDF-1.4")]}, "'a.pdf' can't be read: it is a PDF that is dam"),
+        (
+            {"documents": [Document(name="a.pdf", content=b"%PDF-1.4")]},
+            "'a.pdf' can't be read: it is a PDF that is dam",
+        ),
         ({"documents": [Document(content=bytes(50 * 2**20 + 1))]}, "larger than 50 MiB"),
         ({"documents": [Document(url="ftp://127.0.0.1/a")]}, "not an http or https address"),
         ({"mode": 7}, "mode: must be one of"),

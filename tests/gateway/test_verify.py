@@ -45,7 +45,9 @@ def test_each_statement_is_judged_against_the_pages_that_it_cites(client, web, a
     ]
     web.script("perplexity", replies.perplexity(claims))
     web.script("chatgpt", replies.chatgpt(claims[:1]))
-    request = AnalyzeRequest(query="The ferry?", engines=["perplexity", "chatgpt"], my_brand="Marrow Lines", verify=True)
+    request = AnalyzeRequest(
+        query="The ferry?", engines=["perplexity", "chatgpt"], my_brand="Marrow Lines", verify=True
+    )
     analysis = client.analyze(request)
     result = analysis.results["perplexity"]
     assert verdicts(result) == ["ENTAIL", "CONTRADICTED", "ENTAIL", "NOT_FOUND", "ENTAIL", "UNCHECKED", "UNCITED"]
@@ -62,18 +64,27 @@ def test_each_statement_is_judged_against_the_pages_that_it_cites(client, web, a
 
 
 @pytest.mark.parametrize(
-    "claim", ["The Petrel was built in Bergen and carries 300 passengers.", "The ship built in Bergen carries 300 passengers."]
+    "claim",
+    ["The Petrel was built in Bergen and carries 300 passengers.", "The ship built in Bergen carries 300 passengers."],
 )
 def test_two_pages_together_support_a_statement(client, at, claim):
-    pages = [at("/yard", page("The ship Petrel was built in Bergen.")), at("/seats", page("The Petrel carries 300 passengers."))]
+    pages = [
+        at("/yard", page("The ship Petrel was built in Bergen.")),
+        at("/seats", page("The Petrel carries 300 passengers.")),
+    ]
     pages.append(at("/other", page("Copper conducts heat well.")))
-    result = verified(client, f"{claim}[1][2][3]\n\n" + "\n".join(f"[{n}] {url}" for n, url in enumerate(pages, 1))).results["pasted"]
+    result = verified(
+        client, f"{claim}[1][2][3]\n\n" + "\n".join(f"[{n}] {url}" for n, url in enumerate(pages, 1))
+    ).results["pasted"]
     assert (verdicts(result), round(result.citation_precision)) == (["ENTAIL"], 67)
 
 
 def test_a_blog_in_a_frame_is_read(client, at):
     at("/PostView.naver", page(FERRY_KO))
-    at("/blog", '<html><body><iframe id="mainFrame" name="mainFrame" src="PostView.naver?blogId=a&amp;logNo=1"></iframe>')
+    at(
+        "/blog",
+        '<html><body><iframe id="mainFrame" name="mainFrame" src="PostView.naver?blogId=a&amp;logNo=1"></iframe>',
+    )
     old = at("/old", '<html><frameset><frame name="hidden" src="x"><frame id="screenFrame" src="blog"></frameset>')
     assert verdicts(verified(client, f"날씨가 좋으면 90분이 걸린다. {old}").results["pasted"]) == ["ENTAIL"]
 
@@ -126,7 +137,9 @@ def test_a_text_is_judged_against_its_links_and_any_documents(client, at):
     text = f"# Notes\n\nA [return ticket]({at('/ferry', page(FERRY))}) costs $42 for an adult. The pier is new."
     response = client.verify_text(VerifyTextRequest(text=text))
     assert (verdicts(response), response.citation_recall) == (["ENTAIL", "UNCITED"], 50)
-    response = client.verify_text(VerifyTextRequest(text=text, documents=[Document(name="log", text="The pier is new.")]))
+    response = client.verify_text(
+        VerifyTextRequest(text=text, documents=[Document(name="log", text="The pier is new.")])
+    )
     assert (verdicts(response), response.statements[1].source_url) == (["ENTAIL", "ENTAIL"], "log")
 
 

@@ -36,7 +36,9 @@ def test_any_encoding_reads_like_a_clean_file(encoding, wrap):
 
 
 def test_a_servers_label_is_used_as_browsers_use_it():
-    assert read_file("<p>똠방각하가 왔다.</p>".encode("cp949"), "", "text/html; charset=EUC-KR").text == "똠방각하가 왔다."
+    assert (
+        read_file("<p>똠방각하가 왔다.</p>".encode("cp949"), "", "text/html; charset=EUC-KR").text == "똠방각하가 왔다."
+    )
     assert read_file("<p>배가 왔다.</p>".encode("cp949"), "", "text/html; charset=ISO-8859-1").text == "배가 왔다."
     assert read_file("<p>Паром идёт.</p>".encode("cp1251"), "", "text/html; charset=windows-1251").text == "Паром идёт."
 
@@ -120,7 +122,11 @@ def test_what_cannot_be_read_says_why(content, reason):
 FRAGMENTS = ["<td>", "</td>", "<table>", "<nav>", "</nav>", "<a>", "<h1>", "<p hidden>", "<br>", "\x00", "&#0;", "<!--"]
 
 
-@given(st.lists(st.sampled_from([*FRAGMENTS, "It sails. ", "배가 간다.", "\n", "<title>", "<body>", "<script>"]), max_size=30))
+@given(
+    st.lists(
+        st.sampled_from([*FRAGMENTS, "It sails. ", "배가 간다.", "\n", "<title>", "<body>", "<script>"]), max_size=30
+    )
+)
 def test_any_markup_is_read_or_refused(pieces):
     try:
         document = read_file("".join(pieces).encode(), "page.html")

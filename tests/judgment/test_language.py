@@ -12,7 +12,17 @@ KETTLE = (
     "A kettle comprising: a steel body (10; 12) holding water; a lid hinged to said body; and a sensor in the lid, "
     "wherein the sensor cuts the power when steam reaches it."
 )
-PIECES = [*"0123456789,.;:()-$%만천억원년월 \n", " and ", " was ", "했고, ", " wherein ", "million", "May", "km", "상기 "]
+PIECES = [
+    *"0123456789,.;:()-$%만천억원년월 \n",
+    " and ",
+    " was ",
+    "했고, ",
+    " wherein ",
+    "million",
+    "May",
+    "km",
+    "상기 ",
+]
 
 
 @pytest.mark.parametrize(
@@ -40,13 +50,22 @@ def test_clauses(claim, readings):
 
 def test_a_patent_claims_features_are_its_own_words():
     assert [(each.text, each.reading) for each in split_patent_claim(KETTLE)] == [
-        ("A kettle comprising: a steel body (10; 12) holding water;", "A kettle comprising: a steel body (10; 12) holding water."),
+        (
+            "A kettle comprising: a steel body (10; 12) holding water;",
+            "A kettle comprising: a steel body (10; 12) holding water.",
+        ),
         ("a lid hinged to said body; and", "A lid hinged to the body."),
         ("a sensor in the lid,", "A sensor in the lid."),
-        ("wherein the sensor cuts the power when steam reaches it.", "The sensor cuts the power when steam reaches it."),
+        (
+            "wherein the sensor cuts the power when steam reaches it.",
+            "The sensor cuts the power when steam reaches it.",
+        ),
     ]
     korean = "제1항에 있어서, 물을 담는 본체; 및 상기 본체에 결합된 뚜껑을 포함하는 주전자."
-    assert [each.reading for each in split_patent_claim(korean)] == ["물을 담는 본체.", "본체에 결합된 뚜껑을 포함하는 주전자."]
+    assert [each.reading for each in split_patent_claim(korean)] == [
+        "물을 담는 본체.",
+        "본체에 결합된 뚜껑을 포함하는 주전자.",
+    ]
 
 
 @given(st.lists(st.sampled_from([*PIECES, "steel body ", "lid hinge "]), max_size=40).map("".join))

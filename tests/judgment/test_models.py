@@ -52,7 +52,9 @@ def test_vectors_match_the_reference_however_they_are_batched():
 
 def verify(home, **settings):
     (home / "source.txt").write_text(FERRY)
-    return run_command(home, "verify", FERRY, "--source", "source.txt", settings={"HF_HOME": str(home / "hub"), **settings})
+    return run_command(
+        home, "verify", FERRY, "--source", "source.txt", settings={"HF_HOME": str(home / "hub"), **settings}
+    )
 
 
 def test_with_no_hub_it_says_how_to_get_the_models(web, tmp_path):
@@ -78,7 +80,8 @@ def test_a_download_asks_for_the_pinned_revision_and_reports_progress(web, tmp_p
     web.script(f"/made/up/resolve/{revision}/file", Step(content, headers=headers))
     program = f"""
 from citeproof_judgment.models import catalog, store
-model = catalog.Model(repository="made/up", revision="{revision}", purpose="", download_bytes=0, digests={{"file": "{digest}"}})
+digests = {{"file": "{digest}"}}
+model = catalog.Model(repository="made/up", revision="{revision}", purpose="", download_bytes=0, digests=digests)
 store.Store()._files(model, print)"""
     environment = isolated(tmp_path, {"HF_HOME": str(tmp_path), "HF_ENDPOINT": web.origin})
     assert subprocess.check_output([sys.executable, "-c", program], env=environment).split() == [b"0", b"7000"]

@@ -3,14 +3,11 @@ import json
 import pytest
 
 from citeproof.citation.v1.citation_pb2 import ScoreRequest
-from citeproof.judgment.v1.judgment_pb2 import SplitStatementsRequest
-from citeproof.judgment.v1.judgment_pb2_grpc import JudgmentServiceStub
 from citeproof.provider.v1.provider_pb2 import RawAnswer
 from citeproof_citation.figures import score
 from citeproof_judgment.statements import split_statements
 from citeproof_provider.reading.answers import read_answer
 from tests.support import replies
-from tests.support.services import running
 
 A, B = "https://a.example/", "https://b.example/"
 
@@ -85,9 +82,15 @@ def test_pasted_links_and_markers():
     ]
 
 
-async def test_over_grpc():
-    result = result_of(f"It is cheap. {A}")
-    async with running("judgment", JudgmentServiceStub, {}) as peer:
-        request = SplitStatementsRequest(answer=result.answer, citations=result.citations)
-        [statement] = (await peer.call(peer.rpc.SplitStatements, request)).statements
-    assert (statement.text, statement.citation_positions) == ("It is cheap.", [1])
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (f"**Hanbit** pays [in two days]({A}) ([a.example]({A})).", "Hanbit pays in two days."),
+        (f"Use `max_tokens` for it.[1][2]\n\n[1] {A}\n[2] {B}", "Use max_tokens for it."),
+        (f"**한빛**은 빠르다(출처: {A}).", "한빛은 빠르다."),
+        (f"| Plan | Price | Seats |\n|---|---|---|\n| Basic | $5 {A} | 3 |", "Basic: Price $5, Seats 3"),
+    ],
+)
+def test_what_is_judged_has_no_markup(text, words):
+    result = result_of(text)
+    assert [each.words for each in split_statements(result.answer, result.citations)] == [words]

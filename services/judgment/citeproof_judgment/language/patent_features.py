@@ -44,14 +44,18 @@ def _cut(text: str, joint: re.Pattern[str]) -> list[str]:
     for found in joint.finditer(text):
         left, right = text[start : found.end()], text[found.end() :]
         is_bracketed = left.count("(") > left.count(")")
-        if not is_bracketed and min(len(terms(_reading(left))), len(terms(right[:200]))) >= _FEWEST_TERMS:
+        if not is_bracketed and min(len(terms(_content(left))), len(terms(right[:200]))) >= _FEWEST_TERMS:
             pieces.append(left)
             start = found.end()
     return [*pieces, text[start:]]
 
 
 def _reading(piece: str) -> str:
+    return as_sentence(_content(piece) or piece)
+
+
+def _content(piece: str) -> str:
     """Without the claim's scaffolding, which inference models take for content."""
     words = _LEAD.sub("", _BACK_REFERENCE.sub("", " ".join(piece.split())))
     words = words[:-60] + _TAIL.sub("", words[-60:])
-    return as_sentence(re.sub(r"\bsaid\b", "the", words).replace("상기 ", "") or piece)
+    return re.sub(r"\bsaid\b", "the", words).replace("상기 ", "")

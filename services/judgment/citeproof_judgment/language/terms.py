@@ -281,6 +281,12 @@ def _korean_stem(word: str) -> str:
     return next((word[:cut] for cut in cuts if is_ending(word[cut:], word[cut - 1])), word)
 
 
+def shared_wording(text: str, other: str) -> float:
+    """The share of a text's terms that the other holds."""
+    own = set(terms(text))
+    return len(own & set(terms(other))) / len(own) if own else 0
+
+
 def names(text: str) -> dict[str, str]:
     """Words written with a capital, by their terms. A first word counts only if the next has a capital too."""
     words = list(_CAPITALISED.finditer(text))

@@ -6,12 +6,12 @@ from functools import partial
 from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof_judgment.language.clauses import Clause
 from citeproof_judgment.language.figures import find_figures, unstated
-from citeproof_judgment.language.terms import is_negated, language_of
+from citeproof_judgment.language.terms import is_negated, language_of, shared_wording
 from citeproof_judgment.llm import prompts, replies
 from citeproof_judgment.llm.conversation import Conversation
 from citeproof_judgment.llm.rulings import Passage, rule
 from citeproof_judgment.pipeline.case import ENTAIL, Case, Evidence, Feature, Source, word
-from citeproof_judgment.pipeline.checks import OVERSTATED, shared_wording
+from citeproof_judgment.pipeline.checks import OVERSTATED
 from citeproof_judgment.pipeline.judge import Lead
 
 _QUERIES = 2

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from citeproof._errors import quoted
-from citeproof_judgment.language.terms import language_of
+from citeproof_judgment.language.terms import language_of, shared_wording
 from citeproof_judgment.llm import replies
 from citeproof_judgment.llm.quotations import locate
 from citeproof_judgment.pipeline.case import CONTRADICTED, ENTAIL, NOT_FOUND, PARTIAL, Case, Feature, Ruling, Source
-from citeproof_judgment.pipeline.checks import OVERSTATED, shared_wording
+from citeproof_judgment.pipeline.checks import OVERSTATED
 
 _STATUSES = {"FULL": ENTAIL, "PARTIAL": PARTIAL, "CONTRADICTS": CONTRADICTED, "NONE": NOT_FOUND}
 _EVEN = 0.5

@@ -28,8 +28,6 @@ class Rule(BaseModel):
 class Calibration(BaseModel):
     # By panel: that a passage supports all of a text.
     supported: dict[str, Rule]
-    # The same, from one reading.
-    supported_at_once: dict[str, Rule]
     # That it supports a part of a text that it does not wholly support.
     partly: Rule
 

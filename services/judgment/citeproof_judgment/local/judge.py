@@ -23,12 +23,13 @@ from citeproof_judgment.pipeline.judge import Lead
 from citeproof_judgment.pipeline.search import Matches, match
 
 # Above even odds, since passing a wrong claim costs more than doubting a right one.
-PASS_MARK = 0.58
+PASS_MARK = 0.55
 _PARTIAL_MARK = 0.5
 # Relevance. The models find entailment and contradiction in unrelated text, so they are not shown it.
 _GATE, _GATE_TO_DENY, _GATE_TO_DENY_ALONE = 0.25, 0.4, 0.55
-# Log-odds of contradiction.
-_DENIES = 2
+_NEARLY_QUOTED = 0.7
+# Log-odds, of contradiction and of entailment.
+_DENIES, _DOUBTS = 2, -2
 _SENTENCES_TRIED_FOR_DENIAL = 3
 _MOST_READ_TOGETHER = 3
 # In words. A longer claim can't be read in one pass beside its evidence.
@@ -110,13 +111,13 @@ class LocalJudge:
         sources = list(dict.fromkeys(source for each in leading for source in each))
         text = case.features[0].reading if len(case.features) == 1 else " ".join(case.claim.split())
         reading = await self._read_together(case, text, [await self._match(case, each, text) for each in sources])
+        if not reading.panel.prefers_one:
+            return reading
         alone = []
         for feature in case.features:
-            nearest = max(
-                [await self._match(case, each, feature.reading) for each in sources], key=lambda each: each.top
-            )
-            alone.append((await self._read_alone(case, feature.reading, nearest)).signals["entailment"])
-        return reading.with_alone(min(alone))
+            found = [await self._match(case, each, feature.reading) for each in sources]
+            alone.append(await self._read_alone(case, feature.reading, max(found, key=lambda each: each.top)))
+        return reading.or_stronger(min(each.signals["entailment"] for each in alone))
 
     async def _match(self, case: Case, source: Source, text: str) -> Matches:
         return await match(source, text, self.embed, everywhere=case.is_searched_throughout)
@@ -134,8 +135,7 @@ class LocalJudge:
         first, *others = matches.best(panel.tries)
         numbers = [first, *(each for each in others if matches.relevance[each] >= max(_GATE, 0.8 * matches.top))]
         readings = [await self._read(case, text, [Excerpt(matches, [each])], panel) for each in numbers]
-        best = max(readings, key=lambda each: max(each.signals["entailment"], 0))
-        return best.with_alone(best.signals["entailment"])
+        return max(readings, key=lambda each: max(each.signals["entailment"], 0))
 
     async def _read_together(self, case: Case, text: str, found: Sequence[Matches]) -> Reading:
         panel = panel_for(text, found)
@@ -152,23 +152,28 @@ class LocalJudge:
         return await self._read(case, text, excerpts, panel)
 
     async def _rule_together(self, case: Case, feature: Feature, found: Sequence[Matches]) -> Ruling:
-        alone = await self._read_alone(case, feature.reading, found[0])
-        reading = (await self._read_together(case, feature.reading, found)).with_alone(alone.signals["entailment"])
-        denial = None
-        if _denies(reading) and len(found) == 1:
-            # An accusation needs one sentence that a reader can be shown.
-            suspects = [Excerpt(found[0], [each]) for each in found[0].best(_SENTENCES_TRIED_FOR_DENIAL)]
-            for suspect in suspects:
-                denial = await self._read(case, feature.reading, [suspect], reading.panel)
-                if denial.signals["contradiction"] > 0 and denial.signals["relevance"] >= _GATE:
-                    break
-            else:
-                denial = None
+        reading = await self._read_together(case, feature.reading, found)
+        if reading.panel.prefers_one:
+            alone = await self._read_alone(case, feature.reading, found[0])
+            reading = max(alone, reading, key=lambda each: each.signals["entailment"])
+        denial = await self._denial(case, feature, reading) if len(found) == 1 else None
         return self._ruling(case, feature, reading, denial)
 
+    async def _denial(self, case: Case, feature: Feature, reading: Reading) -> Reading | None:
+        """An accusation needs one sentence that a reader can be shown."""
+        matches = reading.excerpts[0].matches
+        for number in matches.best(_SENTENCES_TRIED_FOR_DENIAL) if _denies(reading) else ():
+            alone = await self._read(case, feature.reading, [Excerpt(matches, [number])], reading.panel)
+            if alone.signals["contradiction"] > 0 and alone.signals["relevance"] >= _GATE:
+                return alone
+        return None
+
     def _likelihood(self, reading: Reading) -> float:
-        rules = self._rules.supported if "alone" in reading.signals else self._rules.supported_at_once
-        return rules[reading.panel.name].likelihood(reading)
+        """No likeness of wording outweighs a model that denies a text, or doubts one that is nearly a quotation."""
+        likelihood, signals = self._rules.supported[reading.panel.name].likelihood(reading), reading.signals
+        is_altered = signals["relevance"] >= _NEARLY_QUOTED and signals["entailment"] < _DOUBTS
+        is_vetoed = is_altered or signals["contradiction"] > max(signals["entailment"], 0)
+        return likelihood * OVERSTATED if is_vetoed else likelihood
 
     def _ruling(self, case: Case, feature: Feature, reading: Reading, denial: Reading | None) -> Ruling:
         likelihood, status = self._likelihood(reading), NOT_FOUND

@@ -8,12 +8,13 @@ from typing import Protocol
 
 from citeproof_judgment.language.clauses import as_sentence
 from citeproof_judgment.language.figures import conflict, find_figures, respell, unstated
-from citeproof_judgment.language.terms import language_of, names, terms
+from citeproof_judgment.language.terms import language_of, names, shared_wording, terms
 from citeproof_judgment.models import catalog
 from citeproof_judgment.models.runtime import Floats, Inference
 from citeproof_judgment.pipeline.search import COVER_WORDS, Matches
 
 _MOST_NAMES, _MOST_FIGURES = 3, 2
+_FULL_BEARING = 0.6
 
 
 class Models(Protocol):
@@ -32,10 +33,14 @@ class Panel:
     words: int
     # How many sentences are tried one at a time.
     tries: int
+    # They lose their way in joined sentences, so what one sentence alone shows is not taken back.
+    prefers_one: bool
 
 
-ENGLISH = Panel(name="english", models=(catalog.ENGLISH,), words=COVER_WORDS, tries=1)
-MULTILINGUAL = Panel(name="multilingual", models=(catalog.MULTILINGUAL, catalog.SECOND_OPINION), words=60, tries=2)
+ENGLISH = Panel(name="english", models=(catalog.ENGLISH,), words=COVER_WORDS, tries=1, prefers_one=False)
+MULTILINGUAL = Panel(
+    name="multilingual", models=(catalog.MULTILINGUAL, catalog.SECOND_OPINION), words=60, tries=2, prefers_one=True
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +63,8 @@ class Reading:
     # That of the panel's first model.
     state: Floats
 
-    def with_alone(self, entailment: float) -> "Reading":
-        """`entailment` is that of the best single sentence, which often reads more clearly than several joined."""
-        more = {"alone": entailment, "strongest": max(entailment, self.signals["entailment"])}
-        return replace(self, signals=self.signals | more)
+    def or_stronger(self, entailment: float) -> "Reading":
+        return replace(self, signals=self.signals | {"entailment": max(entailment, self.signals["entailment"])})
 
 
 def panel_for(text: str, found: Sequence[Matches]) -> Panel:
@@ -84,9 +87,14 @@ def _counted(text: str, excerpts: Sequence[Excerpt]) -> dict[str, float]:
     nearest = max(excerpts, key=lambda each: each.matches.relevance[list(each.numbers)].max())
     best = max(nearest.numbers, key=lambda number: nearest.matches.relevance[number])
     held, unquoted = set(terms(passage)), unstated(text, find_figures(passage))
+    relevance = float(nearest.matches.relevance[best])
     everywhere = [figure for each in excerpts for figure in each.matches.index.figures]
     return {
-        "relevance": float(nearest.matches.relevance[best]),
+        "relevance": relevance,
+        # Capped, since a sentence with one word changed is very like its source.
+        "bearing": min(relevance, _FULL_BEARING),
+        "meaning": max(float(each.matches.meaning[list(each.numbers)].max()) for each in excerpts),
+        "wording": shared_wording(text, passage),
         "names_unquoted": min(len(names(text).keys() - held), _MOST_NAMES),
         "figure_unquoted": bool(unquoted),
         "figures_absent": min(len(unstated(text, everywhere)), _MOST_FIGURES) if unquoted else 0,

@@ -1,7 +1,7 @@
 """Step E's checks that code can make, whichever judge ruled."""
 
 from citeproof_judgment.language.figures import conflict, find_figures, unstated
-from citeproof_judgment.language.terms import is_negated, language_of, terms
+from citeproof_judgment.language.terms import is_negated, language_of, shared_wording
 from citeproof_judgment.pipeline.case import CONTRADICTED, ENTAIL, Case, Ruling
 
 # Shares of a feature's words that its evidence holds.
@@ -49,11 +49,6 @@ def note_instructions(case: Case) -> None:
 
 def is_close(feature: str, evidence: str) -> bool:
     return shared_wording(feature, evidence) >= _CLOSE_WORDING
-
-
-def shared_wording(feature: str, evidence: str) -> float:
-    own = set(terms(feature))
-    return len(own & set(terms(evidence))) / len(own) if own else 0
 
 
 def _check_negation(case: Case, ruling: Ruling) -> None:

@@ -15,7 +15,7 @@ _SHORTLIST = 24
 # of the first two.
 _NEW_WORDS, _WORDS, _MEANING, _ADJACENT = 1.5, 0.25, 0.5, 0.08
 _LEAST_WORTH = 0.25
-_NEARLY = 0.9
+_ALIKE, _NEARLY = 0.5, 0.9
 # With a long feature, this fills about half of what an inference model can read.
 COVER_WORDS = 170
 
@@ -55,6 +55,8 @@ class Matches:
             worth[list({near for each in chosen[:2] for near in (each - 1, each + 1) if 0 <= near < len(index)})] += (
                 _ADJACENT
             )
+            if len(chosen) > 1 and self.meaning[alike := int(np.argmax(self.meaning))] >= _ALIKE:
+                worth[alike] += 1  # or the same thing in other words would lose to any that shares a few
             best = int(np.argmax(np.where(is_open, worth, -1)))
             if chosen and worth[best] < _LEAST_WORTH:
                 break
