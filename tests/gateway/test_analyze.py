@@ -4,14 +4,13 @@ import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
-import grpc
 import pytest
 from google.protobuf.json_format import MessageToDict
 
 import citeproof
 from citeproof import AnalyzeRequest, Client, Competitor, ReanalyzeRequest, SuppliedAnswer
 from citeproof.gateway.v1 import analysis_pb2 as pb
-from citeproof.gateway.v1 import errors_pb2, gateway_pb2, gateway_pb2_grpc
+from citeproof.gateway.v1 import errors_pb2
 from citeproof_gateway.launch.embedded import embedded
 from tests.support import replies
 from tests.support.fake_web import Step
@@ -135,12 +134,10 @@ def test_an_answer_at_the_size_limit_goes_through(client):
     assert (analysis.results["a0"].answer, analysis.results["a0"].brand_mention_count) == (text, 1)
 
 
-def test_verdicts_are_unimplemented_and_cost_nothing(client, address, web):
-    with pytest.raises(citeproof.Unimplemented):
-        client.analyze(request(verify=True))
-    with grpc.insecure_channel(address) as channel, pytest.raises(grpc.RpcError) as refusal:
-        gateway_pb2_grpc.GatewayServiceStub(channel).VerifyClaims(gateway_pb2.VerifyClaimsRequest())
-    assert (refusal.value.code(), dict(web.visits)) == (grpc.StatusCode.UNIMPLEMENTED, {})
+def test_a_judge_that_is_not_set_is_refused_before_anything_is_paid(client, web):
+    with pytest.raises(citeproof.FailedPrecondition, match="no LLM is set"):
+        client.analyze(request(verify=True, judge="JUDGE_LLM"))
+    assert not web.visits
 
 
 def test_the_stream_gives_each_engine_as_it_arrives(client, web, gate):
@@ -259,6 +256,13 @@ def test_the_public_names():
     assert sorted(citeproof.__all__) == sorted(
         [
             "AlreadyExists",
+            "Claim",
+            "Document",
+            "Judgment",
+            "Statement",
+            "Verdict",
+            "VerifyClaimsRequest",
+            "VerifyTextRequest",
             "Analysis",
             "AnalyzeRequest",
             "CiteproofError",

@@ -59,10 +59,11 @@ def test_a_judgment_shows_its_work(client):
 
 
 def test_step_d_finds_evidence_that_step_b_missed(client):
-    decoys = "".join(f"Form {number} must be signed by travellers who pay for a boat trip.\n" for number in range(30))
-    evidence = "Passengers sail free of charge."
-    judgment = judge(client, "Travellers do not pay for the boat trip.", f"{decoys}{TIMETABLE}{evidence}")
-    [found] = [each for each in passed(judgment) if each.content == evidence]
+    decoys = "".join(f"The ferry museum's room {number} shows a model.\n" for number in range(30))
+    evidence = "Canines are welcome aboard the boat."
+    judgment = judge(client, "Dogs may travel on the ferry.", f"{decoys}{TIMETABLE}{evidence}")
+    [found] = passed(judgment)
+    assert found.content == evidence
     assert found.id not in judgment.steps[1].detail
     assert "F1 is ENTAIL" not in judgment.steps[2].detail
     assert found.id in judgment.steps[3].detail.partition("Newly found")[2]

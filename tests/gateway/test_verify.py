@@ -72,7 +72,7 @@ def test_two_pages_together_support_a_statement(client, at, claim):
         at("/yard", page("The ship Petrel was built in Bergen.")),
         at("/seats", page("The Petrel carries 300 passengers.")),
     ]
-    pages.append(at("/other", page("Copper conducts heat well.")))
+    pages.append(at("/other", page("The ship is painted green.")))
     result = verified(
         client, f"{claim}[1][2][3]\n\n" + "\n".join(f"[{n}] {url}" for n, url in enumerate(pages, 1))
     ).results["pasted"]

@@ -1,7 +1,7 @@
 """Getting a valid reply from the LLM, through the provider."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from pydantic import ValidationError
@@ -44,9 +44,11 @@ class Conversation:
         shape: type[ReplyT],
         fault: Callable[[ReplyT], str] = lambda _: "",
         gap: Callable[[ReplyT], str] = lambda _: "",
+        *,
+        ids: Mapping[str, Sequence[str]] | None = None,
     ) -> ReplyT:
         """Asks once more after a reply with a `fault` or a `gap`. A second gap is let pass; a second fault is not."""
-        schema = json.dumps(shape.model_json_schema(), separators=(",", ":"))
+        schema = shape.schema_for(ids or {})
         messages = [
             ChatMessage(role="system", content=task + prompts.SHAPE.format(schema=schema)),
             ChatMessage(role="user", content=json.dumps(given, ensure_ascii=False)),

@@ -1,6 +1,6 @@
 """The LLM's part in each step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from citeproof.gateway.v1 import judgment_pb2 as pb
@@ -51,7 +51,7 @@ class LlmJudge:
         def gap(reply: replies.Queries) -> str:
             return _missing("queries", [each.id for each in features], [each.feature for each in reply.searches])
 
-        reply = await self._ask(prompts.QUERIES, given, replies.Queries, gap=gap)
+        reply = await self._ask(prompts.QUERIES, given, replies.Queries, gap=gap, ids=_ids(features))
         written = {each.feature: [query[:_LONGEST_TEXT] for query in each.queries] for each in reply.searches}
         return [[*written.get(each.id, ()), *[each.reading] * _QUERIES][:_QUERIES] for each in features]
 
@@ -61,7 +61,8 @@ class LlmJudge:
                 "claim": case.claim,
                 "features": [_described(each) | {"passages": [one.shown() for one in batch[each]]} for each in batch],
             }
-            reply = await self._ask(prompts.DECIDE, given, replies.Decisions, *_undecided(batch))
+            ids = _ids(batch) | {"passage": [each.id for passages in batch.values() for each in passages]}
+            reply = await self._ask(prompts.DECIDE, given, replies.Decisions, *_undecided(batch), ids=ids)
             decisions = {each.passage: each for each in reply.decisions}
             statuses = {each.feature: each for each in reply.statuses}
             for feature, passages in batch.items():
@@ -82,7 +83,8 @@ class LlmJudge:
             "features": [_described(each) | _result(case, each) for each in case.features],
             "other_claims": "\n".join(case.others)[:_OTHER_CLAIMS_CHARACTERS],
         }
-        reply = await self._ask(prompts.REVIEW, given, replies.Review)
+        ids = _ids(case.features) | {"document": [each.label for each in case.sources]}
+        reply = await self._ask(prompts.REVIEW, given, replies.Review, ids=ids)
         features, sources = {each.id: each for each in case.features}, {each.label: each for each in case.sources}
         for problem in reply.problems:
             if problem.feature in features and problem.document in sources:
@@ -100,7 +102,7 @@ class LlmJudge:
                 return "" if len(reply.features) == len(case.features) else "it does not keep the given features"
             return _left_out(case, [each.text for each in reply.features])
 
-        reply = await self._ask(prompts.AT_ONCE, given, replies.AtOnce, fault)
+        reply = await self._ask(prompts.AT_ONCE, given, replies.AtOnce, fault, ids={"passage": list(passages)})
         if not case.is_patent:
             case.set_features(Clause(each.text, each.text) for each in reply.features)
         for feature, answer in zip(case.features, reply.features, strict=True):
@@ -128,6 +130,10 @@ def _left_out(case: Case, features: Sequence[str]) -> str:
     if is_negated(case.claim) and not is_negated(together):
         return "the features leave out a negation"
     return "the features leave out much of the claim" if shared_wording(case.claim, together) < _LEAST_KEPT else ""
+
+
+def _ids(features: Iterable[Feature]) -> dict[str, list[str]]:
+    return {"feature": [each.id for each in features]}
 
 
 def _described(feature: Feature) -> dict[str, object]:

@@ -1,5 +1,7 @@
 """The shapes that the LLM's replies must have."""
 
+import json
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -15,15 +17,29 @@ def _strict(schema: dict[str, Any]) -> None:
 _Shouted = BeforeValidator(lambda value: value.strip().upper() if isinstance(value, str) else value)
 Support = Annotated[Literal["FULL", "PARTIAL", "CONTRADICTS", "NONE"], _Shouted]
 Confidence = Annotated[float, Field(ge=0, le=1)]
-_MOST_FEATURES = 40
+_MOST_CLAUSES, _MOST_FEATURES, _MOST_ITEMS = 20, 200, 8
+_ONE_FOR_EACH = {"decisions": "passage", "statuses": "feature", "searches": "feature"}
 
 
 class Reply(BaseModel):
     model_config = ConfigDict(json_schema_extra=_strict)
 
+    @classmethod
+    def schema_for(cls, ids: Mapping[str, Sequence[str]]) -> str:
+        """Narrowed to the `ids` that each field may hold. A small model left unbounded repeats itself without end."""
+        schema = cls.model_json_schema()
+        for part in (schema, *schema.get("$defs", {}).values()):
+            for name, field in part["properties"].items():
+                if name in ids:
+                    field["enum"] = list(ids[name])
+                elif field["type"] == "array":
+                    counted = ids.get(_ONE_FOR_EACH.get(name, ""))
+                    field.setdefault("maxItems", len(counted) if counted else _MOST_ITEMS)
+        return json.dumps(schema, separators=(",", ":"))
+
 
 class Split(Reply):
-    features: Annotated[list[str], Field(min_length=1, max_length=_MOST_FEATURES)]
+    features: Annotated[list[str], Field(min_length=1, max_length=_MOST_CLAUSES)]
 
 
 class Searches(Reply):

@@ -184,9 +184,8 @@ class LocalJudge:
         elif self._rules.partly.likelihood(reading) >= _PARTIAL_MARK and _shares_more_than_names(feature, reading):
             status = PARTIAL
         evidence = [
-            case.note(feature, each.matches.source, number, float(each.matches.relevance[number]))
-            for each in reading.excerpts
-            for number in each.matches.telling(each.numbers)
+            case.note(feature, matches.source, number, float(matches.relevance[number]))
+            for matches, number in reading.telling()
         ]
         return Ruling(feature=feature, status=status, evidence=evidence, likelihood=likelihood)
 

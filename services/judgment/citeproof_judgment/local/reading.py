@@ -15,6 +15,7 @@ from citeproof_judgment.pipeline.search import COVER_WORDS, Matches
 
 _MOST_NAMES, _MOST_FIGURES = 3, 2
 _FULL_BEARING = 0.6
+_NEARLY, _LEAST_ADDED = 0.8, 0.08
 
 
 class Models(Protocol):
@@ -62,6 +63,20 @@ class Reading:
     signals: dict[str, float]
     # That of the panel's first model.
     state: Floats
+
+    def telling(self) -> list[tuple[Matches, int]]:
+        """The most relevant sentence, and those that add to it. The rest were only context."""
+        places = [(each.matches, number) for each in self.excerpts for number in each.numbers]
+        ranked = sorted(places, key=lambda place: -place[0].relevance[place[1]])
+        top, held, kept = ranked[0][0].relevance[ranked[0][1]], set[str](), []
+        for matches, number in ranked:
+            added = {term for term in matches.shares.keys() - held if number in matches.index.holders(term)}
+            # Across languages no words are shared, and relevance is all there is to go by.
+            is_near = not matches.words[number] and matches.relevance[number] >= _NEARLY * top
+            if not kept or is_near or sum(matches.shares[term] for term in added) >= _LEAST_ADDED:
+                kept.append((matches, number))
+                held |= added
+        return kept
 
     def or_stronger(self, entailment: float) -> "Reading":
         return replace(self, signals=self.signals | {"entailment": max(entailment, self.signals["entailment"])})

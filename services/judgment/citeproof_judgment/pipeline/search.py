@@ -1,6 +1,5 @@
 """Finding the sentences that bear on a text: by words and, given an embedding model, by meaning."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +14,7 @@ _SHORTLIST = 24
 # of the first two.
 _NEW_WORDS, _WORDS, _MEANING, _ADJACENT = 1.5, 0.25, 0.5, 0.08
 _LEAST_WORTH = 0.25
-_ALIKE, _NEARLY = 0.5, 0.9
+_ALIKE = 0.5
 # With a long feature, this fills about half of what an inference model can read.
 COVER_WORDS = 170
 
@@ -66,17 +65,6 @@ class Matches:
                 is_open &= index.lengths <= most_words - index.lengths[chosen].sum()
                 missing = {term: share for term, share in missing.items() if best not in index.holders(term)}
         return chosen
-
-    def telling(self, numbers: Iterable[int]) -> list[int]:
-        """The most relevant of these, and those that add words of the query or are nearly as relevant."""
-        first, *others = sorted(numbers, key=lambda each: -self.relevance[each])
-        kept = [first]
-        for number in others:
-            holds = (self.index.holders(term) for term in self.shares)
-            adds_words = any(number in holders and not any(each in holders for each in kept) for holders in holds)
-            if adds_words or self.relevance[number] >= _NEARLY * self.relevance[first]:
-                kept.append(number)
-        return kept
 
 
 async def match(source: Source, query: str, embed: Embed | None, *, everywhere: bool) -> Matches:
