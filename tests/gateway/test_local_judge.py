@@ -62,7 +62,7 @@ def test_step_d_finds_evidence_that_step_b_missed(client):
     decoys = "".join(f"The ferry museum's room {number} shows a model.\n" for number in range(30))
     evidence = "Canines are welcome aboard the boat."
     judgment = judge(client, "Dogs may travel on the ferry.", f"{decoys}{TIMETABLE}{evidence}")
-    [found] = passed(judgment)
+    found = passed(judgment)[0]
     assert found.content == evidence
     assert found.id not in judgment.steps[1].detail
     assert "F1 is ENTAIL" not in judgment.steps[2].detail

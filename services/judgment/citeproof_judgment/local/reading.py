@@ -68,7 +68,7 @@ class Reading:
         """The most relevant sentence, and those that add to it. The rest were only context."""
         places = [(each.matches, number) for each in self.excerpts for number in each.numbers]
         ranked = sorted(places, key=lambda place: -place[0].relevance[place[1]])
-        top, held, kept = ranked[0][0].relevance[ranked[0][1]], set[str](), []
+        top, held, kept = ranked[0][0].relevance[ranked[0][1]], set[str](), list[tuple[Matches, int]]()
         for matches, number in ranked:
             added = {term for term in matches.shares.keys() - held if number in matches.index.holders(term)}
             # Across languages no words are shared, and relevance is all there is to go by.
