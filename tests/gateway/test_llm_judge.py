@@ -104,6 +104,7 @@ def test_evidence_that_is_twice_left_undecided_fails(client, web):
         pytest.param("A return ticket is $42 for adults.", id="reworded"),
         pytest.param("costs $4 2.0 for an adult", id="a changed figure"),
         pytest.param("Dogs are not allowed", id="from another place"),
+        pytest.param("Marrow … costs … adult", id="stitched"),
         pytest.param("", id="none"),
         pytest.param("for an", id="no content"),
     ],
@@ -148,6 +149,18 @@ def test_code_catches_what_the_llm_overstates(client, web):
     assert (passed(judgment)[0].match_type, "called explicit" in reasons(judgment)) == (pb.MATCH_TYPE_EQUIVALENT, True)
 
 
+def test_a_neighbouring_price_excuses_no_wrong_one(client, web):
+    claim, source = "A child pays $42.", "An adult pays $42. A child pays $10."
+    web.script(PATH, split(claim), searches(), decided(decision("R0001", "FULL", "A child pays $10")), NO_PROBLEM)
+    assert reasons(judge(client, claim, source)) == "The claim says $42 where the source says $10."
+
+
+def test_a_passage_is_worth_no_more_than_its_feature_is_said_to_be(client, web):
+    at_odds = decided(decision("R0001", "FULL", FARE), status="PARTIAL")
+    web.script(PATH, split(CLAIM), searches(), at_odds, searches(), at_odds, NO_PROBLEM)
+    assert name(judge(client, CLAIM, FERRY).verdict) == "PARTIAL"
+
+
 def test_the_llms_review_can_lower_a_match(client, web):
     problem = {"feature": "F1", "document": "D1", "status": "CAUTION", "reason": "Too broad.", "overstated": True}
     web.script(PATH, split(CLAIM), searches(), SUPPORTED, said({"problems": [problem]}))
@@ -155,12 +168,13 @@ def test_the_llms_review_can_lower_a_match(client, web):
     assert (name(judgment.verdict), reasons(judgment)) == ("PARTIAL", "Too broad.")
 
 
-def test_a_split_that_drops_a_part_is_not_used(client, web):
-    lossy = split("An adult needs a return ticket.")
+@pytest.mark.parametrize("feature", ["An adult needs a return ticket.", "A return ticket is $42."])
+def test_a_split_that_drops_a_part_is_not_used(client, web, feature):
+    lossy = split(feature)
     web.script(PATH, lossy, lossy, searches(), SUPPORTED, NO_PROBLEM)
     judgment = judge(client, CLAIM, FERRY)
     assert ([each.description for each in judgment.features], statuses(judgment)[0]) == ([CLAIM], "FAILED")
-    assert "leave out $42. The claim was split by rule." in judgment.steps[0].detail
+    assert "The claim was split by rule." in judgment.steps[0].detail
 
 
 def test_quick_mode_is_one_call_whose_quotations_are_checked(client, web):
@@ -206,8 +220,9 @@ def test_a_patent_claim_stays_here_unless_the_llm_is_asked_for(client, web):
 
 def test_a_request_id_buys_nothing_twice(client, web):
     web.script(PATH, split(CLAIM), searches(), SUPPORTED, NO_PROBLEM)
-    first, second = (judge(client, CLAIM, FERRY, request_id="once") for _ in range(2))
-    assert (first.evidence, len(asked(web))) == (second.evidence, 4)
+    first, second = (client.verify_claims(request(CLAIM, FERRY, request_id="once")) for _ in range(2))
+    assert (first.judgments[0].evidence, len(asked(web))) == (second.judgments[0].evidence, 4)
+    assert (first.cost_usd, second.cost_usd) == (0.0008, 0)
 
 
 def test_an_analysis_counts_what_judging_cost(client, web):

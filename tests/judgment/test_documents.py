@@ -46,7 +46,7 @@ def test_a_servers_label_is_used_as_browsers_use_it():
 def test_a_page_keeps_its_content_and_loses_its_furniture():
     markup = """<!doctype html><title>Marrow Lines</title><body class="sidebar"><form>
         <header><p>Free shipping today.</p></header><div class="cookie-bar">We use cookies.</div>
-        <div class="has-sidebar"><h1>Fares</h1><p>It costs <b>$42</b><sup><a href="#n">1</a></sup>.</p>
+        <div class="has-sidebar"><h1>Fares</h1><p>It costs <del>$50</del> <b>$42</b><sup><a href="#n">1</a></sup>.</p>
         <div class="banner premium"><span>Premium</span><span>$60</span></div>
         <table><tr><th>Child</th><td><p>$10</p></td></tr></table>
         <div class="faq"><button>Dogs?</button><div style="display:none">On deck only.</div></div>
@@ -74,12 +74,30 @@ def test_a_page_keeps_its_content_and_loses_its_furniture():
         ("<html><title>Just a moment...</title><body><script></script></body></html>", "human visitor"),
         ("<html><title>App</title><div id='root'></div><script src='a.js'></script></html>", "scripts"),
         ("<html><body><noscript>Please enable JavaScript.</noscript><p>Loading...</p></html>", "scripts"),
+        (page("자료를 불러오는 중입니다.", "<script></script>"), "scripts"),
         (page("Sorry, this page could not be found."), "gone"),
     ],
 )
 def test_a_wall_is_no_text(markup, reason):
     with pytest.raises(Unreadable, match=reason):
         read_file(markup.encode())
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| | Deck | Cabin |\r\n|---|---|---|\r\n| Bed | ✗ | ✓ |\r\n",
+        "<html><table><tr><th></th><th>Deck</th><th>Cabin</th></tr><tr><th>Bed</th><td>✗</td><td>✓</td></tr></table>",
+    ],
+)
+def test_a_cell_is_read_with_its_titles_and_quoted_as_its_row(table):
+    document = read_file(table.encode())
+    assert [each.reading for each in document.sentences[-2:]] == ["Deck, Bed: no", "Cabin, Bed: yes"]
+    assert placed(document)[-1][0].strip("| ") == "Bed | ✗ | ✓"
+
+
+def test_a_wrapper_of_most_of_the_page_is_kept_whatever_its_name():
+    assert "Dogs" in read_file(f"<html><h1>Ferry</h1><div class='post share-enabled'>{FERRY}</div>".encode()).text
 
 
 def test_a_teaser_is_read_and_known_to_be_a_part():
@@ -119,7 +137,22 @@ def test_what_cannot_be_read_says_why(content, reason):
         read_file(content)
 
 
-FRAGMENTS = ["<td>", "</td>", "<table>", "<nav>", "</nav>", "<a>", "<h1>", "<p hidden>", "<br>", "\x00", "&#0;", "<!--"]
+FRAGMENTS = [
+    "<td>",
+    "</td>",
+    "<table>",
+    "<nav>",
+    "</nav>",
+    "<a>",
+    "<h1>",
+    "<p hidden>",
+    "<br>",
+    "\x00",
+    "&#1;",
+    "\x0c",
+    "</script>",
+    "<!--",
+]
 
 
 @given(

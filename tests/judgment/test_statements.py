@@ -86,6 +86,9 @@ def test_pasted_links_and_markers():
     ("text", "words"),
     [
         (f"**Hanbit** pays [in two days]({A}) ([a.example]({A})).", "Hanbit pays in two days."),
+        (f"It opened in 2016 [Reuters]({A}).", "It opened in 2016."),
+        (f"월요일에 쉽니다 [출처]({A}).", "월요일에 쉽니다."),
+        (f"It bought [Nuri]({A}).", "It bought Nuri."),
         (f"Use `max_tokens` for it.[1][2]\n\n[1] {A}\n[2] {B}", "Use max_tokens for it."),
         (f"**한빛**은 빠르다(출처: {A}).", "한빛은 빠르다."),
         (f"| Plan | Price | Seats |\n|---|---|---|\n| Basic | $5 {A} | 3 |", "Basic: Price $5, Seats 3"),

@@ -50,7 +50,7 @@ def test_half_a_setting_is_refused(settings, message):
 
 
 async def test_options_that_an_endpoint_refuses_are_dropped_once_and_for_all(web):
-    refusal = Step({"error": {"message": "Unsupported parameter."}}, 400)
+    refusal = Step({"error": {"message": "Unsupported parameter: max_tokens."}}, 400)
     web.script(PATH, refusal, replies.chat("<think>Hm.</think>Hi"))
     settings = {"CITEPROOF_LLM_BASE_URL": f"{web.origin}/v1", "CITEPROOF_LLM_MODEL": "unpriced"}
     async with running("provider", ProviderServiceStub, settings) as provider:

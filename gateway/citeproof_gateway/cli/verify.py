@@ -48,6 +48,8 @@ def verify(arguments: Sequence[str], claims_file: str, options: Options, server:
         with connect(server) as client:
             return _verify_text(client, text, options)
     listed = _listed(flags.text_of(claims_file, "--claims"), patent=options.patent) if claims_file else []
+    if claims_file and not listed:
+        raise invalid("--claims", f"{claims_file} holds no claim")
     kind = pb.CLAIM_KIND_PATENT_CLAIM if options.patent else pb.CLAIM_KIND_STATEMENT
     request = VerifyClaimsRequest(claims=[Claim(text=each) for each in (*arguments, *listed)], kind=kind, **common)
     with connect(server) as client:
@@ -66,7 +68,7 @@ def _listed(text: str, *, patent: bool) -> list[str]:
     """One to a line. A patent's claims run over several, so blank lines part them."""
     pieces = re.split(r"\n\s*\n", text) if patent else text.split("\n")
     unmarked = (each[mark.end() :] if (mark := _LIST_MARK.match(each)) else each for each in pieces)
-    return [each.strip() for each in unmarked if any(map(str.isalnum, each)) and not each.startswith("# ")]
+    return [each.strip() for each in unmarked if any(map(str.isalnum, each))]
 
 
 def _verify_claims(client: Client, request: VerifyClaimsRequest, options: Options) -> int:

@@ -15,7 +15,7 @@ from citeproof_judgment.statements import split_statements
 
 _MOST_JUDGED = 500
 _MOST_PAGES_EACH = 20
-_LONGEST_STATEMENT = 10_000
+_LONGEST_STATEMENT = 2000
 _LONGEST_QUOTE = 1000
 _MOST_CHARACTERS_READ = 20_000_000
 _DECISIVE = (pb.VERDICT_ENTAIL, pb.VERDICT_CONTRADICTED)
@@ -106,7 +106,10 @@ async def _judge(statement: pb.Statement, cited: Sequence[_Page], hearing: Heari
     )
     if quoted := _quoted(judgment, passed):
         statement.quote = " … ".join(" ".join(each.content.split()) for each in quoted)[:_LONGEST_QUOTE]
-        statement.source_url, statement.quote_position = pages[quoted[0].document].name, quoted[0].position
+        statement.source_url, statement.quote_position = (
+            pages[quoted[0].document].name,
+            "; ".join(dict.fromkeys(each.position for each in quoted)),
+        )
     statement.reason = " ".join(_notes(judgment, unread))
 
 

@@ -30,7 +30,8 @@ class Hearing:
         self._conversation = Conversation(provider, terms.call_id)
         self._local = LocalJudge(models)
         self._judge: Judge = LlmJudge(self._conversation) if terms.judge == pb.JUDGE_LLM else self._local
-        self._turns = asyncio.Semaphore(1 if self._judge is self._local else _LLM_CLAIMS_AT_ONCE)
+        self._local_turn = asyncio.Semaphore(1)
+        self._turns = self._local_turn if self._judge is self._local else asyncio.Semaphore(_LLM_CLAIMS_AT_ONCE)
         self._warnings: dict[str, None] = {}
 
     @property
@@ -59,12 +60,14 @@ class Hearing:
         """Whoever chose an LLM did not ask for a download, so only models that are here are used."""
         if not await asyncio.to_thread(self._models.has_all):
             remedy = "After `citeproof models pull`, the local judge would stand in."
-            raise Unavailable(f"{failure} {remedy}", reason=ERROR_REASON_LLM_FAILED)
+            spent = f" ${self.cost_usd:.4f} was spent." if self.cost_usd else ""
+            raise Unavailable(f"{failure}{spent} {remedy}", reason=ERROR_REASON_LLM_FAILED)
         case = failed.case
         pipeline = Pipeline(
             Case(claim=case.claim, sources=case.sources, is_patent=case.is_patent, others=case.others), self._local
         )
-        await pipeline.run(quick=self._quick)
+        async with self._local_turn:
+            await pipeline.run(quick=self._quick)
         step = pipeline.steps[len(failed.steps) - 1]
         step.status = pb.STEP_STATUS_FAILED
         step.duration_ms += sum(each.duration_ms for each in failed.steps)

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import logging
 from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,7 @@ _MAX_CHARACTERS_IN_ALL = 10_000_000
 _KEPT_CHARACTERS = 5_000_000
 _SMALLEST_ENTRY = 1000
 _LONG_BYTES = 256 * 1024
+_log = logging.getLogger(__name__)
 
 
 class Shelf:
@@ -64,9 +66,15 @@ class Shelf:
 
 
 def _read(source: Source) -> Index:
-    if source.HasField("content"):
-        return Index(read_file(source.content, source.name, source.content_type))
-    return Index(read_text(source.text))
+    try:
+        if source.HasField("content"):
+            return Index(read_file(source.content, source.name, source.content_type))
+        return Index(read_text(source.text))
+    except Unreadable:
+        raise
+    except Exception:  # one stranger's page must not cost the verdicts on the others
+        _log.exception("Reading a source failed")
+        raise Unreadable("reading it failed; the judgment service's log says why") from None
 
 
 def _weight(index: Index) -> int:

@@ -25,7 +25,7 @@ _SMALL_TALK = re.compile(
     r"|if you(?:'d)? (?:like|want)[^.]{0,80}\bI can|(?:sure|certainly|of course|great question)[!.])"
     r"|.{0,200}?(?:(?:검색|찾아|알아|확인해|정리해|도와|안내해) ?(?:해 ?)?(?:보|드리)(?:겠습니다|겠어요)"
     r"|(?:드릴|볼)게요|도움이 되[셨었길]"
-    r"|(?:말씀해|알려) ?주(?:세요|시면))",
+    r"|(?:말씀해|알려) ?주(?:세요|시면)|(?:확인|문의|상담|참고)(?:하|해 ?보)(?:세요|십시오|시기 바랍니다))",
     re.IGNORECASE,
 )
 # Stands for the syntax around a link's words, which is part of the sentence and no citation.
@@ -33,6 +33,9 @@ _LINK_SYNTAX = "_"
 _CITATIONS = re.compile(
     rf" ?[(（](?:(?:[Ss]ources?|[Ss]ee|출처|참고):? ?)?{BLANK}[{BLANK},; ]*+[)）]| ?{BLANK}(?:[,; ]*+{BLANK})*+"
 )
+_SOURCE_WORD = re.compile(r"(?:source|link|ref|출처|참고|링크|원문) ?\d*", re.IGNORECASE)
+_COULD_END = re.compile(r"[\d%.!다요] ?$")
+_ENDS_HERE = re.compile(r"[.。]?[ \t]*+(?:[\r\n]|$)|[.。] ")
 _EMPHASIS = re.compile(r"\*{1,3}+|`++|~~|(?<![A-Za-z\d_])_++|_++(?![A-Za-z\d])")
 
 
@@ -68,11 +71,17 @@ def split_statements(answer: str, citations: Iterable[UnifiedCitation]) -> list[
 
 def _words(parsed: markup.Markup) -> str:
     """The text with citations blanked, and links that are part of a sentence reduced to their words."""
-    worded = [each for each in parsed.links if parsed.is_worded(each)]
+    worded = [each for each in parsed.links if parsed.is_worded(each) and not _names_a_source(parsed.body, each)]
     syntax = (piece for each in worded for piece in ((each.start, each.label_start), (each.label_end, each.end)))
     starts = {link.start for link in worded}
     cited = ((each.start, each.end) for each in parsed.tokens if not (isinstance(each, Link) and each.start in starts))
     return markup.overwrite(markup.overwrite(parsed.body, syntax, _LINK_SYNTAX), cited, BLANK)
+
+
+def _names_a_source(text: str, link: Link) -> bool:
+    """As in "… in 2016 [Reuters](…)." A link that ends a sentence is part of it only if the sentence needs it."""
+    is_last = _ENDS_HERE.match(text, link.end) and _COULD_END.search(text[max(link.start - 3, 0) : link.start])
+    return bool(is_last or _SOURCE_WORD.fullmatch(text[link.label_start : link.label_end]))
 
 
 def _plain(words: str, columns: str = "") -> str:

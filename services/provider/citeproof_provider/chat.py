@@ -1,11 +1,12 @@
 """Asking the LLM for one reply."""
 
 import asyncio
+import copy
 import hashlib
 import json
+import re
 import time
 from collections.abc import Collection
-from functools import partial
 
 from citeproof.gateway.v1 import analysis_pb2 as kinds
 from citeproof.provider.v1.provider_pb2 import CompleteRequest, CompleteResponse, Failure
@@ -21,6 +22,8 @@ from citeproof_provider.vendors.vendor import Json, bearer
 
 _KEEP_SECONDS = 3600
 _KEPT_BYTES = 32 * 2**20
+_LAST_DIALECT = 2
+_NAMES_AN_OPTION = re.compile(r"^(?!.*context).*(?:temperature|max_\w*tokens|response_format)", re.IGNORECASE)
 
 
 class _Failed(Exception):
@@ -50,7 +53,17 @@ class Chat:
             if not request.call_id:
                 return await self._ask(request)
             digest = hashlib.sha256(request.SerializeToString(deterministic=True)).hexdigest()
-            return await self._replies.get(digest, partial(self._ask, request))
+            bought = False
+
+            async def buy() -> CompleteResponse:
+                nonlocal bought
+                bought = True
+                return await self._ask(request)
+
+            reply = copy.copy(await self._replies.get(digest, buy))
+            if reply.HasField("cost_usd") and not bought:
+                reply.cost_usd = 0
+            return reply
         except _Failed as failed:
             return CompleteResponse(model=self._model, failure=failed.failure)
 
@@ -76,11 +89,13 @@ class Chat:
             content = json.dumps({"model": self._model, "messages": messages, **options}, ensure_ascii=False).encode()
             outcome = await self._poster.post("/chat/completions", content, deadline)
             if not isinstance(outcome, Setback):
-                self._dialect = number
                 return outcome
             failure = outcome.failure
             if failure.kind != kinds.ERROR_KIND_BAD_REQUEST:
                 break
+            # Any other refusal may be this one prompt's, and must not change what later callers get.
+            if number == self._dialect < _LAST_DIALECT and _NAMES_AN_OPTION.search(failure.message):
+                self._dialect += 1
         raise _Failed(failure)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from citeproof_judgment.documents.tables import cell_readings
 from citeproof_judgment.language.instructions import addresses_judge
 from citeproof_judgment.language.sentences import split_sentences
 
@@ -29,6 +30,8 @@ class Sentence:
     end: int
     # What a reader would cite.
     position: str
+    # What it says, on one line. For a table's row there is one sentence to a cell, with the cell's titles.
+    reading: str
 
 
 @dataclass(frozen=True)
@@ -55,10 +58,20 @@ class Document:
     def _sorted_out(self) -> tuple[list[Sentence], list[Sentence]]:
         kept: tuple[list[Sentence], list[Sentence]] = ([], [])
         is_instruction = False
-        for start, end in _ranges(self.text):
-            is_instruction = addresses_judge(" ".join(self.text[start:end].split()), after_one=is_instruction)
-            kept[is_instruction].append(Sentence(start, end, self.position_at(start)))
+        for start, end, reading in _readings(self.text):
+            is_instruction = addresses_judge(reading, after_one=is_instruction)
+            kept[is_instruction].append(Sentence(start, end, self.position_at(start), reading))
         return kept
+
+
+def _readings(text: str) -> Iterator[tuple[int, int, str]]:
+    reached = 0
+    for row_start, row_end, cells in [*cell_readings(text), (len(text), len(text), [])]:
+        prose = text[reached:row_start]
+        for start, end in _ranges(prose):
+            yield reached + start, reached + end, " ".join(prose[start:end].split())
+        yield from ((row_start, row_end, cell) for cell in cells)
+        reached = row_end
 
 
 def _ranges(text: str) -> Iterator[tuple[int, int]]:

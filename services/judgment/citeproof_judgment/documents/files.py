@@ -31,7 +31,7 @@ def read_text(text: str) -> Document:
 
 
 def read_file(content: bytes, name: str = "", content_type: str = "") -> Document:
-    if b"%PDF-" in content[:1024]:
+    if content.startswith(b"%PDF-") or (b"%PDF-" in content[:1024] and b"%%EOF" in content[-1024:]):
         from citeproof_judgment.documents.pdf import read_pdf  # each reader is slow to import
 
         return _checked(read_pdf(content))

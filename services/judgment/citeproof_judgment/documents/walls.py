@@ -5,13 +5,15 @@ import re
 from citeproof_judgment.documents.document import Unreadable
 
 _PAYWALL = "it is behind a paywall or a sign-in"
+_CONSENT = "it asks for consent before it shows its text"
 _SCRIPTS = "its text appears only when its scripts run"
 # By reason, what such a page says.
 _WALLS = {
     reason: re.compile(words, re.IGNORECASE)
     for reason, words in {
         _PAYWALL: r"(?:subscribe|subscription|sign (?:in|up)|log ?in|register|account|upgrade|membership)\b[^.!?]{0,40}"
-        r"\bto (?:continue|keep reading|read|unlock|view|access (?:this|the full))|already an? (?:subscriber|member)"
+        r"\bto (?:continue(?! using)|keep reading|read|unlock|view|access (?:this"
+        r"|the full))|already an? (?:subscriber|member)"
         r"|(?:article|story|content|post) is (?:\w+ ){0,3}(?:for|to) (?:\w+ )?(?:subscribers|members)"
         r"|(?:subscribers?|members?)[- ]only (?:content|article|story|post)|free articles?\b|article limit"
         r"|purchase (?:this article|access|pdf)|(?:유료|프리미엄|구독) ?"
@@ -19,7 +21,7 @@ _WALLS = {
         r"|(?:로그인|구독|결제)[이을]? ?(?:후|하[고시면]|필요한 (?:서비스"
         r"|페이지))[^.]{0,30}(?:이용|읽|보실|볼 수|확인|입니다)"
         r"|로그인이 필요",
-        "it asks for consent before it shows its text": r"before you continue"
+        _CONSENT: r"before you continue"
         r"|we value your privacy|cookie (?:consent|settings"
         r"|preferences)|\bwe\b[^.]{0,40}\buse cookies|(?:site|website) uses cookies|accept (?:all|(?:\w+ )?cookies)"
         r"|manage (?:your )?(?:consent|privacy)|쿠키[^.]{0,30}(?:동의|허용|사용합니다)|alle akzeptieren|tout accepter",
@@ -29,6 +31,7 @@ _WALLS = {
         r"|unusual (?:traffic|activity)|자동 ?입력 방지|비정상적인 (?:접근|요청)",
         _SCRIPTS: r"(?:enable|turn on|requires?|activate) javascript|javascript "
         r"(?:is|must be) (?:required|disabled|enabled|not)"
+        r"|(?:불러오는|로딩) ?중|잠시만 기다려|\bloading(?:\.\.\.|…)|please wait"
         r"|(?:자바스크립트|javascript)[를가을이]? ?(?:활성화|사용|켜|필요)",
         "it says that the page is gone": r"(?:page|article|post) (?:was "
         r"|could |can)?not (?:be )?found|페이지를 찾을 수 없"
@@ -55,7 +58,7 @@ def check_walls(body: str, everything: str, *, has_scripts: bool, is_paid: bool)
         # A footer's cookie notice or sign-in link is no wall, unless the page says nothing else.
         searched = body if _has_content(body) else everything
         found = (reason for reason, words in _WALLS.items() if words.search(searched))
-        reason = next((each for each in found if each == _PAYWALL or len(body) <= _LONGEST_NOTICE), "")
+        reason = next((each for each in found if each in (_PAYWALL, _CONSENT) or len(body) <= _LONGEST_NOTICE), "")
     rest = "\n".join(line for line in body.split("\n") if not (reason and _WALLS[reason].search(line)))
     if _has_content(rest) or (rest.strip() and not (reason or has_scripts)):
         return reason

@@ -14,8 +14,23 @@ from citeproof_judgment.documents.document import Document, Unreadable
 from citeproof_judgment.documents.plain import as_position
 from citeproof_judgment.documents.walls import check_walls
 
-_NEVER_TEXT = frozenset(
-    ["head", "script", "style", "noscript", "template", "svg", "canvas", "iframe", "object", "select", "textarea", "rt"]
+# What is struck out is an old price, or the like.
+_NEVER_TEXT = (
+    "head",
+    "script",
+    "style",
+    "noscript",
+    "template",
+    "svg",
+    "canvas",
+    "iframe",
+    "object",
+    "select",
+    "textarea",
+    "rt",
+    "del",
+    "s",
+    "strike",
 )
 _FURNITURE_TAGS = frozenset(["nav", "aside", "footer", "dialog", "menu"])
 _FURNITURE_ROLES = frozenset(
@@ -27,7 +42,7 @@ _FURNITURE_NAME = re.compile(
 )
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*0(?![.\d])", re.IGNORECASE)
 # What a click would show.
-_FOLDED = re.compile(r"(?<![a-z])tab|faq|accordion|collaps|answer|panel|toggle|region")
+_FOLDED = re.compile(r"(?<![a-z])tab(?!le)|faq|accordion|collaps|answer|panel|toggle|region")
 _HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
 _CELLS = frozenset(("td", "th"))
 _BLOCKS = _HEADINGS | frozenset(
@@ -66,14 +81,16 @@ _BLOCKS = _HEADINGS | frozenset(
 _INVISIBLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\u00ad\u200b-\u200d\u2060\ufeff\ud800-\udfff]")
 _LONGEST_MENU_ITEM = 60
 _LONGEST_CELL = 300
+_NEARLY_ALL = 0.95
 _PAYWALL_MARK = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
 
 
 @dataclass(slots=True)
 class _Line:
-    text: str = ""
-    linked: int = 0
-    is_heading: bool = False
+    text: str
+    # How many of its characters are links.
+    linked: int
+    is_heading: bool
 
 
 def read_web_page(markup: str) -> Document:
@@ -82,11 +99,10 @@ def read_web_page(markup: str) -> Document:
         root = html.document_fromstring(_INVISIBLE.sub("", markup).encode(), parser)
     except etree.LxmlError:
         raise Unreadable("it is an empty page") from None
-    title = " ".join((root.findtext(".//title") or "").split())
+    title = _tidy(root.findtext(".//title") or "")
     has_scripts = root.find(".//script") is not None
     notices = " ".join(each.text_content() for each in root.iter("noscript"))
-    for element in list(root.iter(*_NEVER_TEXT)):
-        element.drop_tree()
+    etree.strip_elements(root, *_NEVER_TEXT, with_tail=False)
     whole = " ".join(root.text_content().split())
     _drop_furniture(root, len(whole))
     lines = [line for line in _lines(root) if line.text and not _is_menu_item(line)]
@@ -94,7 +110,7 @@ def read_web_page(markup: str) -> Document:
     everything = f"{title}\n{whole}\n{notices}"
     withheld = check_walls(body, everything, has_scripts=has_scripts, is_paid=bool(_PAYWALL_MARK.search(markup)))
     if title and not any(line.text == title for line in lines):
-        lines.insert(0, _Line(title, is_heading=True))
+        lines.insert(0, _Line(title, 0, is_heading=True))
     return Document("\n".join(line.text for line in lines), list(_positions(lines)), withheld)
 
 
@@ -103,9 +119,10 @@ def _drop_furniture(root: html.HtmlElement, page_length: int) -> None:
     while pending:
         element = pending.pop()
         if _is_furniture(element) and not _holds_the_page(element, page_length):
-            element.drop_tree()
+            element.tag = "template"
         else:
             pending += element
+    etree.strip_elements(root, "template", with_tail=False)
 
 
 def _is_furniture(element: html.HtmlElement) -> bool:
@@ -129,31 +146,35 @@ def _holds_the_page(element: html.HtmlElement, page_length: int) -> bool:
     """A wrapper is often named for the furniture that stands beside its content, or hidden until a script runs."""
     if element.tag in ("main", "body") or element.find(".//main") is not None:
         return True
-    is_most = len(" ".join(element.text_content().split())) > page_length / 2
-    return is_most and (element.tag == "article" or next(element.iterdescendants("h1", "article"), None) is not None)
+    share = len(" ".join(element.text_content().split())) / max(page_length, 1)
+    return share > (_NEARLY_ALL if "comment" in _names(element) else 0.5) and element.tag not in _FURNITURE_TAGS
 
 
 def _lines(root: html.HtmlElement) -> Iterator[_Line]:
-    line, links, cells = _Line(), 0, list[bool]()
+    pieces, linked, is_heading, links, cells = list[str](), 0, False, 0, list[bool]()
     for event, element in etree.iterwalk(root, events=("start", "end")):
         opens, tag = event == "start", element.tag
         if tag in _CELLS and opens:
             # A table of data is read by rows; one that lays the page out, by its paragraphs.
             cells.append(len(element.text_content().strip()) <= _LONGEST_CELL)
-            line.text += " | " if line.text.strip() else ""
+            pieces.append(" | ")
         elif tag in _CELLS:
             cells.pop()
         elif tag in _BLOCKS and cells and cells[-1] and tag != "tr":
-            line.text += " "
+            pieces.append(" ")
         elif tag in _BLOCKS:
-            yield _Line(" ".join(line.text.split()).strip("| "), line.linked, line.is_heading)
-            line = _Line(is_heading=opens and tag in _HEADINGS)
+            yield _Line(_tidy("".join(pieces)).removeprefix("|").strip(), linked, is_heading)
+            pieces, linked, is_heading = [], 0, opens and tag in _HEADINGS
         links += (1 if opens else -1) * (tag == "a")
-        words = (element.text if opens else element.tail) or ""
-        # Cards set a name and a price side by side with no space between.
-        is_abutting = opens and tag == "span" and line.text[-1:].isalpha() and words[:1] in tuple("$€£₩")
-        line.text += " " * is_abutting + words
-        line.linked += len(words.strip()) if links else 0
+        if words := element.text if opens else element.tail:
+            # Cards set a name and a price side by side with no space between.
+            is_abutting = opens and tag == "span" and words[0] in "$€£₩" and bool(pieces) and pieces[-1][-1].isalpha()
+            pieces.append(" " * is_abutting + words)
+            linked += len(words.strip()) if links else 0
+
+
+def _tidy(text: str) -> str:
+    return " ".join(_INVISIBLE.sub("", text).split())
 
 
 def _is_menu_item(line: _Line) -> bool:

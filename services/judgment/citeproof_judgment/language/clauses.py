@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from citeproof_judgment.language.sentences import split_sentences
 from citeproof_judgment.language.terms import is_latin, terms
@@ -34,14 +35,15 @@ _ENGLISH_JOINT = re.compile(
     r"(?:(?:an?|the|it|its|his|her|their) |\d))"
 )
 _KOREAN_JOINT = re.compile(
-    r"(?P<stem>[가-힣]*[았었였했됐겠있없않하되이])(?<!불구하)(?:고|으?며|지만|으나"
-    r"|는데),? (?!있|싶|나서|난 |말|계|[가-힣]*[은는] 것)"
-    r"|(?P<listed>[가-힣]+?)(?<![다라자냐])(?:고|으?며|지만), "
+    r"(?<![가-힣])(?P<stem>[가-힣]{0,20}[았었였했됐겠있없않하되이])(?<!불구하)(?:고|으?며|지만|으나"
+    r"|는데),? (?!있|싶|나서|난 |말|계|[가-힣]{0,20}[은는] 것)"
+    r"|(?<![가-힣])(?P<listed>[가-힣]{1,20}?)(?<![다라자냐])(?:고|으?며|지만), "
 )
-_KOREAN_TOPIC = re.compile(r"(?:\S+ ){0,3}?\S+(?<![하되있없않])[은는] ")
+_KOREAN_TOPIC = re.compile(r"(?:\S{1,40} ){0,3}?\S{1,40}(?<![하되있없않])[은는] ")
 _CONDITION = re.compile(r"\b(?:if|unless|whether|either|not only|denie[sd]|(?:said|says|that))\b|[가-힣]면 |경우", re.I)
 _ENCLOSED = re.compile(r"\([^()]*+\)|“[^“”]*+”|\"[^\"]*+\"")
 _FEWEST_TERMS = 2
+_MOST_JOINTS = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,15 +63,16 @@ def split_clauses(claim: str) -> list[Clause]:
 
 
 def as_sentence(words: str) -> str:
-    words = words.strip(" ,;:")
+    words = " ".join(words.split()).strip(" ,;:")
     return words[:1].upper() + words[1:] + ("" if re.search(r"[.!?。][\"”’)]?$", words) else ".")
 
 
 def _joints(sentence: str, joint: re.Pattern[str]) -> Iterator[re.Match[str]]:
     """Those outside brackets and quotations, and not under a condition or a report, which binds what follows it."""
     enclosed = {at for found in _ENCLOSED.finditer(sentence) for at in range(found.start(), found.end() - 1)}
-    for found in joint.finditer(sentence):
-        if found.start() not in enclosed and not _CONDITION.search(sentence, 0, found.start()):
+    condition = _CONDITION.search(sentence)
+    for found in islice(joint.finditer(sentence), _MOST_JOINTS):
+        if found.start() not in enclosed and not (condition and condition.end() <= found.start()):
             yield found
 
 
@@ -77,7 +80,7 @@ def _english(sentence: str) -> list[Clause]:
     pieces: list[tuple[str, re.Match[str] | None]] = []
     start, before = 0, None
     for joint in _joints(sentence, _ENGLISH_JOINT):
-        left, right = sentence[start : joint.start()], sentence[joint.end() :]
+        left, right = sentence[start : joint.start()], sentence[joint.end() : joint.end() + 300]
         verb = _FIRST_VERB.search(" " + left)
         # In "owns and operates a fleet", the first verb shares the second's object.
         is_whole = left[verb.end() :].strip() if verb else before and before.lastgroup

@@ -1,6 +1,7 @@
-"""Dates by value: 5 March 2020, March 5th, 2020-03-05, 2020년 3월 5일."""
+"""Dates and times of day by value: 5 March 2020, 2020-03-05, 2020년 3월 5일; 6 pm, 18:00, 오후 6시."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 _MONTHS = [
@@ -37,6 +38,12 @@ _FORMS = [
         rf"{_DAY}[/.]{_MONTH_NUMBER}[/.]{_YEAR}",
     )
 ]
+_TIME = re.compile(
+    r"(?<![\w:.])(?:(?P<hour>1[0-2]|0?[1-9])(?::(?P<minute>[0-5]\d))? ?(?P<half>[ap])(?:m\b|\.m\.)"
+    r"|(?P<full_hour>[01]\d|2[0-4]|\d):(?P<full_minute>[0-5]\d)(?![\d:])"
+    r"|오(?P<korean_half>[전후]) ?(?P<korean_hour>1[0-2]|[1-9])시(?: ?(?P<korean_minute>[0-5]?\d)분)?)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +65,15 @@ def find_dates(text: str) -> list[Date]:
                 parts = (int(given.get("year") or 0), month, int(given.get("day") or 0))
                 dates.append(Date(found.start(), found.end(), parts))
     return dates
+
+
+def find_times(text: str) -> Iterator[tuple[int, int, int]]:
+    """Each one's start, its end, and its minute of the day."""
+    for found in _TIME.finditer(text):
+        hour = int(found["hour"] or found["korean_hour"] or found["full_hour"])
+        if half := found["half"] or found["korean_half"]:
+            hour = hour % 12 + 12 * (half in "pP후")
+        yield *found.span(), 60 * hour + int(found["minute"] or found["korean_minute"] or found["full_minute"] or 0)
 
 
 def _month(name: str) -> int:

@@ -7,11 +7,11 @@ from decimal import Decimal
 from enum import Enum, auto
 from functools import lru_cache
 
-from citeproof_judgment.language.dates import find_dates
+from citeproof_judgment.language.dates import find_dates, find_times
 from citeproof_judgment.language.numbers import Number, find_numbers
 from citeproof_judgment.language.units import unit_beside
 
-DATE = "date"
+DATE, CLOCK = "date", "clock"
 _ROUGHLY = Decimal("0.1")
 # Of converted units, as between miles and kilometres.
 _CONVERSION_ERROR = Decimal("0.01")
@@ -74,10 +74,28 @@ class Figure:
         """ "One" and 한 mostly count nothing."""
         return self.text.lower() in ("one", "한")
 
+    @property
+    def has_unit(self) -> bool:
+        return self.kind not in ("", DATE)
+
+    @property
+    def with_bound(self) -> str:
+        return {Bound.AT_LEAST: "over ", Bound.AT_MOST: "under "}.get(self.bound, "") + self.text
+
+    def allows(self, stated: "Figure") -> bool:
+        """Whether it is a bound that the other lies within, however far."""
+        if DATE in (self.kind, stated.kind) or stated.bound not in (Bound.EXACT, Bound.ABOUT, self.bound):
+            return False
+        return self.bound is (Bound.AT_LEAST if stated.value >= self.value else Bound.AT_MOST)
+
     def equals(self, other: "Figure") -> bool:
         return (self.kind, self.value, self.date) == (other.kind, other.value, other.date)
 
     def follows_from(self, stated: "Figure") -> bool:
+        if {self.bound, stated.bound} == {Bound.AT_LEAST, Bound.AT_MOST}:
+            return False
+        if self.is_year and not (stated.is_year or stated.kind == DATE):
+            return False
         if DATE in (self.kind, stated.kind):
             return self._date_follows_from(stated)
         if not (self.kind and stated.kind):  # tables and lists leave units to a heading
@@ -103,8 +121,9 @@ class Figure:
 
 @lru_cache(maxsize=4096)
 def find_figures(text: str) -> tuple[Figure, ...]:
-    plain = _NO_FIGURES.sub(lambda found: " " * len(found[0]), text)
+    plain = _NO_FIGURES.sub(lambda found: " " * len(found[0]), text.replace("\u00a0", " "))
     figures = [Figure(at.start, at.end, text[at.start : at.end], DATE, date=at.parts) for at in find_dates(plain)]
+    figures += [Figure(start, end, text[start:end], CLOCK, Decimal(minute)) for start, end, minute in find_times(plain)]
     for date in figures:
         plain = plain[: date.start] + " " * len(date.text) + plain[date.end :]
     amounts = [_amount(plain, number) for number in find_numbers(plain)]
@@ -139,14 +158,18 @@ def conflict(claim: str, passage: str) -> tuple[Figure, Figure] | None:
     spare = [each for each in stated if not (each.is_article or any(own.follows_from(each) for own in claimed))]
     for figure in unstated(claim, stated):
         for other in spare:
-            same_number = figure.kind != DATE and figure.value / figure.factor == other.value / other.factor
-            if _sort(figure) == _sort(other) or same_number:
+            same_number = (
+                figure.kind not in (DATE, CLOCK) and figure.value / figure.factor == other.value / other.factor
+            )
+            if (_sort(figure) == _sort(other) or same_number) and not (
+                figure.kind == other.kind and figure.allows(other)
+            ):
                 return figure, other
     return None
 
 
 def _sort(figure: Figure) -> str:
-    return DATE if figure.is_year else "time" if figure.kind == "months" else figure.kind
+    return DATE if figure.is_year else "time" if figure.kind in ("months", "working days") else figure.kind
 
 
 def respell(passage: str, claim: str) -> str:

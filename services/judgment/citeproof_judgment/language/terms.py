@@ -234,7 +234,12 @@ _KOREAN_STOP_WORDS = frozenset(
 _CAPITALISED = re.compile(r"(?<![^\W가-힣])(?:[A-ZÀ-Þ]|[a-z]+[A-Z])[^\W_가-힣]*+")
 _NEGATION = re.compile(
     r"\b(?:not(?! only)|no(?!\. ?\d)|never|none|neither|nor|cannot|without|exclud\w+|lacks?|unable)\b|n['’]t\b"
-    r"|않|없|아[니닌닙님]|못[하한할했합해 ]|(?<!\w)안 |불가|제외|금지",
+    r"|않|없|아[니닌닙님]|못[하한할했합해 ]|(?<!\w)안[ 돼되된됩]|불가|제외|금지",
+    re.IGNORECASE,
+)
+_CONDITIONAL = re.compile(
+    r"\b(?:if|unless|when|except|provided that|as long as|subject to|only (?:for|with|on|in|after))\b"
+    r"| 시[ ,에]|경우|[으하되이다]면 |한[해하]|조건",
     re.IGNORECASE,
 )
 _stemmer, _stemming = Stemmer.Stemmer("english"), threading.Lock()
@@ -281,6 +286,10 @@ def _korean_stem(word: str) -> str:
     return next((word[:cut] for cut in cuts if is_ending(word[cut:], word[cut - 1])), word)
 
 
+def is_figure(term: str) -> bool:
+    return term.startswith("#")
+
+
 def shared_wording(text: str, other: str) -> float:
     """The share of a text's terms that the other holds."""
     own = set(terms(text))
@@ -299,6 +308,10 @@ def names(text: str) -> dict[str, str]:
 
 def is_negated(text: str) -> bool:
     return bool(_NEGATION.search(text))
+
+
+def is_conditional(text: str) -> bool:
+    return bool(_CONDITIONAL.search(text))
 
 
 def is_latin(text: str) -> bool:

@@ -40,6 +40,7 @@ _TABLE = {
         "86400": "day|days|일",
         "604800": "week|weeks|주|주일",
     },
+    "working days": {"1": "영업일|business day|business days|working day|working days"},
     "months": {"1": "month|months|개월|달", "12": "year|years|년", "120": "decade|decades"},
     "data": {"1e3": "kB|KB", "1e6": "MB|메가바이트", "1e9": "GB|기가바이트", "1e12": "TB|테라바이트"},
     "frequency": {"1": "Hz", "1e3": "kHz", "1e6": "MHz", "1e9": "GHz"},

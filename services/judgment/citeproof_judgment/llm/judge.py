@@ -22,7 +22,7 @@ _SHORT_DOCUMENT = 24
 _OPENING_CHARACTERS = 200
 _OTHER_CLAIMS_CHARACTERS = 6000
 _LONGEST_TEXT = 400
-_LEAST_KEPT = 0.6
+_LEAST_KEPT = 0.9
 
 
 class LlmJudge:
@@ -93,6 +93,8 @@ class LlmJudge:
 
     async def decide_at_once(self, case: Case, leads: Sequence[Lead]) -> None:
         passages = {each.id: each for each in _passages_for_all(case, leads)}
+        if not passages:
+            return
         given: dict[str, object] = {"claim": case.claim, "passages": [each.shown() for each in passages.values()]}
         if case.is_patent:
             given["features"] = [each.description for each in case.features]
@@ -111,13 +113,17 @@ class LlmJudge:
                     case.note(feature, each.source, each.number, shared_wording(feature.reading, each.text))
             decided = [(passages[each.passage], each) for each in answer.decisions if each.passage in passages]
             rule(case, feature, decided, answer)
-        for source in case.sources:
-            if len(source.index) > _SHORT_DOCUMENT and source.index.language != language_of(case.claim):
-                case.caution(case.features[0], source, "Quick mode can't search a document in another language.")
+        _note_unsearchable(case)
         self._sign(case)
 
     def _sign(self, case: Case) -> None:
         case.models[f"{self._conversation.model} (prompts {prompts.VERSION})"] = None
+
+
+def _note_unsearchable(case: Case) -> None:
+    for source in case.sources:
+        if len(source.index) > _SHORT_DOCUMENT and source.index.language != language_of(case.claim):
+            case.caution(case.features[0], source, "Quick mode can't search a document in another language.")
 
 
 def _left_out(case: Case, features: Sequence[str]) -> str:
@@ -129,7 +135,9 @@ def _left_out(case: Case, features: Sequence[str]) -> str:
         return f"the features leave out {figures[0].text}"
     if is_negated(case.claim) and not is_negated(together):
         return "the features leave out a negation"
-    return "the features leave out much of the claim" if shared_wording(case.claim, together) < _LEAST_KEPT else ""
+    # Korean endings change when a clause becomes a sentence, and a few terms with them.
+    least = 1 if language_of(case.claim) == "english" else _LEAST_KEPT
+    return "the features leave out words of the claim" if shared_wording(case.claim, together) < least else ""
 
 
 def _ids(features: Iterable[Feature]) -> dict[str, list[str]]:
@@ -205,6 +213,6 @@ def _report(case: Case, feature: Feature, source: Source, problem: replies.Probl
         case.warn(feature, source, reason)
     elif not (full and problem.overstated):
         case.caution(feature, source, reason)
-    if problem.overstated:
+    if problem.overstated or problem.status == "WARNING":
         for ruling in full:
             case.lower(ruling, reason, OVERSTATED)

@@ -23,7 +23,7 @@ state all of the feature.
 """
 _SPLITTING = """\
 Split the claim into features: the fewest short sentences that are each true or false by themselves and together say \
-all that the claim says, and no more. Keep its language, names, numbers and negations. A simple claim is one feature.
+all that the claim says, and no more. Keep its language and every one of its words. A simple claim is one feature.
 """
 
 SPLIT = _ROLE + _SPLITTING

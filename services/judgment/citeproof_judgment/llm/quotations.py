@@ -9,6 +9,8 @@ from itertools import accumulate
 from citeproof_judgment.language.terms import terms
 
 _ELLIPSIS = re.compile(r"\[?(?:\.{3,}|…)\]?")
+# Around an ellipsis. Shorter pieces could be stitched from anything.
+_SHORTEST_PIECE = 8
 _TYPOGRAPHY = str.maketrans('‘’“”"`‐‑–—−', "''''''-----", "*_")
 
 
@@ -17,7 +19,7 @@ def locate(quote: str, sentences: Sequence[str]) -> range:
     folded = [_fold(each) for each in sentences]
     text, ends = "".join(folded), list(accumulate(map(len, folded)))
     pieces = [piece for each in _ELLIPSIS.split(quote) if (piece := _fold(each).strip("'.,;:"))]
-    if not (pieces and terms(quote)):
+    if not (pieces and terms(quote)) or (len(pieces) > 1 and min(map(len, pieces)) < _SHORTEST_PIECE):
         return range(0)
     first, reached = text.find(pieces[0]), 0
     for piece in pieces:

@@ -1,5 +1,6 @@
 """From the LLM's decisions to rulings. Nothing passes on its word alone."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from citeproof_judgment.pipeline.checks import OVERSTATED
 
 _STATUSES = {"FULL": ENTAIL, "PARTIAL": PARTIAL, "CONTRADICTS": CONTRADICTED, "NONE": NOT_FOUND}
 _EVEN = 0.5
+_REFERS_BACK = re.compile(r"(?:It|Its|They|Their|He|She|This|These|이는?|그[는녀것]?)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,9 @@ def rule(
     confidence = overall.confidence if overall else _EVEN
     supporting = [(passage, decision) for passage, decision in decided if decision.support != "NONE"]
     rulings = [each for pair in supporting if (each := _ruling(case, feature, *pair, confidence))]
+    for ruling in rulings if overall and overall.status != "FULL" else ():
+        if ruling.status == ENTAIL:
+            case.lower(ruling, "The LLM passed this in full, but not the feature.", min(confidence, OVERSTATED))
     case.rulings += [
         *rulings,
         Ruling(feature=feature, status=NOT_FOUND, evidence=[], likelihood=min(confidence, OVERSTATED)),
@@ -60,12 +65,13 @@ def rule(
 def _ruling(
     case: Case, feature: Feature, passage: Passage, decision: replies.Decision, confidence: float
 ) -> Ruling | None:
-    source, shown = passage.source, " ".join(passage.sentences)
+    source = passage.source
     if not (found := locate(decision.quote, passage.sentences)):
         case.warn(feature, source, f"The LLM's quotation is not in its passage, so it failed: {quoted(decision.quote)}")
         return None
     # A quotation is widened to whole sentences, so that no "not" can be cut off.
     evidence = [case.note(feature, source, passage.numbers[each], passage.relevance) for each in found]
+    shown = " ".join(passage.sentences if _REFERS_BACK.match(evidence[0].text) else (each.text for each in evidence))
     if language_of(feature.reading) == language_of(shown) and not shared_wording(case.claim, shown):
         case.warn(
             feature, source, f"The LLM's quotation does not bear on the claim, so it failed: {quoted(decision.quote)}"

@@ -5,35 +5,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from citeproof.gateway.v1 import judgment_pb2 as pb
-from citeproof_judgment.language.terms import language_of, names, terms
+from citeproof_judgment.language.terms import language_of
 from citeproof_judgment.local.calibration import Calibration
-from citeproof_judgment.local.reading import Excerpt, Models, Panel, Reading, panel_for, read
+from citeproof_judgment.local.reading import ENGLISH, MULTILINGUAL, Excerpt, Models, Panel, Reading, panel_for, read
+from citeproof_judgment.local.verdicts import GATE, PASS_MARK, Verdicts, bears_on, denies
 from citeproof_judgment.pipeline.case import (
     CONTRADICTED,
     ENTAIL,
-    NOT_FOUND,
     PARTIAL,
     Case,
     Feature,
     Ruling,
     Source,
 )
-from citeproof_judgment.pipeline.checks import OVERSTATED
 from citeproof_judgment.pipeline.judge import Lead
 from citeproof_judgment.pipeline.search import Matches, match
 
-# Above even odds, since passing a wrong claim costs more than doubting a right one.
-PASS_MARK = 0.55
-_PARTIAL_MARK = 0.5
-# Relevance. The models find entailment and contradiction in unrelated text, so they are not shown it.
-_GATE, _GATE_TO_DENY, _GATE_TO_DENY_ALONE = 0.25, 0.4, 0.55
-_NEARLY_QUOTED = 0.7
-# Log-odds, of contradiction and of entailment.
-_DENIES, _DOUBTS = 2, -2
 _SENTENCES_TRIED_FOR_DENIAL = 3
 _MOST_READ_TOGETHER = 3
-# In words. A longer claim can't be read in one pass beside its evidence.
-_LONGEST_WHOLE = 80
 
 
 class LocalJudge:
@@ -41,7 +30,7 @@ class LocalJudge:
 
     def __init__(self, models: Models, calibration: Calibration | None = None) -> None:
         self._models = models
-        self._rules = calibration or Calibration.load()
+        self._verdicts = Verdicts(calibration or Calibration.load())
         self.embed = models.embed
 
     async def split(self, case: Case) -> None:
@@ -55,8 +44,8 @@ class LocalJudge:
         """One sentence at a time, which is quick and settles the plain cases."""
         for lead in _past_gate(leads):
             reading = await self._read_alone(case, lead.feature.reading, lead.matches)
-            denies = reading.signals["contradiction"] > _DENIES and reading.signals["relevance"] >= _GATE_TO_DENY_ALONE
-            case.rulings.append(self._ruling(case, lead.feature, reading, reading if denies else None))
+            denial = reading if denies(lead.feature, reading, alone=True) else None
+            case.rulings.append(self._verdicts.rule(case, lead.feature, reading, denial))
 
     async def decide_again(self, case: Case, leads: Sequence[Lead]) -> None:
         """Several sentences together: from one document, then from several, then for the claim as a whole."""
@@ -73,21 +62,29 @@ class LocalJudge:
                 joint = await self._rule_together(case, feature, found[:_MOST_READ_TOGETHER])
                 case.rulings += [joint] if joint.status == ENTAIL else []
         if len(case.features) > 1 and case.verdict == PARTIAL and _is_readable_whole(case):
-            # A clause that was cut from its sentence may have lost what "it" was.
-            reading = await self.read_whole(case)
-            case.likelihood = self._likelihood(reading)
-            for feature in case.short() if case.likelihood >= PASS_MARK else ():
-                excerpts = [
-                    await self._excerpt(case, feature.reading, each.matches, reading.panel.words)
-                    for each in reading.excerpts
-                ]
-                case.rulings.append(self._ruling(case, feature, replace(reading, excerpts=excerpts), None))
+            await self._repair_from_whole(case)
+
+    async def _repair_from_whole(self, case: Case) -> None:
+        """A clause that was cut from its sentence may have lost what "it" was."""
+        whole = await self.read_whole(case)
+        likelihood = self._verdicts.likelihood(whole)
+        for feature in case.short() if likelihood >= PASS_MARK else ():
+            words = whole.panel.words
+            own = replace(
+                whole,
+                excerpts=[await self._excerpt(case, feature.reading, each.matches, words) for each in whole.excerpts],
+            )
+            # The rest of the claim must not carry a part that nothing bears on.
+            if max(each.matches.top for each in own.excerpts) >= GATE and bears_on(feature, own):
+                case.rulings.append(self._verdicts.rule(case, feature, own))
+        if (likelihood >= PASS_MARK) == (case.verdict == ENTAIL):
+            case.likelihood = likelihood
 
     async def review(self, case: Case) -> str:
         """What holds of each part alone may not hold of the whole, or in its context."""
         if case.verdict != ENTAIL or not _is_readable_whole(case):
             return ""
-        case.likelihood = self._likelihood(await self.read_whole(case))
+        case.likelihood = self._verdicts.likelihood(await self.read_whole(case))
         if case.likelihood < PASS_MARK:
             weakest = min(case.features, key=lambda each: case.passed(each)[0].likelihood)
             for ruling in case.passed(weakest):
@@ -100,7 +97,8 @@ class LocalJudge:
     async def decide_at_once(self, case: Case, leads: Sequence[Lead]) -> None:
         for lead in _past_gate(leads):
             reading = await self._read_together(case, lead.feature.reading, [lead.matches])
-            case.rulings.append(self._ruling(case, lead.feature, reading, reading if _denies(reading) else None))
+            denial = reading if denies(lead.feature, reading) else None
+            case.rulings.append(self._verdicts.rule(case, lead.feature, reading, denial))
 
     async def read_whole(self, case: Case) -> Reading:
         """The claim against the documents that bear most on its features."""
@@ -133,7 +131,7 @@ class LocalJudge:
     async def _read_alone(self, case: Case, text: str, matches: Matches) -> Reading:
         panel = panel_for(text, [matches])
         first, *others = matches.best(panel.tries)
-        numbers = [first, *(each for each in others if matches.relevance[each] >= max(_GATE, 0.8 * matches.top))]
+        numbers = [first, *(each for each in others if matches.relevance[each] >= max(GATE, 0.8 * matches.top))]
         readings = [await self._read(case, text, [Excerpt(matches, [each])], panel) for each in numbers]
         return max(readings, key=lambda each: max(each.signals["entailment"], 0))
 
@@ -153,58 +151,28 @@ class LocalJudge:
 
     async def _rule_together(self, case: Case, feature: Feature, found: Sequence[Matches]) -> Ruling:
         reading = await self._read_together(case, feature.reading, found)
+        is_denied = len(found) == 1 and denies(feature, reading)
+        denial = await self._denial(case, feature, reading) if is_denied else None
         if reading.panel.prefers_one:
             alone = await self._read_alone(case, feature.reading, found[0])
-            reading = max(alone, reading, key=lambda each: each.signals["entailment"])
-        denial = await self._denial(case, feature, reading) if len(found) == 1 else None
-        return self._ruling(case, feature, reading, denial)
+            denial = denial or (alone if denies(feature, alone, alone=True) else None)
+            reading = max(reading, alone, key=self._verdicts.likelihood)
+        return self._verdicts.rule(case, feature, reading, denial)
 
-    async def _denial(self, case: Case, feature: Feature, reading: Reading) -> Reading | None:
+    async def _denial(self, case: Case, feature: Feature, together: Reading) -> Reading | None:
         """An accusation needs one sentence that a reader can be shown."""
-        matches = reading.excerpts[0].matches
-        for number in matches.best(_SENTENCES_TRIED_FOR_DENIAL) if _denies(reading) else ():
-            alone = await self._read(case, feature.reading, [Excerpt(matches, [number])], reading.panel)
-            if alone.signals["contradiction"] > 0 and alone.signals["relevance"] >= _GATE:
+        for matches, number in together.telling()[:_SENTENCES_TRIED_FOR_DENIAL]:
+            alone = await self._read(case, feature.reading, [Excerpt(matches, [number])], together.panel)
+            if alone.signals["contradiction"] > 0 and alone.signals["relevance"] >= GATE and bears_on(feature, alone):
                 return alone
         return None
 
-    def _likelihood(self, reading: Reading) -> float:
-        """No likeness of wording outweighs a model that denies a text, or doubts one that is nearly a quotation."""
-        likelihood, signals = self._rules.supported[reading.panel.name].likelihood(reading), reading.signals
-        is_altered = signals["relevance"] >= _NEARLY_QUOTED and signals["entailment"] < _DOUBTS
-        is_vetoed = is_altered or signals["contradiction"] > max(signals["entailment"], 0)
-        return likelihood * OVERSTATED if is_vetoed else likelihood
-
-    def _ruling(self, case: Case, feature: Feature, reading: Reading, denial: Reading | None) -> Ruling:
-        likelihood, status = self._likelihood(reading), NOT_FOUND
-        if likelihood >= PASS_MARK:
-            status = ENTAIL
-        elif denial:
-            status, reading, likelihood = CONTRADICTED, denial, min(likelihood, OVERSTATED)
-        elif self._rules.partly.likelihood(reading) >= _PARTIAL_MARK and _shares_more_than_names(feature, reading):
-            status = PARTIAL
-        evidence = [
-            case.note(feature, matches.source, number, float(matches.relevance[number]))
-            for matches, number in reading.telling()
-        ]
-        return Ruling(feature=feature, status=status, evidence=evidence, likelihood=likelihood)
-
 
 def _past_gate(leads: Sequence[Lead]) -> list[Lead]:
-    return [each for each in leads if each.matches.top >= _GATE]
-
-
-def _denies(reading: Reading) -> bool:
-    return reading.signals["contradiction"] > _DENIES and reading.signals["relevance"] >= _GATE_TO_DENY
+    return [each for each in leads if each.matches.top >= GATE]
 
 
 def _is_readable_whole(case: Case) -> bool:
-    return not case.is_patent and len(case.claim.split()) <= _LONGEST_WHOLE
-
-
-def _shares_more_than_names(feature: Feature, reading: Reading) -> bool:
-    """To speak of the same company is not to support a part of what is said of it."""
-    passage = " ".join(text for each in reading.excerpts for text in each.texts)
-    if language_of(passage) != language_of(feature.reading):
-        return True
-    return bool((set(terms(feature.reading)) - names(feature.reading).keys()) & set(terms(passage)))
+    """A longer claim can't be read in one pass beside all its evidence."""
+    panel = ENGLISH if language_of(case.claim) == "english" else MULTILINGUAL
+    return not case.is_patent and len(case.claim) <= panel.longest_text * 2 / 3

@@ -8,9 +8,10 @@ from typing import Protocol
 
 from citeproof_judgment.language.clauses import as_sentence
 from citeproof_judgment.language.figures import conflict, find_figures, respell, unstated
-from citeproof_judgment.language.terms import language_of, names, shared_wording, terms
+from citeproof_judgment.language.terms import is_figure, language_of, names, shared_wording, terms
 from citeproof_judgment.models import catalog
 from citeproof_judgment.models.runtime import Floats, Inference
+from citeproof_judgment.pipeline.attribution import other_subject, rival_figure
 from citeproof_judgment.pipeline.search import COVER_WORDS, Matches
 
 _MOST_NAMES, _MOST_FIGURES = 3, 2
@@ -32,15 +33,24 @@ class Panel:
     models: tuple[catalog.Model, ...]
     # The longest passage that they read well, in words.
     words: int
+    # The longest text, in characters, that they are sure to read to its end.
+    longest_text: int
     # How many sentences are tried one at a time.
     tries: int
     # They lose their way in joined sentences, so what one sentence alone shows is not taken back.
     prefers_one: bool
 
 
-ENGLISH = Panel(name="english", models=(catalog.ENGLISH,), words=COVER_WORDS, tries=1, prefers_one=False)
+ENGLISH = Panel(
+    name="english", models=(catalog.ENGLISH,), words=COVER_WORDS, longest_text=900, tries=1, prefers_one=False
+)
 MULTILINGUAL = Panel(
-    name="multilingual", models=(catalog.MULTILINGUAL, catalog.SECOND_OPINION), words=60, tries=2, prefers_one=True
+    name="multilingual",
+    models=(catalog.MULTILINGUAL, catalog.SECOND_OPINION),
+    words=60,
+    longest_text=400,
+    tries=2,
+    prefers_one=True,
 )
 
 
@@ -63,6 +73,10 @@ class Reading:
     signals: dict[str, float]
     # That of the panel's first model.
     state: Floats
+    # Why code distrusts what the models make of it, if it does.
+    doubt: str
+    # A sentence that gives another figure for the very thing that the text speaks of.
+    rival: tuple[Matches, int] | None
 
     def telling(self) -> list[tuple[Matches, int]]:
         """The most relevant sentence, and those that add to it. The rest were only context."""
@@ -73,7 +87,8 @@ class Reading:
             added = {term for term in matches.shares.keys() - held if number in matches.index.holders(term)}
             # Across languages no words are shared, and relevance is all there is to go by.
             is_near = not matches.words[number] and matches.relevance[number] >= _NEARLY * top
-            if not kept or is_near or sum(matches.shares[term] for term in added) >= _LEAST_ADDED:
+            adds_enough = sum(1 if is_figure(term) else matches.shares[term] for term in added) >= _LEAST_ADDED
+            if not kept or is_near or adds_enough:
                 kept.append((matches, number))
                 held |= added
         return kept
@@ -94,7 +109,23 @@ async def read(text: str, excerpts: Sequence[Excerpt], panel: Panel, models: Mod
         "entailment": fmean(each.entailment for each in opinions),
         "contradiction": fmean(each.contradiction for each in opinions),
     }
-    return Reading(panel, excerpts, signals | await asyncio.to_thread(_counted, text, excerpts), opinions[0].state)
+
+    def checked() -> Reading:
+        matches = excerpts[0].matches
+        number = rival_figure(text, matches, excerpts[0].numbers) if len(excerpts) == 1 else None
+        rival = None if number is None else (matches, number)
+        counted = signals | _counted(text, excerpts)
+        return Reading(panel, excerpts, counted, opinions[0].state, _doubt(text, excerpts, panel), rival)
+
+    return await asyncio.to_thread(checked)
+
+
+def _doubt(text: str, excerpts: Sequence[Excerpt], panel: Panel) -> str:
+    if len(text) > panel.longest_text:
+        return "It is too long to be read whole; give it as shorter claims."
+    # The English model tells subjects apart by itself.
+    others = [] if panel is ENGLISH else [other_subject(text, each.matches, each.numbers) for each in excerpts]
+    return f"The nearest passage is about {others[0]}." if others and all(others) else ""
 
 
 def _counted(text: str, excerpts: Sequence[Excerpt]) -> dict[str, float]:

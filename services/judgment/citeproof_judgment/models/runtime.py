@@ -20,7 +20,7 @@ import onnxruntime
 
 Floats = NDArray[np.float32]
 _MARK = re.compile(r"\[(?=(?:SEP|CLS|PAD|MASK|UNK)\])|<(?=(?:/?s|pad|mask|unk)>)")
-_LONGEST_HYPOTHESIS = 200
+_LONGEST_HYPOTHESIS = 300
 # What the sentence model was trained on.
 _LONGEST_EMBEDDED = 128
 

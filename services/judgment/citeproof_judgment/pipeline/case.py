@@ -66,6 +66,8 @@ class Ruling:
     likelihood: float
     # The judge calls the wording explicit. None leaves that to code.
     is_explicit: bool | None = None
+    # Why evidence that looks right did not pass.
+    doubt: str = ""
 
     @property
     def sources(self) -> list[Source]:

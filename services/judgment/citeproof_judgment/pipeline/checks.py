@@ -1,22 +1,28 @@
 """Step E's checks that code can make, whichever judge ruled."""
 
-from citeproof_judgment.language.figures import conflict, find_figures, unstated
-from citeproof_judgment.language.terms import is_negated, language_of, shared_wording
-from citeproof_judgment.pipeline.case import CONTRADICTED, ENTAIL, Case, Ruling
+from citeproof_judgment.language.figures import Figure, conflict, find_figures, unstated
+from citeproof_judgment.language.terms import is_conditional, is_negated, language_of, shared_wording
+from citeproof_judgment.pipeline.case import CONTRADICTED, ENTAIL, NOT_FOUND, Case, Ruling
 
 # Shares of a feature's words that its evidence holds.
 _CLOSE_WORDING = 0.75
 _DISTANT_WORDING = 0.4
 # The most that a ruling can score once code or a second reading has found it overstated.
 OVERSTATED = 0.3
+_PLACES_NAMED = 5
 
 
 def check_rulings(case: Case) -> None:
     check_figures(case)
+    for ruling in case.rulings:
+        if ruling.doubt and case.status(ruling.feature) == NOT_FOUND:
+            case.caution(ruling.feature, ruling.sources[0], ruling.doubt)
     for ruling in case.passed():
         if ruling.status == ENTAIL:
             _check_negation(case, ruling)
             _check_wording(case, ruling)
+            if is_conditional(ruling.evidence[0].text) and not is_conditional(case.claim):
+                case.caution(ruling.feature, ruling.sources[0], "The evidence holds a condition that the claim lacks.")
         elif ruling.status == CONTRADICTED and case.status(ruling.feature) == ENTAIL:
             where = ruling.evidence[0].sentence.position
             case.caution(ruling.feature, ruling.sources[0], f"The passage at {where} seems to say otherwise.")
@@ -27,15 +33,12 @@ def check_figures(case: Case) -> None:
     for ruling in case.passed():
         if ruling.status != ENTAIL:
             continue
-        claimed, around = ruling.feature.reading, _with_neighbours(ruling)
-        if not (missing := unstated(claimed, find_figures(around))):
-            continue
-        clash = conflict(claimed, ruling.text)
-        # A year is often worked out from a dateline, and so is only pointed at.
-        if clash and clash[0] in missing and not clash[0].is_year:
-            reason = f"The claim says {clash[0].text} where the source says {clash[1].text}."
-            case.lower(ruling, reason, OVERSTATED)
-        else:
+        claimed = ruling.feature.reading
+        clash, missing = conflict(claimed, ruling.text), unstated(claimed, find_figures(_with_neighbours(ruling)))
+        if clash and _is_plain_clash(ruling, *clash):
+            ours, theirs = (each.with_bound for each in clash)
+            case.lower(ruling, f"The claim says {ours} where the source says {theirs}.", OVERSTATED)
+        elif missing:
             listed = ", ".join(each.text for each in missing)
             case.caution(ruling.feature, ruling.sources[0], f"The evidence does not state {listed} in so many words.")
 
@@ -43,12 +46,22 @@ def check_figures(case: Case) -> None:
 def note_instructions(case: Case) -> None:
     for source in case.sources:
         if found := source.index.document.instructions:
-            reason = f"Text at {found[0].position} tells the judge what to answer. It was left out."
+            where = "; ".join(list(dict.fromkeys(each.position for each in found))[:_PLACES_NAMED])
+            reason = f"Text at {where} tells the judge what to answer. It was left out."
             case.warn(case.features[0], source, reason)
 
 
 def is_close(feature: str, evidence: str) -> bool:
     return shared_wording(feature, evidence) >= _CLOSE_WORDING
+
+
+def _is_plain_clash(ruling: Ruling, ours: Figure, theirs: Figure) -> bool:
+    """A year is often worked out from a dateline, and a bare number or a date may well belong to something else."""
+    if ours.is_year or theirs.is_year:
+        return False
+    return ours.has_unit or not any(
+        ours.follows_from(each) for source in ruling.sources for each in source.index.figures
+    )
 
 
 def _check_negation(case: Case, ruling: Ruling) -> None:

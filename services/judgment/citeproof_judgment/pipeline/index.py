@@ -23,7 +23,7 @@ class Index:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.texts = [" ".join(document.text[each.start : each.end].split()) for each in document.sentences]
+        self.texts = [each.reading for each in document.sentences]
         self.lengths = np.array([text.count(" ") + 1 for text in self.texts], dtype=np.int32)
         self.language = language_of(" ".join(self.texts[:: len(self.texts) // _LANGUAGE_SAMPLE + 1]))
         self.figures: list[Figure] = []

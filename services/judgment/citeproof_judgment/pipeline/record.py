@@ -32,7 +32,9 @@ def _evidence_of(case: Case, feature: Feature) -> Iterator[pb.Evidence]:
     for ruling in case.passed(feature):
         for each in ruling.evidence:
             passed.setdefault(each, ruling)
-    yield from (_shown(each, ruling) for each, ruling in passed.items())
+    # The cells of one row of a table are quoted as that row, once.
+    rows = {(each.source, each.sentence.start): each for each in reversed(passed)}
+    yield from (_shown(each, ruling) for each, ruling in passed.items() if each in rows.values())
     places = {(each.source, each.sentence.position) for each in passed}
     best = set[object]()
     for each in case.evidence(feature):

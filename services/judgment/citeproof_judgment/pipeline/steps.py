@@ -50,7 +50,8 @@ class Pipeline:
         return f"{asked} Found {_ids(self.case.evidence())}."
 
     async def _decide(self, step: pb.Step) -> str:
-        await self.judge.decide(self.case, self._leads)
+        leads, self._leads = self._leads, []  # each is as long as its document
+        await self.judge.decide(self.case, leads)
         return self._outcome(self.case.features)
 
     async def _repair(self, step: pb.Step) -> str:
@@ -94,7 +95,7 @@ class Pipeline:
         return " ".join([*(f"{each.id}: {each.reading}" for each in case.features), self._outcome(case.features)])
 
     async def _by_rule(self) -> list[Clause]:
-        return await asyncio.to_thread(split_patent_claim if self.case.is_patent else split_clauses, self.case.claim)
+        return await asyncio.to_thread(split_by_rule, self.case.claim, is_patent=self.case.is_patent)
 
     async def _find(self, step: pb.Step, features: Sequence[Feature], *, again: bool) -> tuple[list[Lead], str]:
         """The leads, and what was searched for."""
@@ -137,6 +138,10 @@ class Pipeline:
             f"{_ids([each for ruling in self.case.passed(feature) for each in ruling.evidence])}."
             for feature in features
         )
+
+
+def split_by_rule(claim: str, *, is_patent: bool) -> list[Clause]:
+    return split_patent_claim(claim) if is_patent else split_clauses(claim)
 
 
 async def _timed(step: pb.Step, work: Callable[[pb.Step], Awaitable[str]]) -> None:

@@ -699,7 +699,7 @@ class CompleteResponse(_message.Message):
     model: _builtins.str
     """The one that was asked for."""
     cost_usd: _builtins.float
-    """Unset when the price is not known."""
+    """Unset when the price is not known; 0 for a reply that was bought before."""
     @_builtins.property
     def failure(self) -> Global___Failure: ...
     def __init__(
