@@ -45,15 +45,16 @@ def other_subject(claim: str, matches: Matches, numbers: Sequence[int]) -> str:
         return sum(1 if is_figure(term) else matches.shares.get(term, 0) for term in held), matches.meaning[number]
 
     decisive, sentences = max(numbers, key=weight), index.document.sentences
-    is_named_before = any(
-        all(number in index.holders(term) for term in own) for number in index.holders(min(own)) if number <= decisive
-    )
+    about_own = sorted(set.intersection(*(set(index.holders(term)) for term in own)))[:_RIVALS_TRIED]
+    is_named_before = bool(about_own) and about_own[0] <= decisive
     # A subject that is left out is the last one named. A new paragraph may go back to an earlier one.
     for number in range(decisive, max(decisive - _SENTENCES_BACK, -1), -1):
         if shared_wording(subject, index.texts[number]) > _HALF:
             break
         if (named := named_subject(index.texts[number])) and shared_wording(named, claim) <= _HALF:
-            return named if sum(bool(index.holders(term)[1:]) for term in terms(named)) else ""
+            # Any word that opens a sentence has a capital. A name recurs, or its figure is not the subject's own.
+            recurs = any(index.holders(term)[1:] for term in terms(named))
+            return named if recurs or any(conflict(claim, index.texts[each]) for each in about_own) else ""
         if (
             is_named_before
             and number
