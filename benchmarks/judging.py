@@ -99,7 +99,9 @@ def main() -> None:
                 for language in LANGUAGES:
                     compare(client, language)
                 claim = LANGUAGES["English"][3][2]
-                small, medium, large = (verdict_seconds(client, "English", claim, 10**n) for n in (3, 4, 5))
+                small, medium, large = (
+                    median(verdict_seconds(client, "English", claim, 10**n) for _ in range(ROUNDS)) for n in (3, 4, 5)
+                )
                 print(f"1,000 to 10,000 to 100,000 words: ×{medium / small:.1f}, ×{large / medium:.1f}")
         finally:
             done.set()
