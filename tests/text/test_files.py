@@ -59,3 +59,7 @@ def test_a_broken_dotenv_line_is_named_without_its_content(tmp_path):
 def test_a_misspelt_setting_gets_the_nearest_name(name):
     with pytest.raises(StartupError, match=f"{name} is not a setting; did you mean CITEPROOF_FETCH"):
         refuse_unknown({name: "off"}, {"CITEPROOF_FETCH", "CITEPROOF_HOME"})
+
+
+def test_padding_with_nuls_is_not_taken_for_utf16():
+    assert decode("요금은 3만 원이다.\x00\n배는 섬으로 간다.".encode()) == "요금은 3만 원이다.\n배는 섬으로 간다."

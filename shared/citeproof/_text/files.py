@@ -37,6 +37,8 @@ def decode(data: bytes) -> str:
         raise UnreadableFile(f"it is larger than {MAX_FILE_BYTES // 2**20} MiB")
     if data.startswith((b"%PDF-", b"{\\rtf")):
         raise UnreadableFile(_NOT_TEXT)
+    if 0 < data.count(0) < len(data) / 4 and _decodes(data, "utf-8"):
+        data = data.replace(b"\x00", b"")  # fixed-width exports leave NULs, and they are too few for UTF-16
     encoding = _encoding(data)
     try:
         # Not final, so that a file cut off inside a character is reported as cut off by whatever reads it.
