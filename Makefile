@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: run serve test lint check format stubs constraints bench
+.PHONY: run serve test lint check format stubs constraints bench certs baseline
 
 run: .venv/.installed ## Analyse a question: live when keys are set, else the made-up examples
 	@$(BIN)/citeproof demo
@@ -14,13 +14,14 @@ serve: .venv/.installed ## Run all five services
 test: .venv/.installed-dev ## Run the tests
 	$(BIN)/pytest -q -n 2
 
-lint: .venv/.installed-dev ## Check style, types, service boundaries, protos and stub drift
+lint: .venv/.installed-dev ## Check style, types, service boundaries, protos, their compatibility and stub drift
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
 	$(BIN)/buf format --diff --exit-code
+	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/breaking.sh
 	$(BIN)/python scripts/stubs.py --check
 
 check: lint test
@@ -30,8 +31,14 @@ format: .venv/.installed-dev
 	$(BIN)/ruff format .
 	$(BIN)/buf format --write
 
-stubs: .venv/.installed-dev ## Regenerate the Python stubs from protos/
+stubs: .venv/.installed-dev ## Regenerate the Python stubs and the descriptor set from protos/
 	$(BIN)/python scripts/stubs.py
+
+baseline: .venv/.installed-dev ## At a release: make today's protos what later ones must stay compatible with
+	$(BIN)/buf build --exclude-source-info --output protos/released.binpb
+
+certs: ## Make certificates for a trial, in deploy/certs
+	deploy/make-certs.sh deploy/certs
 
 constraints: .venv/.installed-dev ## Pin every dependency again
 	$(BIN)/uv export --quiet --all-extras --no-hashes --no-emit-project --no-annotate --no-header -o constraints.txt

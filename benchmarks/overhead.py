@@ -12,7 +12,7 @@ import grpc
 from benchmarks import workload
 from benchmarks.rig import rig
 from citeproof.gateway.v1.gateway_pb2_grpc import GatewayServiceStub
-from citeproof_gateway.launch.process import prepare_to_serve
+from citeproof_gateway.launch.process import allow_many_sockets
 from tests.support.fake_web import key_of
 from tests.support.replies import BY_ENGINE
 
@@ -58,7 +58,7 @@ async def compare(address: str, origin: str, callers: int, engine_seconds: float
 
 
 def main() -> None:
-    prepare_to_serve()  # for its limit on open sockets
+    allow_many_sockets()
     for callers, engine_seconds in [(int(sys.argv[1]), float(sys.argv[2]))] if sys.argv[1:] else [(1, 1.0), (200, 5.0)]:
         with rig(engine_seconds) as (server, origin):
             asyncio.run(compare(server.address, origin, callers, engine_seconds))

@@ -1,4 +1,4 @@
-"""Generate the Python stubs from protos/. With --check, fail if the committed ones differ."""
+"""Generate the Python stubs and the descriptor set from protos/. With --check, fail if the committed ones differ."""
 
 import subprocess
 import sys
@@ -9,6 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PROTOS = ROOT / "protos"
 COMMITTED = ROOT / "shared"
+DESCRIPTORS = PROTOS / "citeproof.binpb"
 
 
 def generate(folder: Path) -> None:
@@ -24,6 +25,13 @@ def generate(folder: Path) -> None:
         (version.parent / "__init__.py").touch()
 
 
+def describe(path: Path) -> None:
+    """The public API with its comments, for grpcurl's -protoset and for generators that take a descriptor set."""
+    public = sorted((PROTOS / "citeproof" / "gateway").rglob("*.proto"))
+    options = [f"-I{PROTOS}", "--include_imports", "--include_source_info", f"--descriptor_set_out={path}"]
+    subprocess.run([sys.executable, "-m", "grpc_tools.protoc", *options, *public], check=True)
+
+
 def stubs_in(folder: Path) -> dict[Path, bytes]:
     return {path.relative_to(folder): path.read_bytes() for path in folder.glob("citeproof/*/v1/*.py*")}
 
@@ -33,10 +41,14 @@ def main() -> None:
         for stale in stubs_in(COMMITTED):
             (COMMITTED / stale).unlink()
         generate(COMMITTED)
+        describe(DESCRIPTORS)
         return
     with tempfile.TemporaryDirectory() as scratch:
         generate(Path(scratch))
         drift = stubs_in(Path(scratch)).items() ^ stubs_in(COMMITTED).items()
+        describe(fresh := Path(scratch, DESCRIPTORS.name))
+        if fresh.read_bytes() != DESCRIPTORS.read_bytes():
+            drift.add((DESCRIPTORS.relative_to(ROOT), b""))
     if drift:
         sys.exit(f"Stubs differ from the protos; run `make stubs`: {', '.join(sorted({str(p) for p, _ in drift}))}")
 

@@ -5,7 +5,6 @@ import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -13,17 +12,18 @@ from citeproof_gateway import examples
 from citeproof_gateway.launch.catalog import setting_names
 from citeproof_provider.prices import load_prices
 from citeproof_provider.vendors import VENDORS
-from tests.support.processes import require_program, run_command
+from tests.support.processes import ROOT, grpcurl_lines, require_program, run_command
 
-ROOT = Path(__file__).parent.parent
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 
 
-def test_the_readmes_grpcurl_line(serve):
+def test_every_plain_grpcurl_line(serve):
     require_program("grpcurl")
-    [line] = re.findall(r"^grpcurl .*", README, re.MULTILINE)
-    output = subprocess.check_output(shlex.split(line.replace("127.0.0.1:50051", serve().address)))
-    assert json.loads(output)["analysis"]["summary"]["citationRateByLLM"] == {"pasted": 100}
+    address = serve().address
+    lines = (line.replace("127.0.0.1:50051", address) for line in grpcurl_lines(plaintext=True))
+    analysed, listed = (json.loads(subprocess.check_output(shlex.split(line), cwd=ROOT)) for line in lines)
+    assert analysed["analysis"]["summary"]["citationRateByLLM"] == {"pasted": 100}
+    assert listed["analyses"][0]["id"] == analysed["analysis"]["id"]
 
 
 @pytest.mark.usefixtures("models")

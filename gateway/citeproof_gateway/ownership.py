@@ -1,6 +1,7 @@
 """This gateway's heartbeat, and through it the work that it owns."""
 
 import asyncio
+import contextvars
 import logging
 import time
 import uuid
@@ -69,7 +70,7 @@ class Ownership:
 
     async def _beat(self) -> None:
         if self._beating is None or self._beating.done():
-            self._beating = asyncio.create_task(self._exchange())
+            self._beating = asyncio.create_task(self._exchange(), context=contextvars.Context())  # it is no caller's
         await asyncio.shield(self._beating)
 
     async def _exchange(self) -> None:

@@ -1,19 +1,19 @@
 """The four services that the gateway calls."""
 
 from citeproof._runtime.peer import Peer
+from citeproof._runtime.settings import Environment
 from citeproof.citation.v1.citation_pb2_grpc import CitationServiceStub
 from citeproof.judgment.v1.judgment_pb2_grpc import JudgmentServiceStub
 from citeproof.persistence.v1.persistence_pb2_grpc import PersistenceServiceStub
 from citeproof.provider.v1.provider_pb2_grpc import ProviderServiceStub
-from citeproof_gateway.settings import GatewaySettings
 
 
 class Peers:
-    def __init__(self, settings: GatewaySettings) -> None:
-        self.provider = Peer("provider", settings.provider_address, lambda channel: ProviderServiceStub(channel))
-        self.citation = Peer("citation", settings.citation_address, lambda channel: CitationServiceStub(channel))
-        self.judgment = Peer("judgment", settings.judgment_address, lambda channel: JudgmentServiceStub(channel))
-        self.store = Peer("persistence", settings.persistence_address, lambda channel: PersistenceServiceStub(channel))
+    def __init__(self, environment: Environment) -> None:
+        self.provider = Peer("provider", environment, lambda channel: ProviderServiceStub(channel))
+        self.citation = Peer("citation", environment, lambda channel: CitationServiceStub(channel))
+        self.judgment = Peer("judgment", environment, lambda channel: JudgmentServiceStub(channel))
+        self.store = Peer("persistence", environment, lambda channel: PersistenceServiceStub(channel))
         self._all = (self.provider, self.citation, self.judgment, self.store)
 
     def longest_absence(self) -> float:

@@ -7,17 +7,16 @@ from functools import partial
 
 from citeproof._runtime.serving import Context, Service
 from citeproof._runtime.settings import Environment
+from citeproof._runtime.transport import Transport
 from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof.gateway.v1 import gateway_pb2_grpc as rpc
+from citeproof_gateway.access.guard import Guard, workspace
 from citeproof_gateway.analyze.job import Analyses
 from citeproof_gateway.analyze.runs import Runs
 from citeproof_gateway.diagnosis import diagnose
 from citeproof_gateway.judging import job as judging
 from citeproof_gateway.limits import MAX_MESSAGE_BYTES
 from citeproof_gateway.peers import Peers
-from citeproof_gateway.settings import GatewaySettings
-
-WORKSPACE = "default"
 
 
 class GatewayService(rpc.GatewayServiceServicer):
@@ -26,36 +25,36 @@ class GatewayService(rpc.GatewayServiceServicer):
         self._analyses = analyses
 
     async def Analyze(self, request: pb.AnalyzeRequest, context: Context) -> pb.AnalyzeResponse:
-        return pb.AnalyzeResponse(analysis=await self._analyses.analyze(WORKSPACE, request, _reply_by(context)))
+        return pb.AnalyzeResponse(analysis=await self._analyses.analyze(workspace(), request, _reply_by(context)))
 
     async def AnalyzeStream(
         self, request: pb.AnalyzeRequest, context: Context
     ) -> AsyncIterator[pb.AnalyzeStreamResponse]:
-        async for event in self._analyses.stream(WORKSPACE, request, _reply_by(context)):
+        async for event in self._analyses.stream(workspace(), request, _reply_by(context)):
             if isinstance(event, pb.EngineArrival):
                 yield pb.AnalyzeStreamResponse(arrival=event)
             else:
                 yield pb.AnalyzeStreamResponse(analysis=event)
 
     async def GetAnalysis(self, request: pb.GetAnalysisRequest, context: Context) -> pb.GetAnalysisResponse:
-        return pb.GetAnalysisResponse(analysis=await self._analyses.get(WORKSPACE, request.id))
+        return pb.GetAnalysisResponse(analysis=await self._analyses.get(workspace(), request.id))
 
     async def ListAnalyses(self, request: pb.ListAnalysesRequest, context: Context) -> pb.ListAnalysesResponse:
-        page = await self._analyses.page(WORKSPACE, request.page_size, request.page_token)
+        page = await self._analyses.page(workspace(), request.page_size, request.page_token)
         return pb.ListAnalysesResponse(analyses=page.analyses, next_page_token=page.next_page_token)
 
     async def DeleteAnalysis(self, request: pb.DeleteAnalysisRequest, context: Context) -> pb.DeleteAnalysisResponse:
-        await self._analyses.delete(WORKSPACE, request.id)
+        await self._analyses.delete(workspace(), request.id)
         return pb.DeleteAnalysisResponse()
 
     async def Reanalyze(self, request: pb.ReanalyzeRequest, context: Context) -> pb.ReanalyzeResponse:
-        return pb.ReanalyzeResponse(analysis=await self._analyses.reanalyze(WORKSPACE, request, _reply_by(context)))
+        return pb.ReanalyzeResponse(analysis=await self._analyses.reanalyze(workspace(), request, _reply_by(context)))
 
     async def VerifyClaims(self, request: pb.VerifyClaimsRequest, context: Context) -> pb.VerifyClaimsResponse:
-        return await judging.verify_claims(WORKSPACE, request, self._peers)
+        return await judging.verify_claims(workspace(), request, self._peers)
 
     async def VerifyText(self, request: pb.VerifyTextRequest, context: Context) -> pb.VerifyTextResponse:
-        return await judging.verify_text(WORKSPACE, request, self._peers)
+        return await judging.verify_text(workspace(), request, self._peers)
 
     async def PullModels(self, request: pb.PullModelsRequest, context: Context) -> AsyncIterator[pb.PullModelsResponse]:
         async with aclosing(judging.pull_models(self._peers)) as models:
@@ -73,12 +72,14 @@ def _reply_by(context: Context) -> float | None:
 
 
 @asynccontextmanager
-async def open_service(environment: Environment, *, takes_over: bool = True) -> AsyncIterator[Service]:
+async def open_service(environment: Environment, address: str, *, takes_over: bool = True) -> AsyncIterator[Service]:
     """A gateway that runs for one command does its own work only."""
-    peers = Peers(GatewaySettings.load(environment))
+    peers = Peers(environment)
     runs = Runs(peers, takes_over=takes_over)
+    guard = Guard(peers, is_exposed=Transport.load(environment).is_exposed(address))
     try:
-        async with runs.alive():
+        await guard.check_start(address)
+        async with guard.roster.kept_fresh(), runs.alive():
             yield Service(
                 descriptor=pb.DESCRIPTOR.services_by_name["GatewayService"],
                 register=partial(
@@ -86,6 +87,7 @@ async def open_service(environment: Environment, *, takes_over: bool = True) -> 
                 ),
                 max_request_bytes=MAX_MESSAGE_BYTES,
                 wind_down=runs.wind_down,
+                admit=guard.admit,
             )
     finally:
         await peers.close()

@@ -1,10 +1,12 @@
-"""The gateway's settings."""
+"""The settings of commands that call a gateway."""
 
-from citeproof._runtime.settings import PROVIDER_ADDRESS, Address, Settings
+from pathlib import Path
+
+from pydantic import SecretStr
+
+from citeproof._runtime.settings import Settings
 
 
-class GatewaySettings(Settings):
-    provider_address: Address = PROVIDER_ADDRESS
-    citation_address: Address = "127.0.0.1:50053"
-    judgment_address: Address = "127.0.0.1:50054"
-    persistence_address: Address = "127.0.0.1:50055"
+class ClientSettings(Settings):
+    token: SecretStr | None = None
+    server_ca: Path | None = None

@@ -1,6 +1,8 @@
 """One exception tree for services and clients, and its form on the wire."""
 
+import re
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import ClassVar
 
 import grpc
@@ -11,6 +13,12 @@ from citeproof.gateway.v1 import errors_pb2 as reasons
 _DETAILS_KEY = "grpc-status-details-bin"
 # A status travels in headers, which peers cap at 8 KiB, and Korean triples in size there.
 _MAX_MESSAGE_CHARACTERS = 450
+# By the words of gRPC's own report of a failed connection.
+_HINTS = {
+    "verify.failed|not in peer cert|verification check": "its certificate is expired, untrusted or for another name",
+    "wrong.version": "it does not use TLS",
+    "ssl|tls|socket closed|reset by peer": "it hung up. Has it stopped, or does it want TLS or another certificate?",
+}
 
 
 class CiteproofError(Exception):
@@ -19,8 +27,16 @@ class CiteproofError(Exception):
     code: grpc.StatusCode = grpc.StatusCode.INTERNAL
     default_reason: ClassVar[reasons.ErrorReason.ValueType] = reasons.ERROR_REASON_UNSPECIFIED
 
-    def __init__(self, message: str, *, reason: reasons.ErrorReason.ValueType | None = None, field: str = "") -> None:
+    def __init__(
+        self,
+        message: str,
+        *,
+        reason: reasons.ErrorReason.ValueType | None = None,
+        field: str = "",
+        retry_after: float | None = None,
+    ) -> None:
         super().__init__(message)
+        self.retry_after = retry_after
         self.reason = self.default_reason if reason is None else reason
         self.field = field
 
@@ -72,6 +88,19 @@ class Unimplemented(CiteproofError):
     default_reason = reasons.ERROR_REASON_NOT_BUILT
 
 
+class Unauthenticated(CiteproofError):
+    """The token is missing, unknown or revoked."""
+
+    code = grpc.StatusCode.UNAUTHENTICATED
+    default_reason = reasons.ERROR_REASON_BAD_TOKEN
+
+
+class ResourceExhausted(CiteproofError):
+    """A limit was reached. `retry_after` is the seconds to wait, if waiting helps."""
+
+    code = grpc.StatusCode.RESOURCE_EXHAUSTED
+
+
 class NotOwner(CiteproofError):
     """The work was taken over or deleted. Between services only."""
 
@@ -98,6 +127,8 @@ def to_status(error: CiteproofError) -> tuple[grpc.StatusCode, str, tuple[tuple[
         metadata = {"field": error.field} if error.field else {}
         name = reasons.ErrorReason.Name(error.reason)
         status.details.add().Pack(error_details_pb2.ErrorInfo(reason=name, domain="citeproof", metadata=metadata))
+    if error.retry_after is not None:
+        status.details.add().Pack(error_details_pb2.RetryInfo(retry_delay=timedelta(seconds=error.retry_after)))
     return error.code, message, ((_DETAILS_KEY, status.SerializeToString()),)
 
 
@@ -105,16 +136,22 @@ def from_status(
     code: grpc.StatusCode, message: str, trailers: Iterable[tuple[str, str | bytes]], peer: str
 ) -> CiteproofError:
     """The error that a failed call to `peer` (such as "the gateway at HOST:PORT") stands for."""
-    info = error_details_pb2.ErrorInfo()
+    info, retry = error_details_pb2.ErrorInfo(), error_details_pb2.RetryInfo()
     for key, value in trailers:
         if key == _DETAILS_KEY and isinstance(value, bytes):
             for detail in status_pb2.Status.FromString(value).details:
                 detail.Unpack(info)
+                detail.Unpack(retry)
     if not info.reason and code == grpc.StatusCode.UNAVAILABLE:
-        message = f"{peer} can't be reached; is it running?"
+        hint = next(
+            (hint for words, hint in _HINTS.items() if re.search(words, message, re.IGNORECASE)), "is it running?"
+        )
+        message = f"{peer} can't be reached; {hint}"
     elif code == grpc.StatusCode.DEADLINE_EXCEEDED:
         message = f"{peer} did not answer in time"
     reason = dict(reasons.ErrorReason.items()).get(info.reason)
     error = _BY_CODE.get(code, CiteproofError)(message, reason=reason, field=info.metadata.get("field", ""))
     error.code = code
+    if retry.HasField("retry_delay"):
+        error.retry_after = retry.retry_delay.ToTimedelta().total_seconds()
     return error

@@ -256,6 +256,8 @@ def test_the_public_names():
     assert sorted(citeproof.__all__) == sorted(
         [
             "AlreadyExists",
+            "ResourceExhausted",
+            "Unauthenticated",
             "Claim",
             "Document",
             "Judgment",

@@ -1,6 +1,7 @@
 """The product as users run it: in processes of its own."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import grpc
 import pytest
@@ -15,6 +17,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from citeproof import Client
 
+ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "citeproof_gateway"]
 
 
@@ -39,10 +42,19 @@ def require_program(name, *more_folders):
     return path
 
 
+def grpcurl_lines(*, plaintext):
+    """Every one in the docs is for either a plain server or the compose file's."""
+    pages = (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
+    lines = [line for page in pages for line in re.findall(r"\bgrpcurl -.*", page.read_text(encoding="utf-8"))]
+    return [line for line in lines if ("-plaintext" in line) == plaintext]
+
+
 def isolated(home, settings):
     """An environment that holds none of the developer's own keys, settings or proxies."""
     own = ("_API_KEY", "_PROXY")
-    kept = {k: v for k, v in os.environ.items() if not k.startswith("CITEPROOF_") and not k.upper().endswith(own)}
+    kept = {
+        k: v for k, v in os.environ.items() if not k.startswith(("CITEPROOF_", "OTEL_")) and not k.upper().endswith(own)
+    }
     return {**kept, "CITEPROOF_HOME": str(home), "CITEPROOF_FETCH": "off", **settings}
 
 

@@ -3,13 +3,14 @@
 from contextlib import asynccontextmanager
 
 from citeproof._runtime.peer import Peer
+from citeproof_gateway.launch.catalog import address_setting
 from citeproof_gateway.launch.stack import internal_service
 
 
 @asynccontextmanager
 async def running(name, stub, settings):
     async with internal_service(name, settings, "127.0.0.1:0") as address:
-        peer = Peer(name, address, stub)
+        peer = Peer(name, {address_setting(name): address}, stub)
         try:
             yield peer
         finally:

@@ -1,6 +1,7 @@
 """What a run reads and writes, on behalf of this gateway as its owner."""
 
 import asyncio
+import contextvars
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeVar
@@ -23,7 +24,7 @@ class Ledger:
     def __init__(self, peers: Peers, owner: str) -> None:
         self._store = peers.store
         self._owner = owner
-        self._unsaved: list[tuple[pb.Outcome, asyncio.Future[None]]] = []
+        self._unsaved: list[tuple[pb.Outcome, asyncio.Future[None], contextvars.Context]] = []
         self._saving: asyncio.Task[None] | None = None
 
     async def load(self, key: pb.Key) -> pb.Record:
@@ -33,7 +34,7 @@ class Ledger:
     def save(self, key: pb.Key, raw: RawAnswer) -> asyncio.Future[None]:
         """Answers that arrive during a commit share the next one, so the busier it is, the less each costs."""
         stored = asyncio.get_running_loop().create_future()
-        self._unsaved.append((pb.Outcome(key=key, answer=raw), stored))
+        self._unsaved.append((pb.Outcome(key=key, answer=raw), stored, contextvars.copy_context()))
         if self._saving is None or self._saving.done():
             self._saving = asyncio.create_task(self._save_all())
         return stored
@@ -51,9 +52,10 @@ class Ledger:
         while self._unsaved:
             await asyncio.sleep(_GATHER_SECONDS)
             batch, self._unsaved = self._unsaved[:_MAX_BATCH], self._unsaved[_MAX_BATCH:]
-            request = pb.SaveAnswersRequest(owner=self._owner, outcomes=[outcome for outcome, _ in batch])
-            await _patiently(partial(self._store.call, self._store.rpc.SaveAnswers, request))
-            for _, stored in batch:
+            request = pb.SaveAnswersRequest(owner=self._owner, outcomes=[outcome for outcome, _, _ in batch])
+            saving = _patiently(partial(self._store.call, self._store.rpc.SaveAnswers, request))
+            await asyncio.create_task(saving, context=batch[0][2])  # in the trace of its first answer
+            for _, stored, _ in batch:
                 if not stored.done():
                     stored.set_result(None)
 

@@ -5,6 +5,7 @@ import logging
 from contextlib import aclosing, suppress
 
 from citeproof._errors import CiteproofError, NotFound, NotOwner
+from citeproof._runtime import telemetry
 from citeproof._runtime.peer import persist
 from citeproof.citation.v1.citation_pb2 import ListLinksRequest
 from citeproof.gateway.v1 import analysis_pb2 as pb
@@ -40,7 +41,9 @@ class Run:
         self.changed = asyncio.Event()
 
     async def _run(self) -> None:
-        with suppress(NotOwner, NotFound):  # it was taken over or deleted
+        # A root when it was taken over, and no caller is waiting.
+        span = telemetry.Span(name="analysis", details={"citeproof.analysis.id": self._key.id}, may_be_root=True)
+        with telemetry.traced(span), suppress(NotOwner, NotFound):  # it was taken over or deleted
             record = self.progress.record if self.progress else await self._ledger.load(self._key)
             if record.analysis.status != pb.ANALYSIS_STATUS_PROCESSING:
                 return

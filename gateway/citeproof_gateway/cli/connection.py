@@ -4,22 +4,32 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from citeproof import Client
+from citeproof._client import TLS_SCHEME
 from citeproof._errors import invalid, quoted
-from citeproof._runtime.settings import check_address
+from citeproof._runtime.settings import check_address, read_environment
+from citeproof._runtime.transport import read_certificates
+from citeproof_gateway.settings import ClientSettings
 
 
 @contextmanager
 def connect(server: str, failures: dict[str, str] | None = None) -> Iterator[Client]:
     """Given `failures`, services that can't start are noted there in place of raising."""
+    environment = read_environment()
+    settings = ClientSettings.load(environment)
+    token, ca_file = settings.token.get_secret_value() if settings.token else None, None
     with ExitStack() as stack:
         if server:
             try:
-                check_address(server)
+                check_address(server.removeprefix(TLS_SCHEME))
             except ValueError as error:
                 raise invalid("--server", f"{quoted(server)} {error}") from None
+            if server.startswith(TLS_SCHEME) and settings.server_ca:
+                read_certificates(ca_file := settings.server_ca.expanduser(), "CITEPROOF_SERVER_CA")
         else:
+            from citeproof._runtime.exporting import exporting
             from citeproof_gateway.launch.catalog import checked_environment
             from citeproof_gateway.launch.embedded import embedded
 
+            stack.enter_context(exporting(None, environment))
             server = stack.enter_context(embedded(checked_environment(), failures))
-        yield stack.enter_context(Client(server))
+        yield stack.enter_context(Client(server, token=token, ca_file=ca_file))

@@ -3,7 +3,7 @@
 import re
 import sys
 
-from citeproof import AlreadyExists, CiteproofError, FailedPrecondition, InvalidArgument, NotFound
+from citeproof import AlreadyExists, CiteproofError, FailedPrecondition, InvalidArgument, NotFound, Unauthenticated
 from citeproof._runtime.settings import StartupError
 from citeproof_gateway.cli.terminal import inert
 
@@ -40,6 +40,10 @@ def report(error: Exception) -> int:
     message = str(error)
     if isinstance(error, CiteproofError) and (flag := _FLAGS_BY_FIELD.get(re.split(r"[.\[]", error.field)[0])):
         message = flag + message.removeprefix(error.field)
+    if isinstance(error, Unauthenticated):
+        message += ". Commands read theirs from CITEPROOF_TOKEN."
     print(f"citeproof: {inert(message)}", file=sys.stderr)
-    is_users = isinstance(error, InvalidArgument | AlreadyExists | NotFound | FailedPrecondition | StartupError)
+    is_users = isinstance(
+        error, InvalidArgument | AlreadyExists | NotFound | FailedPrecondition | Unauthenticated | StartupError
+    )
     return BAD_INPUT if is_users else FAILED

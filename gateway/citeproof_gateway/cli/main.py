@@ -2,10 +2,28 @@
 
 import os
 import sys
-from enum import StrEnum
 from typing import Annotated
 
 import typer
+
+from citeproof_gateway.cli import operator
+from citeproof_gateway.cli.options import (
+    Aliases,
+    Brand,
+    Depth,
+    Domain,
+    Full,
+    Id,
+    Json,
+    Judge,
+    RequestId,
+    Rivals,
+    Server,
+    ServiceName,
+    Texts,
+    Verify,
+    option,
+)
 
 app = typer.Typer(
     help="Ask the AI answer engines a question, see whom they cite, and check whether the sources say it.",
@@ -15,45 +33,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-class ServiceName(StrEnum):
-    gateway = "gateway"
-    provider = "provider"
-    citation = "citation"
-    judgment = "judgment"
-    persistence = "persistence"
-
-
-class Depth(StrEnum):
-    low = "low"
-    medium = "medium"
-    high = "high"
-
-
-class JudgeName(StrEnum):
-    local = "local"
-    llm = "llm"
-
-
-def _option(flag: str, metavar: str, help_text: str) -> object:
-    return typer.Option(flag, metavar=metavar, help=help_text, show_default=False)
-
-
-Texts = list[str] | None
-Id = Annotated[str, typer.Argument(metavar="ID", help="An analysis's id, as `citeproof list` shows it.")]
-Server = Annotated[str, _option("--server", "HOST:PORT", "A running gateway. Default: run the services meanwhile.")]
-Json = Annotated[bool, typer.Option("--json", help="Print the response as JSON, and nothing else.")]
-Full = Annotated[bool, typer.Option("--full", help="Show every answer, source and search too.")]
-Domain = Annotated[Texts, _option("--domain", "DOMAIN", "Your site. A path narrows it: blog.naver.com/name.")]
-Brand = Annotated[Texts, _option("--brand", "NAME", "Your brand.")]
-Aliases = Annotated[Texts, _option("--alias", "NAME[,NAME…]", "Another name of your brand. Repeatable.")]
-Rivals = Annotated[Texts, _option("--competitor", "NAME[,ALIAS…][=DOMAIN]", "A rival. Repeatable.")]
-Verify = Annotated[bool, typer.Option("--verify", help="Judge each sentence against the pages that it cites.")]
-Judge = Annotated[
-    JudgeName | None, typer.Option(help="Default: llm when CITEPROOF_LLM_MODEL is set.", case_sensitive=False)
-]
-RequestId = Annotated[str, _option("--request-id", "ID", "Makes the command safe to repeat: nothing is bought twice.")]
 
 
 @app.command()
@@ -66,15 +45,15 @@ def analyze(
     alias: Aliases = None,
     competitor: Rivals = None,
     engine: Annotated[
-        Texts, _option("--engine", "NAME", "An engine to ask. Default: all with a key. Repeatable.")
+        Texts, option("--engine", "NAME", "An engine to ask. Default: all with a key. Repeatable.")
     ] = None,
     answer: Annotated[
-        Texts, _option("--answer", "ENGINE=FILE", "An answer in hand: JSON, text or Markdown; - is stdin. Repeatable.")
+        Texts, option("--answer", "ENGINE=FILE", "An answer in hand: JSON, text or Markdown; - is stdin. Repeatable.")
     ] = None,
-    locale: Annotated[str, _option("--locale", "ko-KR", "Where to search from. Default: by the query's script.")] = "",
-    allow_domain: Annotated[Texts, _option("--allow-domain", "DOMAIN", "Search only here. Repeatable.")] = None,
-    block_domain: Annotated[Texts, _option("--block-domain", "DOMAIN", "Never search here. Repeatable.")] = None,
-    model: Annotated[Texts, _option("--model", "ENGINE=MODEL", "An engine's model. Repeatable.")] = None,
+    locale: Annotated[str, option("--locale", "ko-KR", "Where to search from. Default: by the query's script.")] = "",
+    allow_domain: Annotated[Texts, option("--allow-domain", "DOMAIN", "Search only here. Repeatable.")] = None,
+    block_domain: Annotated[Texts, option("--block-domain", "DOMAIN", "Never search here. Repeatable.")] = None,
+    model: Annotated[Texts, option("--model", "ENGINE=MODEL", "An engine's model. Repeatable.")] = None,
     depth: Annotated[
         Depth, typer.Option(help="How much of the web an engine reads.", case_sensitive=False)
     ] = Depth.high,
@@ -82,7 +61,7 @@ def analyze(
     verify: Verify = False,
     judge: Judge = None,
     source: Annotated[
-        Texts, _option("--source", "URL=FILE", "A cited page in hand, read in its place. Repeatable.")
+        Texts, option("--source", "URL=FILE", "A cited page in hand, read in its place. Repeatable.")
     ] = None,
     request_id: RequestId = "",
     full: Full = False,
@@ -156,8 +135,8 @@ def verify_claims(
             show_default=False,
         ),
     ] = None,
-    source: Annotated[Texts, _option("--source", "FILE|URL", "PDF, HTML, Markdown or text. Repeatable.")] = None,
-    claims_file: Annotated[str, _option("--claims", "FILE", "Claims, one to a line.")] = "",
+    source: Annotated[Texts, option("--source", "FILE|URL", "PDF, HTML, Markdown or text. Repeatable.")] = None,
+    claims_file: Annotated[str, option("--claims", "FILE", "Claims, one to a line.")] = "",
     judge: Judge = None,
     quick: Annotated[bool, typer.Option("--quick", help="One reading, with no second search or check.")] = False,
     patent: Annotated[
@@ -251,10 +230,10 @@ def doctor(server: Server = "", as_json: Json = False) -> None:
 def serve(
     name: Annotated[ServiceName | None, typer.Argument(help="One service. Default: all five.")] = None,
     listen: Annotated[
-        str, _option("--listen", "HOST:PORT", "Where to serve gRPC. The gateway's default: 127.0.0.1:50051.")
+        str, option("--listen", "HOST:PORT", "Where to serve gRPC. The gateway's default: 127.0.0.1:50051.")
     ] = "",
     http: Annotated[
-        str, _option("--http", "HOST:PORT", "Where the gateway serves /healthz, or off. Default: 127.0.0.1:8051.")
+        str, option("--http", "HOST:PORT", "Where the gateway serves /healthz, or off. Default: 127.0.0.1:8051.")
     ] = "",
 ) -> None:
     """Run the services until stopped."""
@@ -264,6 +243,12 @@ def serve(
     from citeproof_gateway.launch.serve import serve
 
     serve(name.value if name else None, listen, http if has_gateway else "off")
+
+
+app.command()(operator.health)
+app.add_typer(operator.token, name="token")
+app.add_typer(operator.workspace, name="workspace")
+app.add_typer(operator.db, name="db")
 
 
 def _print_version(wanted: bool) -> None:

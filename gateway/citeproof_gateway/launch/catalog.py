@@ -1,14 +1,18 @@
 """The one place that names every service. Each is imported only by a process that runs it."""
 
 from contextlib import AbstractAsyncContextManager
-from typing import Literal, assert_never
+from pathlib import Path
+from typing import Literal, Protocol, assert_never
 
+from citeproof._runtime.logs import LogSettings
 from citeproof._runtime.serving import Service
-from citeproof._runtime.settings import PREFIX, Environment, read_environment, refuse_unknown
-from citeproof_gateway.settings import GatewaySettings
+from citeproof._runtime.settings import PREFIX, Addresses, Environment, read_environment, refuse_unknown
+from citeproof._runtime.transport import Transport
+from citeproof_gateway.settings import ClientSettings
 
 Internal = Literal["persistence", "provider", "citation", "judgment"]
 INTERNAL: tuple[Internal, ...] = ("persistence", "provider", "citation", "judgment")
+DEFAULT_HTTP = "127.0.0.1:8051"
 
 # Accepted, so that one `.env` can serve releases with and without research. Nothing reads them yet.
 _RESERVED = {
@@ -23,7 +27,10 @@ def setting_names() -> set[str]:
     from citeproof_persistence.settings import PersistenceSettings
     from citeproof_provider.settings import ProviderSettings
 
-    return GatewaySettings.names() | ProviderSettings.names() | JudgmentSettings.names() | PersistenceSettings.names()
+    shared = (Addresses, Transport, LogSettings, ClientSettings)
+    return {
+        name for each in (*shared, ProviderSettings, JudgmentSettings, PersistenceSettings) for name in each.names()
+    }
 
 
 def checked_environment() -> dict[str, str]:
@@ -34,6 +41,19 @@ def checked_environment() -> dict[str, str]:
 
 def address_setting(name: Internal) -> str:
     return f"{PREFIX}{name.upper()}_ADDRESS"
+
+
+class Transfer(Protocol):
+    def back_up(self, environment: Environment, path: Path) -> dict[str, int]: ...
+    def restore(self, environment: Environment, path: Path, *, replace: bool) -> dict[str, int]: ...
+    def copy_to_postgresql(self, environment: Environment) -> dict[str, int]: ...
+
+
+def transfer() -> Transfer:
+    """Persistence's own tools for whole databases. They run where the database's settings are."""
+    import citeproof_persistence.transfer
+
+    return citeproof_persistence.transfer
 
 
 def open_internal(name: Internal, environment: Environment) -> AbstractAsyncContextManager[Service]:

@@ -18,7 +18,7 @@ from typing import cast
 from citeproof._runtime.settings import Environment, StartupError
 from citeproof._runtime.tasks import cancel_all
 from citeproof_gateway.launch.catalog import Internal
-from citeproof_gateway.launch.process import prepare_to_serve, relax_collector, run
+from citeproof_gateway.launch.process import as_service, relax_collector, run
 from citeproof_gateway.launch.stack import internal_service
 
 _RESTART_SECONDS = 1
@@ -29,6 +29,8 @@ _log = logging.getLogger(__name__)
 async def child_service(name: Internal, environment: Environment, address: str) -> AsyncIterator[str]:
     """Yields the bound address. A child that dies is started again."""
     own = {key: value for key, value in environment.items() if _holder_of(key) in (name, None)}
+    if "OTEL_SERVICE_NAME" in own:
+        own["OTEL_SERVICE_NAME"] += f"-{name}"
     process, address = await _start(name, own, address)
 
     async def keep_running() -> None:
@@ -49,11 +51,10 @@ async def child_service(name: Internal, environment: Environment, address: str) 
         await _stop(process)
 
 
-def _holder_of(setting: str) -> Internal | None:
+def _holder_of(setting: str) -> str | None:
     """The one service that may see a secret."""
-    return (
-        "provider" if setting.endswith("_API_KEY") else "persistence" if setting == "CITEPROOF_DATABASE_URL" else None
-    )
+    holders = {"CITEPROOF_DATABASE_URL": "persistence", "CITEPROOF_TOKEN": "gateway"}
+    return "provider" if setting.endswith("_API_KEY") else holders.get(setting)
 
 
 async def _start(name: Internal, environment: dict[str, str], address: str) -> tuple[Process, str]:
@@ -89,5 +90,5 @@ async def _serve_as_child(name: Internal, address: str) -> None:
 if __name__ == "__main__":
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
-    prepare_to_serve()
-    run(_serve_as_child(cast("Internal", sys.argv[1]), sys.argv[2]))
+    with as_service(sys.argv[1], os.environ):
+        run(_serve_as_child(cast("Internal", sys.argv[1]), sys.argv[2]))

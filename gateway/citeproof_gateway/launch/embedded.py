@@ -32,7 +32,7 @@ def embedded(environment: Environment, failures: dict[str, str] | None = None) -
             yield private
 
     async def serve() -> None:
-        async with all_services(environment, None, start, takes_over=False) as bound:
+        async with all_services(environment, None, start) as bound:
             address.set_result(bound)
             await stop.wait()
 

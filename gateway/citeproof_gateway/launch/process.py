@@ -2,18 +2,21 @@
 
 import asyncio
 import gc
-import logging
 import sys
-from collections.abc import Coroutine
-from contextlib import suppress
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
+
+from citeproof._runtime.exporting import exporting, service_name
+from citeproof._runtime.logs import LogSettings, start_logging
+from citeproof._runtime.settings import Environment
 
 if sys.platform == "win32":
 
     def new_event_loop() -> asyncio.AbstractEventLoop:
         return asyncio.new_event_loop()
 
-    def _allow_many_sockets() -> None:
+    def allow_many_sockets() -> None:
         """Windows has no such limit."""
 
 else:
@@ -24,7 +27,7 @@ else:
     def new_event_loop() -> asyncio.AbstractEventLoop:
         return uvloop.new_event_loop()
 
-    def _allow_many_sockets() -> None:
+    def allow_many_sockets() -> None:
         """Each waiting caller holds a socket per engine, and the usual limit is 1,024 or 256."""
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         wanted = 10_240 if hard == resource.RLIM_INFINITY else hard
@@ -37,10 +40,12 @@ def run(main: Coroutine[Any, Any, None]) -> None:
         runner.run(main)
 
 
-def prepare_to_serve() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("citeproof").setLevel(logging.INFO)
-    _allow_many_sockets()
+@contextmanager
+def as_service(name: str, environment: Environment) -> Iterator[None]:
+    start_logging(service_name(name, environment), LogSettings.load(environment))
+    allow_many_sockets()
+    with exporting(name, environment):
+        yield
 
 
 def relax_collector() -> None:

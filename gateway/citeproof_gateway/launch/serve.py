@@ -7,14 +7,13 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 
 from citeproof._client import DEFAULT_ADDRESS
 from citeproof._runtime.serving import check_free
-from citeproof._runtime.settings import StartupError
+from citeproof._runtime.settings import Addresses, StartupError, check_address
+from citeproof._runtime.transport import Transport
 from citeproof_gateway.launch import stack
-from citeproof_gateway.launch.catalog import INTERNAL, checked_environment
+from citeproof_gateway.launch.catalog import DEFAULT_HTTP, INTERNAL, checked_environment
 from citeproof_gateway.launch.children import child_service
-from citeproof_gateway.launch.process import prepare_to_serve, relax_collector, run
-from citeproof_gateway.settings import GatewaySettings
+from citeproof_gateway.launch.process import as_service, relax_collector, run
 
-_DEFAULT_HTTP = "127.0.0.1:8051"
 _log = logging.getLogger("citeproof")
 
 
@@ -22,7 +21,7 @@ def serve(name: str | None, listen: str, http: str) -> None:
     """`name` is one service's, or None for all five. An empty address is the default one."""
     environment = checked_environment()
     if name in INTERNAL:
-        listen = listen or str(getattr(GatewaySettings.load(environment), f"{name}_address"))
+        listen = listen or Addresses.load(environment).of(name)
         services = stack.internal_service(name, environment, listen)
     else:
         listen = listen or DEFAULT_ADDRESS
@@ -31,23 +30,36 @@ def serve(name: str | None, listen: str, http: str) -> None:
             if name
             else stack.all_services(environment, listen, child_service)
         )
-    check_free(listen)
-    prepare_to_serve()
-    with suppress(asyncio.CancelledError):
+    _check_before_starting(name, listen, Transport.load(environment))
+    with as_service(name or "gateway", environment), suppress(asyncio.CancelledError):
         run(_until_stopped(services, f"the {name} service" if name else "all services", _http_address(http)))
+
+
+def _check_before_starting(name: str | None, listen: str, transport: Transport) -> None:
+    """So that a wrong address or certificate leaves nothing behind, not even a new database."""
+    try:
+        check_address(listen)
+    except ValueError as error:
+        raise StartupError(f"can't listen on {listen}: it {error}") from None
+    if name in INTERNAL:
+        transport.for_service(listen)
+    else:
+        transport.for_gateway(listen)
+        transport.mutual()
+    check_free(listen)
 
 
 def _http_address(given: str) -> str | None:
     if given == "off":
         return None
     try:
-        check_free(given or _DEFAULT_HTTP)
+        check_free(given or DEFAULT_HTTP)
     except StartupError as error:
         if given:
             raise
         _log.warning("Serving no HTTP: %s with --http", error)  # a second gateway on one machine still starts
         return None
-    return given or _DEFAULT_HTTP
+    return given or DEFAULT_HTTP
 
 
 async def _until_stopped(services: AbstractAsyncContextManager[str], title: str, http: str | None) -> None:

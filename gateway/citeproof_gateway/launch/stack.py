@@ -1,54 +1,74 @@
 """Services as context managers. They stop in reverse order, so the gateway finishes its work while the others run."""
 
 import asyncio
+import logging
 import socket
 import tempfile
-from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, contextmanager
+from functools import partial
 from pathlib import Path
 
 from citeproof._runtime.serving import serving
 from citeproof._runtime.settings import Environment
+from citeproof._runtime.transport import Transport
 from citeproof_gateway.launch.catalog import Internal, address_setting, open_internal
 
 Start = Callable[[Internal, Environment, str], AbstractAsyncContextManager[str]]
-# Judgment needs the provider's address, which may be known only once that is bound.
+# Judgment needs the provider's and persistence's addresses, which may be known only once they are bound.
 _WAVES: tuple[tuple[Internal, ...], ...] = (("persistence", "provider", "citation"), ("judgment",))
 _LONGEST_SOCKET_PATH = 100
+_log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
 async def internal_service(name: Internal, environment: Environment, address: str) -> AsyncIterator[str]:
-    async with open_internal(name, environment) as service, serving(service, address) as bound:
+    credentials = Transport.load(environment).for_service(address)
+    async with open_internal(name, environment) as service, serving(service, address, credentials) as bound:
         yield bound
 
 
 @asynccontextmanager
-async def gateway_service(environment: Environment, address: str, *, takes_over: bool = True) -> AsyncIterator[str]:
+async def gateway_service(environment: Environment, address: str, *, is_private: bool = False) -> AsyncIterator[str]:
+    """A gateway that `is_private` serves one command, in its own process."""
     from citeproof_gateway.service import open_service
 
-    async with open_service(environment, takes_over=takes_over) as service, serving(service, address) as bound:
+    transport = Transport.load(environment)
+    credentials = None if is_private else transport.for_gateway(address)
+    async with (
+        open_service(environment, address, takes_over=not is_private) as service,
+        serving(service, address, credentials) as bound,
+    ):
+        if transport.is_exposed(address) and not credentials:
+            _log.warning(
+                "Tokens cross the network unencrypted, unless a proxy adds TLS. Set CITEPROOF_TLS_CERT and _KEY"
+            )
         yield bound
 
 
 @asynccontextmanager
-async def all_services(
-    environment: Environment, address: str | None, start: Start, *, takes_over: bool = True
-) -> AsyncIterator[str]:
+async def all_services(environment: Environment, address: str | None, start: Start) -> AsyncIterator[str]:
     """The gateway, and by `start` each service whose address is not set. With no `address`, only this user's."""
     async with AsyncExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="citeproof-")))
+        private = stack.enter_context(private_addresses())
         known = dict(environment)
         for wave in _WAVES:
             names = [name for name in wave if address_setting(name) not in environment]
-            starting = (stack.enter_async_context(start(name, known, _private_address(folder, name))) for name in names)
+            starting = (stack.enter_async_context(start(name, known, private(name))) for name in names)
             # Every start is awaited before any failure is raised, so that all that did start is stopped.
             for name, outcome in zip(names, await asyncio.gather(*starting, return_exceptions=True), strict=True):
                 if isinstance(outcome, BaseException):
                     raise outcome
                 known[address_setting(name)] = outcome
-        listen = address or _private_address(folder, "gateway")
-        yield await stack.enter_async_context(gateway_service(known, listen, takes_over=takes_over))
+        listen = address or private("gateway")
+        yield await stack.enter_async_context(gateway_service(known, listen, is_private=not address))
+
+
+@contextmanager
+def private_addresses() -> Iterator[Callable[[str], str]]:
+    """Yields what gives each service, by its name, an address that only this user can reach."""
+    with tempfile.TemporaryDirectory(prefix="citeproof-") as folder:
+        yield partial(_private_address, Path(folder))
 
 
 def _private_address(folder: Path, name: str) -> str:

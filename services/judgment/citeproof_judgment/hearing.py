@@ -9,7 +9,8 @@ from citeproof._runtime.tasks import cancel_all
 from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_LLM_FAILED
 from citeproof.judgment.v1.judgment_pb2 import Terms
-from citeproof_judgment.llm.conversation import Conversation, Provider
+from citeproof_judgment.llm.access import Llm
+from citeproof_judgment.llm.conversation import Conversation
 from citeproof_judgment.llm.judge import LlmJudge
 from citeproof_judgment.local.judge import LocalJudge
 from citeproof_judgment.models.runner import Runner
@@ -24,10 +25,10 @@ _LLM_CLAIMS_AT_ONCE = 8
 
 
 class Hearing:
-    def __init__(self, terms: Terms, models: Runner, provider: Provider) -> None:
+    def __init__(self, terms: Terms, models: Runner, llm: Llm) -> None:
         self._quick = terms.mode == pb.JUDGMENT_MODE_QUICK
         self._models = models
-        self._conversation = Conversation(provider, terms.call_id)
+        self._conversation = Conversation(llm, terms)
         self._local = LocalJudge(models)
         self._judge: Judge = LlmJudge(self._conversation) if terms.judge == pb.JUDGE_LLM else self._local
         self._local_turn = asyncio.Semaphore(1)

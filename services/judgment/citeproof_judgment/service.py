@@ -20,11 +20,12 @@ if TYPE_CHECKING:
 
 
 class JudgmentService(rpc.JudgmentServiceServicer):
-    def __init__(self, settings: JudgmentSettings, closing: AsyncExitStack) -> None:
+    def __init__(self, environment: Environment, closing: AsyncExitStack) -> None:
+        settings = JudgmentSettings.load(environment)
         folder = settings.model_dir and settings.model_dir.expanduser()
         if folder and not folder.is_dir():
             raise StartupError(f"CITEPROOF_MODEL_DIR: {folder} is not a folder")
-        self._settings = settings
+        self._environment = environment
         self._closing = closing
         self._store = Store(folder)
         self._started: Judging | None = None
@@ -47,14 +48,14 @@ class JudgmentService(rpc.JudgmentServiceServicer):
         if self._started is None:
             module = await asyncio.to_thread(importlib.import_module, "citeproof_judgment.judging")
             if self._started is None:
-                self._started = module.Judging(self._settings, self._store, self._closing)
+                self._started = module.Judging(self._environment, self._store, self._closing)
         return self._started
 
 
 @asynccontextmanager
 async def open_service(environment: Environment) -> AsyncIterator[Service]:
     async with AsyncExitStack() as closing:
-        service = JudgmentService(JudgmentSettings.load(environment), closing)
+        service = JudgmentService(environment, closing)
         yield Service(
             descriptor=pb.DESCRIPTOR.services_by_name["JudgmentService"],
             register=partial(rpc.add_JudgmentServiceServicer_to_server, service),

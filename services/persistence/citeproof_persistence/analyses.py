@@ -4,17 +4,16 @@ import base64
 import hashlib
 import re
 from collections.abc import Iterable
-from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 
 from citeproof._errors import NotFound, NotOwner, invalid, quoted
 from citeproof.gateway.v1.analysis_pb2 import Analysis
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.provider.v1.provider_pb2 import RawAnswer
-from citeproof_persistence.tables import analyses, answers
+from citeproof_persistence import charges
+from citeproof_persistence.tables import analyses, answers, insert_new
 
 _DEFAULT_PAGE = 20
 _MAX_PAGE = 100
@@ -43,17 +42,25 @@ def create(request: pb.CreateAnalysisRequest, connection: sa.Connection) -> pb.C
         "owner": request.owner,
         **_blobs(record.analysis, record.plan),
     }
-    created = connection.execute(_insert_new(analyses, connection.dialect.name), row).rowcount == 1
+    created = connection.execute(insert_new(analyses, connection.dialect.name), row).rowcount == 1
     if created:
         _insert_answers(connection, [(record.key, raw) for raw in record.answers])
     return pb.CreateAnalysisResponse(created=created)
 
 
-def save_answers(request: pb.SaveAnswersRequest, connection: sa.Connection) -> pb.SaveAnswersResponse:
+def save_answers(request: pb.SaveAnswersRequest, connection: sa.Connection, now: float) -> pb.SaveAnswersResponse:
     ids = {outcome.key.id for outcome in request.outcomes}
     # The lock makes a takeover wait, so that the new owner reads these answers and does not buy them again.
     owned = set(connection.scalars(_LOCK_OWNED, {"ids": list(ids), "key_owner": request.owner}))
     _insert_answers(connection, [(each.key, each.answer) for each in request.outcomes if each.key.id in owned])
+    # Even for an analysis that was deleted meanwhile, since the money is gone.
+    spent = (
+        pb.AddChargeRequest(
+            workspace=each.key.workspace, id=f"{each.key.id}/{each.answer.engine}", usd=each.answer.cost_usd
+        )
+        for each in request.outcomes
+    )
+    charges.add(spent, connection, now)
     return pb.SaveAnswersResponse()
 
 
@@ -66,11 +73,9 @@ def finish(request: pb.FinishAnalysisRequest, connection: sa.Connection) -> pb.F
 
 def get(request: pb.GetAnalysisRequest, connection: sa.Connection) -> pb.GetAnalysisResponse:
     if request.request_id:
-        is_request = (
-            analyses.c.workspace == request.key.workspace,
-            analyses.c.request_id == _digest(request.request_id),
-        )
-        row = connection.execute(sa.select(analyses).where(*is_request)).first()
+        row = connection.execute(
+            sa.select(analyses).where(_is_request(request.key.workspace, request.request_id))
+        ).first()
     else:
         row = connection.execute(_FIND, _bound(request.key)).first()
     if row is None:
@@ -83,6 +88,10 @@ def get(request: pb.GetAnalysisRequest, connection: sa.Connection) -> pb.GetAnal
         for raw in connection.scalars(_FIND_ANSWERS, {"key_id": row.id}):
             response.record.answers.add().MergeFromString(raw)
     return response
+
+
+def has_request(workspace: str, request_id: str, connection: sa.Connection) -> bool:
+    return bool(request_id and connection.scalar(sa.select(analyses.c.id).where(_is_request(workspace, request_id))))
 
 
 def list_page(request: pb.ListAnalysesRequest, connection: sa.Connection) -> pb.ListAnalysesResponse:
@@ -119,13 +128,11 @@ def _insert_answers(connection: sa.Connection, outcomes: Iterable[tuple[pb.Key, 
         for key, raw in outcomes
     ]
     if rows:
-        connection.execute(_insert_new(answers, connection.dialect.name), rows)
+        connection.execute(insert_new(answers, connection.dialect.name), rows)
 
 
-@cache
-def _insert_new(table: sa.Table, dialect: str) -> sa.Insert:
-    insert = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
-    return insert.on_conflict_do_nothing().execution_options(preserve_rowcount=True)
+def _is_request(workspace: str, request_id: str) -> sa.ColumnElement[bool]:
+    return (analyses.c.workspace == workspace) & (analyses.c.request_id == _digest(request_id))
 
 
 def _digest(request_id: str) -> str:

@@ -4,17 +4,22 @@ import asyncio
 import os
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
 from citeproof._errors import Unavailable
+from citeproof._runtime import telemetry
 from citeproof._runtime.settings import StartupError
 from citeproof_persistence.migrate import NewerDatabase, migrate
 from citeproof_persistence.settings import PersistenceSettings
+from citeproof_persistence.sql_spans import trace_statements
+from citeproof_persistence.tables import metadata
 
 ResultT = TypeVar("ResultT")
 FILE_NAME = "citeproof.db"
@@ -38,6 +43,8 @@ class Database:
             self._writing = _sqlite_engine(path, "BEGIN IMMEDIATE", synchronous="FULL")
             self._writing_derived = _sqlite_engine(path, "BEGIN IMMEDIATE", synchronous="NORMAL")
             self._reading = _sqlite_engine(path, "BEGIN", synchronous="NORMAL")
+        for engine in {self._writing, self._writing_derived, self._reading} if telemetry.is_on() else ():
+            trace_statements(engine)
         self._readers = ThreadPoolExecutor(_THREADS, "database")
         # SQLite has one writer at a time, and a queue is fairer than its lock.
         self._writers = self._readers if settings.database_url else ThreadPoolExecutor(1, "database-writer")
@@ -50,12 +57,36 @@ class Database:
             raise StartupError(f"can't open the {self.title} ({setting}): {_cause(error)}") from None
 
     async def read(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
-        return await asyncio.get_running_loop().run_in_executor(self._readers, self._run, self._reading, work)
+        return await asyncio.get_running_loop().run_in_executor(
+            self._readers, copy_context().run, self._run, self._reading, work
+        )
 
     async def write(self, work: Callable[[sa.Connection], ResultT], *, derived: bool = False) -> ResultT:
         """A write survives a power cut, unless it is `derived`: SQLite may then leave it to be worked out again."""
         engine = self._writing_derived if derived else self._writing
-        return await asyncio.get_running_loop().run_in_executor(self._writers, self._run, engine, work)
+        return await asyncio.get_running_loop().run_in_executor(
+            self._writers, copy_context().run, self._run, engine, work
+        )
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        """Every table as it is at one moment, while others go on writing."""
+        with self._reading.connect() as connection:
+            if connection.dialect.name == "postgresql":
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            with connection.begin():
+                yield connection
+
+    @contextmanager
+    def alone(self) -> Iterator[sa.Connection]:
+        """One transaction, during which others may read and have to wait to write."""
+        try:
+            with self._writing.begin() as connection:
+                if connection.dialect.name == "postgresql":
+                    connection.exec_driver_sql(f"LOCK TABLE {', '.join(metadata.tables)} IN EXCLUSIVE MODE")
+                yield connection
+        except (sa.exc.DBAPIError, sqlite3.Error) as error:
+            raise Unavailable(f"the {self.title} refused, and nothing was changed: {_cause(error)}") from None
 
     def close(self) -> None:
         self._writers.shutdown()

@@ -1,17 +1,20 @@
 """The persistence service's gRPC face."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 
+import sqlalchemy as sa
+
 from citeproof._runtime.serving import Context, Service
 from citeproof._runtime.settings import Environment
+from citeproof._runtime.tasks import cancel_all
 from citeproof.gateway.v1.gateway_pb2 import FINDING_STATE_OK, Finding
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.persistence.v1 import persistence_pb2_grpc as rpc
-from citeproof_persistence import analyses, owners
-from citeproof_persistence.database import Database, now
+from citeproof_persistence import access, analyses, charges, owners, retention
+from citeproof_persistence.database import Database, ResultT, now
 from citeproof_persistence.settings import PersistenceSettings
 
 
@@ -23,7 +26,7 @@ class PersistenceService(rpc.PersistenceServiceServicer):
         return await self._database.write(partial(analyses.create, request))
 
     async def SaveAnswers(self, request: pb.SaveAnswersRequest, context: Context) -> pb.SaveAnswersResponse:
-        return await self._database.write(partial(analyses.save_answers, request))
+        return await self._database.write(_timed(partial(analyses.save_answers, request)))
 
     async def FinishAnalysis(self, request: pb.FinishAnalysisRequest, context: Context) -> pb.FinishAnalysisResponse:
         return await self._database.write(partial(analyses.finish, request), derived=True)
@@ -38,10 +41,29 @@ class PersistenceService(rpc.PersistenceServiceServicer):
         return await self._database.write(partial(analyses.delete, request))
 
     async def Heartbeat(self, request: pb.HeartbeatRequest, context: Context) -> pb.HeartbeatResponse:
-        return await self._database.write(lambda connection: owners.heartbeat(request, connection, now(connection)))
+        return await self._database.write(_timed(partial(owners.heartbeat, request)))
 
     async def Retire(self, request: pb.RetireRequest, context: Context) -> pb.RetireResponse:
         return await self._database.write(partial(owners.retire, request))
+
+    async def CreateToken(self, request: pb.CreateTokenRequest, context: Context) -> pb.CreateTokenResponse:
+        return await self._database.write(_timed(partial(access.create_token, request)))
+
+    async def RevokeToken(self, request: pb.RevokeTokenRequest, context: Context) -> pb.RevokeTokenResponse:
+        return await self._database.write(_timed(partial(access.revoke_token, request)))
+
+    async def SetLimits(self, request: pb.SetLimitsRequest, context: Context) -> pb.SetLimitsResponse:
+        return await self._database.write(partial(access.set_limits, request))
+
+    async def GetAccess(self, request: pb.GetAccessRequest, context: Context) -> pb.GetAccessResponse:
+        return await self._database.read(_timed(partial(access.get, request)))
+
+    async def CountCall(self, request: pb.CountCallRequest, context: Context) -> pb.CountCallResponse:
+        return await self._database.write(_timed(partial(access.count_call, request)), derived=True)
+
+    async def AddCharge(self, request: pb.AddChargeRequest, context: Context) -> pb.AddChargeResponse:
+        await self._database.write(_timed(partial(charges.add, [request])))
+        return pb.AddChargeResponse()
 
     async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
         await self._database.write(partial(analyses.list_page, pb.ListAnalysesRequest(page_size=1)))
@@ -49,13 +71,20 @@ class PersistenceService(rpc.PersistenceServiceServicer):
         return pb.DiagnoseResponse(findings=[finding])
 
 
+def _timed(work: Callable[[sa.Connection, float], ResultT]) -> Callable[[sa.Connection], ResultT]:
+    return lambda connection: work(connection, now(connection))
+
+
 @asynccontextmanager
 async def open_service(environment: Environment) -> AsyncIterator[Service]:
-    database = await asyncio.to_thread(Database, PersistenceSettings.load(environment))
+    settings = PersistenceSettings.load(environment)
+    database = await asyncio.to_thread(Database, settings)
+    sweeping = asyncio.create_task(retention.keep_sweeping(database, settings.retention_days))
     try:
         yield Service(
             descriptor=pb.DESCRIPTOR.services_by_name["PersistenceService"],
             register=partial(rpc.add_PersistenceServiceServicer_to_server, PersistenceService(database)),
         )
     finally:
+        await cancel_all([sweeping])
         await asyncio.to_thread(database.close)

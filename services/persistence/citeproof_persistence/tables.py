@@ -1,6 +1,9 @@
 """The tables as they are after every migration. Blobs are protobuf messages, which hold any text on any database."""
 
+from functools import cache
+
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
 
 metadata = sa.MetaData()
 
@@ -43,3 +46,46 @@ heartbeats = sa.Table(
     sa.Column("beat_at", sa.Double, nullable=False),
     sa.Column("steady_since", sa.Double, nullable=False),
 )
+
+# A revoked token's row stays, so that revoking the last one does not open the gateway to all.
+tokens = sa.Table(
+    "tokens",
+    metadata,
+    sa.Column("id", sa.String(64), primary_key=True),
+    sa.Column("workspace", sa.String(200), nullable=False),
+    sa.Column("name", sa.String(200), nullable=False),
+    sa.Column("digest", sa.String(64), nullable=False),
+    # Microseconds since 1970.
+    sa.Column("created_at", sa.BigInteger, nullable=False),
+    sa.Column("revoked_at", sa.BigInteger),
+)
+
+# One row for each workspace that has had a limit. A null limit is off.
+limits = sa.Table(
+    "limits",
+    metadata,
+    sa.Column("workspace", sa.String(200), primary_key=True),
+    sa.Column("calls_per_minute", sa.Integer),
+    sa.Column("daily_usd", sa.Double),
+    # When the calls counted so far will have been paid off at that rate, in seconds since 1970.
+    sa.Column("clear_at", sa.Double, nullable=False),
+)
+
+# Apart from what was bought, so that deleting an analysis gives no money back.
+charges = sa.Table(
+    "charges",
+    metadata,
+    sa.Column("id", sa.String(200), primary_key=True),
+    sa.Column("workspace", sa.String(200), nullable=False),
+    # Days since 1970, in UTC.
+    sa.Column("day", sa.Integer, nullable=False),
+    sa.Column("usd", sa.Double, nullable=False),
+    sa.Index("charges_by_day", "day", "workspace"),
+)
+
+
+@cache
+def insert_new(table: sa.Table, dialect: str) -> sa.Insert:
+    """An insert that leaves any row that is already there."""
+    insert = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+    return insert.on_conflict_do_nothing().execution_options(preserve_rowcount=True)

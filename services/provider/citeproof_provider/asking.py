@@ -9,10 +9,12 @@ from citeproof._runtime.compute import compute
 from citeproof.gateway.v1 import analysis_pb2 as kinds
 from citeproof.provider.v1.provider_pb2 import AskResponse, Failure, Question, RawAnswer
 from citeproof_provider.failures import Setback
+from citeproof_provider.genai import vendor_call
 from citeproof_provider.posting import Poster, Reply, bad_response, timed_out
 from citeproof_provider.prices import Prices
 from citeproof_provider.reading.answers import read_answer, read_live, with_call_facts
 from citeproof_provider.reading.body import Body
+from citeproof_provider.reading.draft import Usage
 from citeproof_provider.settings import Engine, ProviderSettings
 from citeproof_provider.vendors.vendor import Json, Request
 
@@ -42,23 +44,32 @@ class Asker:
         raw.warnings.extend(request.warnings)
         async with self._turns:
             on_turn()
-            started = time.monotonic()
-            replies, setback = await self._converse(request, started + self._seconds)
-            raw.response_time_ms = max(round((time.monotonic() - started) * 1000), 1)
+            with vendor_call(name, raw.model, engine.base_url) as call:
+                outcome, usage = await self._call(request, raw)
+                if usage:
+                    call.answered(outcome.answer.model, usage, outcome.raw.cost_usd)
+                if outcome.answer.HasField("failure"):
+                    call.failed(outcome.answer.failure)
+        return outcome
+
+    async def _call(self, request: Request, raw: RawAnswer) -> tuple[AskResponse, Usage | None]:
+        started = time.monotonic()
+        replies, setback = await self._converse(request, started + self._seconds)
+        raw.response_time_ms = max(round((time.monotonic() - started) * 1000), 1)
         if setback and not replies:
             raw.bodies.extend(filter(None, [setback.body]))
-            return unanswered(raw, setback.failure)
+            return unanswered(raw, setback.failure), None
         if setback:
             raw.warnings.append(f"Continuing the paused turn failed: {setback.failure.message}")
         return await compute(sum(len(reply.data) for reply in replies), lambda: self._read(raw, replies))
 
-    def _read(self, raw: RawAnswer, replies: list[Reply]) -> AskResponse:
+    def _read(self, raw: RawAnswer, replies: list[Reply]) -> tuple[AskResponse, Usage | None]:
         raw.bodies.extend(reply.data for reply in replies)
         answer, usage = read_live([reply.value for reply in replies])
         if usage:
             raw.cost_usd, warnings = self._prices.cost(raw.engine, answer.model or raw.model, usage)
             raw.warnings.extend(warnings)
-        return AskResponse(raw=raw, answer=with_call_facts(answer, raw))
+        return AskResponse(raw=raw, answer=with_call_facts(answer, raw)), usage
 
     async def _converse(self, request: Request, deadline: float) -> tuple[list[Reply], Setback | None]:
         """The replies that were paid for, and what ended the turn early, if anything."""

@@ -11,6 +11,7 @@ from collections.abc import Collection
 from citeproof.gateway.v1 import analysis_pb2 as kinds
 from citeproof.provider.v1.provider_pb2 import CompleteRequest, CompleteResponse, Failure
 from citeproof_provider.failures import Setback
+from citeproof_provider.genai import VendorCall, vendor_call
 from citeproof_provider.memo import Memo
 from citeproof_provider.posting import Poster, Reply, timed_out
 from citeproof_provider.prices import Prices
@@ -36,6 +37,7 @@ class _Failed(Exception):
 class Chat:
     def __init__(self, llm: Llm, settings: ProviderSettings, prices: Prices, keys: Collection[str]) -> None:
         self._model = llm.model
+        self._base_url = llm.base_url
         self._seconds = settings.engine_timeout_s
         self._prices = prices
         self._turns = asyncio.Semaphore(settings.engine_concurrency)
@@ -68,8 +70,17 @@ class Chat:
             return CompleteResponse(model=self._model, failure=failed.failure)
 
     async def _ask(self, request: CompleteRequest) -> CompleteResponse:
+        async with self._turns:
+            with vendor_call("llm", self._model, self._base_url) as call:
+                try:
+                    return await self._call(request, call)
+                except _Failed as failed:
+                    call.failed(failed.failure)
+                    raise
+
+    async def _call(self, request: CompleteRequest, call: VendorCall) -> CompleteResponse:
         try:
-            async with self._turns, asyncio.timeout(self._seconds):
+            async with asyncio.timeout(self._seconds):
                 body = Body((await self._post(request, time.monotonic() + self._seconds)).value)
         except TimeoutError:
             raise _Failed(timed_out(self._seconds)) from None
@@ -80,6 +91,7 @@ class Chat:
         cost = body["usage"].number("cost")
         if cost is None and self._prices.of_model(self._model):
             cost, _ = self._prices.cost("", self._model, draft.usage)
+        call.answered(draft.model[:200], draft.usage, cost)
         cut_short = body.first("choices").text("finish_reason") == "length"
         return CompleteResponse(text=text, cut_short=cut_short, model=self._model, cost_usd=cost)
 

@@ -5,3 +5,7 @@ BEAT_SECONDS = 2.0
 BREAK_SECONDS = 5.0
 # After this long without a beat, an owner's work is taken over.
 SILENCE_SECONDS = 12.0
+
+# A gateway reads the tokens and limits this often, and acts on no reading older than the second figure.
+ACCESS_READ_SECONDS = 1.0
+ACCESS_STALE_SECONDS = 2.0

@@ -10,6 +10,9 @@ import grpc
 
 from citeproof._client import CHANNEL_OPTIONS
 from citeproof._errors import CiteproofError, Unavailable, from_status
+from citeproof._runtime import telemetry
+from citeproof._runtime.settings import Addresses, Environment
+from citeproof._runtime.transport import Transport
 
 StubT = TypeVar("StubT")
 RequestT = TypeVar("RequestT")
@@ -34,9 +37,11 @@ _log = logging.getLogger(__name__)
 class Peer(Generic[StubT]):
     """A service at an address. Calls have a deadline and fail with a `CiteproofError` that names the service."""
 
-    def __init__(self, name: str, address: str, stub: Callable[[grpc.aio.Channel], StubT]) -> None:
+    def __init__(self, name: str, environment: Environment, stub: Callable[[grpc.aio.Channel], StubT]) -> None:
+        """The service is where the `environment` says, and is shown the certificate that it names."""
         self.name = name
-        self.channel = grpc.aio.insecure_channel(address, options=_OPTIONS)
+        address = Addresses.load(environment).of(name)
+        self.channel = Transport.load(environment).channel(address, _OPTIONS)
         self.rpc = stub(self.channel)
         self._title = f"the {name} service at {address}"
         # When the calls that have found it unavailable, with no long pause among them, began and last came.
@@ -53,22 +58,24 @@ class Peer(Generic[StubT]):
         request: RequestT,
         deadline: float = DEADLINE_SECONDS,
     ) -> ResponseT:
-        try:
-            return await method(request, timeout=deadline)
-        except grpc.aio.AioRpcError as error:
-            raise self._translated(error) from None
+        with telemetry.made_call(self.name, request) as metadata:
+            try:
+                return await method(request, timeout=deadline, metadata=metadata)
+            except grpc.aio.AioRpcError as error:
+                raise self._translated(error) from None
 
     async def stream(
         self, method: "grpc.aio.UnaryStreamMultiCallable[RequestT, ResponseT]", request: RequestT, deadline: float
     ) -> AsyncGenerator[ResponseT, None]:
-        call = method(request, timeout=deadline)
-        try:
-            async for response in call:
-                yield response
-        except grpc.aio.AioRpcError as error:
-            raise self._translated(error) from None
-        finally:
-            call.cancel()
+        with telemetry.made_call(self.name, request) as metadata:
+            call = method(request, timeout=deadline, metadata=metadata)
+            try:
+                async for response in call:
+                    yield response
+            except grpc.aio.AioRpcError as error:
+                raise self._translated(error) from None
+            finally:
+                call.cancel()
 
     def _translated(self, error: grpc.aio.AioRpcError) -> CiteproofError:
         # A peer that is stopped at once cancels its calls; to the caller it is simply gone.

@@ -6,8 +6,8 @@ import logging
 import os
 import socket
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import aclosing, asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from contextlib import aclosing, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,10 +17,13 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from citeproof._errors import CiteproofError, Unavailable, to_status
+from citeproof._runtime import telemetry
+from citeproof._runtime.logs import log_call
 from citeproof._runtime.settings import StartupError, split_address
 
 Context = grpc.aio.ServicerContext[Any, Any]
 _FLUSH_SECONDS = 5
+_OPEN_TO_ALL = (f"/{health.SERVICE_NAME}/", "/grpc.reflection.")
 _log = logging.getLogger(__name__)
 
 
@@ -32,12 +35,16 @@ class Service:
     max_request_bytes: int = -1
     # Called, again and again, while the service is stopping. False when its running calls can't finish.
     wind_down: Callable[[], bool] = lambda: True
+    # Awaited before every call but health's and reflection's, with its request and metadata. It raises to refuse.
+    admit: Callable[[Any, Mapping[str, str]], Awaitable[None]] | None = None
 
 
 @asynccontextmanager
-async def serving(service: Service, address: str) -> AsyncIterator[str]:
+async def serving(
+    service: Service, address: str, credentials: grpc.ServerCredentials | None = None
+) -> AsyncIterator[str]:
     """Serve until the block ends, then refuse new calls and let running ones finish. Yields the bound address."""
-    calls = _Calls(service.descriptor)
+    calls = _Calls(service)
     options = [
         ("grpc.so_reuseport", 0),  # or a second server would share the port instead of failing
         ("grpc.max_receive_message_length", service.max_request_bytes),
@@ -52,7 +59,7 @@ async def serving(service: Service, address: str) -> AsyncIterator[str]:
     await status.set(service.descriptor.full_name, health_pb2.HealthCheckResponse.SERVING)
     names = [service.descriptor.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME]
     reflection.enable_server_reflection(names, server)
-    bound = _bind(server, address)
+    bound = _bind(server, address, credentials)
     await server.start()
     try:
         yield bound
@@ -80,21 +87,21 @@ def check_free(address: str) -> None:
         raise StartupError(f"can't listen on {address}: {cause}") from None
 
 
-def _bind(server: grpc.aio.Server, address: str) -> str:
+def _bind(server: grpc.aio.Server, address: str, credentials: grpc.ServerCredentials | None) -> str:
     check_free(address)
     try:
-        port = server.add_insecure_port(address)
+        port = server.add_secure_port(address, credentials) if credentials else server.add_insecure_port(address)
     except RuntimeError:
         raise StartupError(f"can't listen on {address}") from None
     return address if address.startswith("unix:") else f"{address.rpartition(':')[0]}:{port}"
 
 
 class _Calls(grpc.aio.ServerInterceptor):
-    """Counts a service's running calls and turns their exceptions into statuses."""
+    """Admits, traces and counts a service's calls, and turns their exceptions into statuses."""
 
-    def __init__(self, descriptor: ServiceDescriptor) -> None:
-        self._prefix = f"/{descriptor.full_name}/"
-        self._name = descriptor.full_name.split(".")[1]
+    def __init__(self, service: Service) -> None:
+        self._name = service.descriptor.full_name.split(".")[1]
+        self._admit = service.admit
         self._handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {}
         self._running = 0
         self._stopping = False
@@ -117,19 +124,22 @@ class _Calls(grpc.aio.ServerInterceptor):
         method = handler_call_details.method
         if method not in self._handlers:
             handler = await continuation(handler_call_details)
-            if handler is None or not method.startswith(self._prefix):
+            if handler is None or method.startswith(_OPEN_TO_ALL):
                 return handler
             self._handlers[method] = self._wrap(method, handler)
         return self._handlers[method]
 
     def _wrap(self, method: str, handler: Any) -> "grpc.RpcMethodHandler[Any, Any]":
         async def unary(request: Any, context: Context) -> Any:
-            async with self._counted(method, context):
+            async with self._counted(method, request, context):
                 return await handler.unary_unary(request, context)
 
         async def stream(request: Any, context: Context) -> None:
             # Written, not yielded: gRPC would leave a generator to the collector when the caller hangs up.
-            async with self._counted(method, context), aclosing(handler.unary_stream(request, context)) as responses:
+            async with (
+                self._counted(method, request, context),
+                aclosing(handler.unary_stream(request, context)) as responses,
+            ):
                 async for response in responses:
                     await self._write(context, response)
 
@@ -148,16 +158,38 @@ class _Calls(grpc.aio.ServerInterceptor):
             del self._writing[asyncio.current_task()]
 
     @asynccontextmanager
-    async def _counted(self, method: str, context: Context) -> AsyncIterator[None]:
+    async def _counted(self, method: str, request: object, context: Context) -> AsyncIterator[None]:
         self._running += 1
         try:
-            if self._stopping:
-                raise Unavailable(f"the {self._name} service is stopping")
-            yield
+            metadata = _metadata(context) if self._admit or telemetry.is_on() else {}
+            with telemetry.served_call(method, metadata), self._reported(method):
+                if self._stopping:
+                    raise Unavailable(f"the {self._name} service is stopping")
+                if self._admit:
+                    await self._admit(request, metadata)
+                yield
         except CiteproofError as error:
             await context.abort(*to_status(error))
-        except Exception:
-            _log.exception("%s failed", method)
-            await context.abort(*to_status(CiteproofError(f"the {self._name} service failed; its log says why")))
         finally:
             self._running -= 1
+
+    @contextmanager
+    def _reported(self, method: str) -> Iterator[None]:
+        started, code = time.monotonic(), grpc.StatusCode.CANCELLED
+        try:
+            yield
+            code = grpc.StatusCode.OK
+        except CiteproofError as error:
+            code = error.code
+            raise
+        except Exception:
+            code = grpc.StatusCode.INTERNAL
+            _log.exception("%s failed", method)
+            raise CiteproofError(f"the {self._name} service failed; its log says why") from None
+        finally:
+            if self._admit:  # one line for each call from outside
+                log_call(method, code, time.monotonic() - started)
+
+
+def _metadata(context: Context) -> dict[str, str]:
+    return {key: value for key, value in context.invocation_metadata() or () if isinstance(value, str)}

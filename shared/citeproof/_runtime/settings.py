@@ -14,8 +14,6 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 from citeproof._text.files import UnreadableFile, read_text
 
 PREFIX = "CITEPROOF_"
-# The default, for both of the services that call it.
-PROVIDER_ADDRESS = "127.0.0.1:50052"
 Environment = Mapping[str, str]
 
 
@@ -56,6 +54,18 @@ def check_address(address: str) -> str:
 
 
 Address = Annotated[str, AfterValidator(check_address)]
+
+
+class Addresses(Settings):
+    """Where each internal service listens when it runs apart."""
+
+    provider_address: Address = "127.0.0.1:50052"
+    citation_address: Address = "127.0.0.1:50053"
+    judgment_address: Address = "127.0.0.1:50054"
+    persistence_address: Address = "127.0.0.1:50055"
+
+    def of(self, service: str) -> str:
+        return str(getattr(self, f"{service}_address"))
 
 
 def read_environment(dotenv: Path = Path(".env")) -> dict[str, str]:

@@ -2,25 +2,20 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TypeVar
 
 from pydantic import ValidationError
 
 from citeproof._errors import CiteproofError
-from citeproof._runtime.peer import Peer
 from citeproof.gateway.v1.analysis_pb2 import ERROR_KIND_BAD_REQUEST, ERROR_KIND_BAD_RESPONSE, ERROR_KIND_REFUSED
+from citeproof.judgment.v1.judgment_pb2 import Terms
 from citeproof.provider.v1.provider_pb2 import ChatMessage, CompleteRequest, CompleteResponse
 from citeproof_judgment.llm import prompts
+from citeproof_judgment.llm.access import Llm
 from citeproof_judgment.llm.replies import Reply
 from citeproof_judgment.pipeline.judge import JudgeFailed
 
-if TYPE_CHECKING:
-    from citeproof.provider.v1.provider_pb2_grpc import ProviderServiceAsyncStub
-
-Provider: TypeAlias = "Peer[ProviderServiceAsyncStub]"
 ReplyT = TypeVar("ReplyT", bound=Reply)
-# The provider bounds the LLM's own time; this also has to cover the wait for a turn.
-_SECONDS = 2 * 3600
 _ECHOED_CHARACTERS = 2000
 # These may be the fault of one prompt, and the next may fare better.
 _OF_ONE_PROMPT = (ERROR_KIND_BAD_REQUEST, ERROR_KIND_BAD_RESPONSE, ERROR_KIND_REFUSED)
@@ -29,9 +24,9 @@ _OF_ONE_PROMPT = (ERROR_KIND_BAD_REQUEST, ERROR_KIND_BAD_RESPONSE, ERROR_KIND_RE
 class Conversation:
     """All of one request's calls, and what they cost."""
 
-    def __init__(self, provider: Provider, call_id: str) -> None:
-        self._provider = provider
-        self._call_id = call_id
+    def __init__(self, llm: Llm, terms: Terms) -> None:
+        self._llm = llm
+        self._terms = terms
         # Once the endpoint is found to be down, no later step waits for it again.
         self._outage = ""
         self.model = ""
@@ -55,7 +50,9 @@ class Conversation:
         ]
         usable, problem = None, ""
         for _ in range(2):
-            response = await self._complete(CompleteRequest(messages=messages, schema=schema, call_id=self._call_id))
+            response = await self._complete(
+                CompleteRequest(messages=messages, schema=schema, call_id=self._terms.call_id)
+            )
             reply = _parsed(response, shape)
             if isinstance(reply, str):
                 problem = reply
@@ -75,7 +72,7 @@ class Conversation:
         if self._outage:
             raise JudgeFailed(self._outage)
         try:
-            response = await self._provider.call(self._provider.rpc.Complete, request, _SECONDS)
+            response = await self._llm.complete(request, self._terms.workspace)
         except CiteproofError as error:
             self._outage = f"The LLM could not be asked: {error}"
             raise JudgeFailed(self._outage) from None

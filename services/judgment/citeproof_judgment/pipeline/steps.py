@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
+from citeproof._runtime import telemetry
 from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof_judgment.language.clauses import Clause, split_clauses
 from citeproof_judgment.language.patent_features import split_patent_claim
@@ -147,7 +148,8 @@ def split_by_rule(claim: str, *, is_patent: bool) -> list[Clause]:
 async def _timed(step: pb.Step, work: Callable[[pb.Step], Awaitable[str]]) -> None:
     started, step.status = time.monotonic(), pb.STEP_STATUS_DONE
     try:
-        detail = await work(step)
+        with telemetry.traced(telemetry.Span(name=f"step {step.step}")):
+            detail = await work(step)
         step.detail += detail
     finally:
         step.duration_ms = round((time.monotonic() - started) * 1000)

@@ -41,6 +41,12 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """FAILED_PRECONDITION. The judge has no model: the local one can't be fetched, or no LLM is set."""
     ERROR_REASON_LLM_FAILED: _ErrorReason.ValueType  # 9
     """UNAVAILABLE. The LLM gave no usable reply, and the local judge could not stand in."""
+    ERROR_REASON_BAD_TOKEN: _ErrorReason.ValueType  # 10
+    """UNAUTHENTICATED. The token is missing, unknown or revoked."""
+    ERROR_REASON_RATE_LIMIT: _ErrorReason.ValueType  # 11
+    """RESOURCE_EXHAUSTED. The workspace has made too many calls. A google.rpc.RetryInfo gives the time to wait."""
+    ERROR_REASON_SPENDING_LIMIT: _ErrorReason.ValueType  # 12
+    """RESOURCE_EXHAUSTED. The workspace has spent its limit for the day. A RetryInfo gives the time until the next."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """The `reason` of the google.rpc.ErrorInfo (domain "citeproof") that comes with a failed call."""
@@ -64,4 +70,10 @@ ERROR_REASON_NO_MODEL: ErrorReason.ValueType  # 8
 """FAILED_PRECONDITION. The judge has no model: the local one can't be fetched, or no LLM is set."""
 ERROR_REASON_LLM_FAILED: ErrorReason.ValueType  # 9
 """UNAVAILABLE. The LLM gave no usable reply, and the local judge could not stand in."""
+ERROR_REASON_BAD_TOKEN: ErrorReason.ValueType  # 10
+"""UNAUTHENTICATED. The token is missing, unknown or revoked."""
+ERROR_REASON_RATE_LIMIT: ErrorReason.ValueType  # 11
+"""RESOURCE_EXHAUSTED. The workspace has made too many calls. A google.rpc.RetryInfo gives the time to wait."""
+ERROR_REASON_SPENDING_LIMIT: ErrorReason.ValueType  # 12
+"""RESOURCE_EXHAUSTED. The workspace has spent its limit for the day. A RetryInfo gives the time until the next."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015

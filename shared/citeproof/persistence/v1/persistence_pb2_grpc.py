@@ -74,6 +74,36 @@ class PersistenceServiceStub:
                 request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.RetireRequest.SerializeToString,
                 response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.RetireResponse.FromString,
                 _registered_method=True)
+        self.CreateToken = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/CreateToken',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateTokenRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateTokenResponse.FromString,
+                _registered_method=True)
+        self.RevokeToken = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/RevokeToken',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.RevokeTokenRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.RevokeTokenResponse.FromString,
+                _registered_method=True)
+        self.SetLimits = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/SetLimits',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SetLimitsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SetLimitsResponse.FromString,
+                _registered_method=True)
+        self.GetAccess = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/GetAccess',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetAccessRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetAccessResponse.FromString,
+                _registered_method=True)
+        self.CountCall = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/CountCall',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CountCallRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CountCallResponse.FromString,
+                _registered_method=True)
+        self.AddCharge = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/AddCharge',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.AddChargeRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.AddChargeResponse.FromString,
+                _registered_method=True)
         self.Diagnose = channel.unary_unary(
                 '/citeproof.persistence.v1.PersistenceService/Diagnose',
                 request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DiagnoseRequest.SerializeToString,
@@ -137,6 +167,46 @@ class PersistenceServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateToken(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RevokeToken(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetLimits(self, request, context):
+        """Changes the limits that are given.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetAccess(self, request, context):
+        """Every token and workspace.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CountCall(self, request, context):
+        """Counts a call against its workspace's rate limit, and says how the workspace stands against both limits.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddCharge(self, request, context):
+        """Records money spent on anything but an engine's answer, which SaveAnswers records.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Diagnose(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -185,6 +255,36 @@ def add_PersistenceServiceServicer_to_server(servicer, server):
                     servicer.Retire,
                     request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.RetireRequest.FromString,
                     response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.RetireResponse.SerializeToString,
+            ),
+            'CreateToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateToken,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateTokenRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateTokenResponse.SerializeToString,
+            ),
+            'RevokeToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.RevokeToken,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.RevokeTokenRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.RevokeTokenResponse.SerializeToString,
+            ),
+            'SetLimits': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetLimits,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SetLimitsRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SetLimitsResponse.SerializeToString,
+            ),
+            'GetAccess': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetAccess,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetAccessRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetAccessResponse.SerializeToString,
+            ),
+            'CountCall': grpc.unary_unary_rpc_method_handler(
+                    servicer.CountCall,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CountCallRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CountCallResponse.SerializeToString,
+            ),
+            'AddCharge': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddCharge,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.AddChargeRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.AddChargeResponse.SerializeToString,
             ),
             'Diagnose': grpc.unary_unary_rpc_method_handler(
                     servicer.Diagnose,
@@ -408,6 +508,168 @@ class PersistenceService:
             '/citeproof.persistence.v1.PersistenceService/Retire',
             citeproof_dot_persistence_dot_v1_dot_persistence__pb2.RetireRequest.SerializeToString,
             citeproof_dot_persistence_dot_v1_dot_persistence__pb2.RetireResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/CreateToken',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateTokenRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RevokeToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/RevokeToken',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.RevokeTokenRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.RevokeTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetLimits(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/SetLimits',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SetLimitsRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SetLimitsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetAccess(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/GetAccess',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetAccessRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetAccessResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CountCall(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/CountCall',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CountCallRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CountCallResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddCharge(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/AddCharge',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.AddChargeRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.AddChargeResponse.FromString,
             options,
             channel_credentials,
             insecure,

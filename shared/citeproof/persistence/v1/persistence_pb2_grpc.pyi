@@ -44,6 +44,16 @@ class PersistenceServiceStub:
     """Says that an owner is alive, hands it silent owners' work if it asks, and lists all that it owns."""
     Retire: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.RetireRequest, _persistence_pb2.RetireResponse]
     """Says that an owner has stopped, so that what it left can be taken over at once."""
+    CreateToken: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.CreateTokenRequest, _persistence_pb2.CreateTokenResponse]
+    RevokeToken: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.RevokeTokenRequest, _persistence_pb2.RevokeTokenResponse]
+    SetLimits: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.SetLimitsRequest, _persistence_pb2.SetLimitsResponse]
+    """Changes the limits that are given."""
+    GetAccess: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.GetAccessRequest, _persistence_pb2.GetAccessResponse]
+    """Every token and workspace."""
+    CountCall: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.CountCallRequest, _persistence_pb2.CountCallResponse]
+    """Counts a call against its workspace's rate limit, and says how the workspace stands against both limits."""
+    AddCharge: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.AddChargeRequest, _persistence_pb2.AddChargeResponse]
+    """Records money spent on anything but an engine's answer, which SaveAnswers records."""
     Diagnose: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.DiagnoseRequest, _persistence_pb2.DiagnoseResponse]
 
 @_typing.type_check_only
@@ -62,6 +72,16 @@ class PersistenceServiceAsyncStub(PersistenceServiceStub):
     """Says that an owner is alive, hands it silent owners' work if it asks, and lists all that it owns."""
     Retire: _aio.UnaryUnaryMultiCallable[_persistence_pb2.RetireRequest, _persistence_pb2.RetireResponse]  # type: ignore[assignment]
     """Says that an owner has stopped, so that what it left can be taken over at once."""
+    CreateToken: _aio.UnaryUnaryMultiCallable[_persistence_pb2.CreateTokenRequest, _persistence_pb2.CreateTokenResponse]  # type: ignore[assignment]
+    RevokeToken: _aio.UnaryUnaryMultiCallable[_persistence_pb2.RevokeTokenRequest, _persistence_pb2.RevokeTokenResponse]  # type: ignore[assignment]
+    SetLimits: _aio.UnaryUnaryMultiCallable[_persistence_pb2.SetLimitsRequest, _persistence_pb2.SetLimitsResponse]  # type: ignore[assignment]
+    """Changes the limits that are given."""
+    GetAccess: _aio.UnaryUnaryMultiCallable[_persistence_pb2.GetAccessRequest, _persistence_pb2.GetAccessResponse]  # type: ignore[assignment]
+    """Every token and workspace."""
+    CountCall: _aio.UnaryUnaryMultiCallable[_persistence_pb2.CountCallRequest, _persistence_pb2.CountCallResponse]  # type: ignore[assignment]
+    """Counts a call against its workspace's rate limit, and says how the workspace stands against both limits."""
+    AddCharge: _aio.UnaryUnaryMultiCallable[_persistence_pb2.AddChargeRequest, _persistence_pb2.AddChargeResponse]  # type: ignore[assignment]
+    """Records money spent on anything but an engine's answer, which SaveAnswers records."""
     Diagnose: _aio.UnaryUnaryMultiCallable[_persistence_pb2.DiagnoseRequest, _persistence_pb2.DiagnoseResponse]  # type: ignore[assignment]
 
 class PersistenceServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -125,6 +145,52 @@ class PersistenceServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_persistence_pb2.RetireResponse, _abc.Awaitable[_persistence_pb2.RetireResponse]]:
         """Says that an owner has stopped, so that what it left can be taken over at once."""
+
+    @_abc_1.abstractmethod
+    def CreateToken(
+        self,
+        request: _persistence_pb2.CreateTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.CreateTokenResponse, _abc.Awaitable[_persistence_pb2.CreateTokenResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def RevokeToken(
+        self,
+        request: _persistence_pb2.RevokeTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.RevokeTokenResponse, _abc.Awaitable[_persistence_pb2.RevokeTokenResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def SetLimits(
+        self,
+        request: _persistence_pb2.SetLimitsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.SetLimitsResponse, _abc.Awaitable[_persistence_pb2.SetLimitsResponse]]:
+        """Changes the limits that are given."""
+
+    @_abc_1.abstractmethod
+    def GetAccess(
+        self,
+        request: _persistence_pb2.GetAccessRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.GetAccessResponse, _abc.Awaitable[_persistence_pb2.GetAccessResponse]]:
+        """Every token and workspace."""
+
+    @_abc_1.abstractmethod
+    def CountCall(
+        self,
+        request: _persistence_pb2.CountCallRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.CountCallResponse, _abc.Awaitable[_persistence_pb2.CountCallResponse]]:
+        """Counts a call against its workspace's rate limit, and says how the workspace stands against both limits."""
+
+    @_abc_1.abstractmethod
+    def AddCharge(
+        self,
+        request: _persistence_pb2.AddChargeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.AddChargeResponse, _abc.Awaitable[_persistence_pb2.AddChargeResponse]]:
+        """Records money spent on anything but an engine's answer, which SaveAnswers records."""
 
     @_abc_1.abstractmethod
     def Diagnose(

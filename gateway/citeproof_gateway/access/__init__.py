@@ -1,0 +1,1 @@
+"""Who may call, for which workspace, and how much."""

@@ -1,0 +1,102 @@
+"""The one place that admits a call: it settles the workspace, and holds it to its limits."""
+
+import asyncio
+import math
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+
+from google.protobuf.message import Message
+
+from citeproof._errors import CiteproofError, ResourceExhausted, Unauthenticated, Unavailable
+from citeproof._runtime import telemetry
+from citeproof._runtime.logs import WORKSPACE
+from citeproof._runtime.peer import persist
+from citeproof._runtime.settings import StartupError
+from citeproof._runtime.transport import TRUST_HINT
+from citeproof.gateway.v1 import errors_pb2 as reasons
+from citeproof.gateway.v1.gateway_pb2 import DiagnoseRequest
+from citeproof.persistence.v1.persistence_pb2 import CountCallRequest
+from citeproof_gateway.access.roster import Roster
+from citeproof_gateway.access.spending import may_spend
+from citeproof_gateway.access.tokens import DEFAULT_WORKSPACE, digest_of
+from citeproof_gateway.peers import Peers
+
+_START_SECONDS = 20
+
+
+def workspace() -> str:
+    """Of the call that is being served. It raises in one that was not admitted."""
+    return WORKSPACE.get()
+
+
+class Guard:
+    def __init__(self, peers: Peers, *, is_exposed: bool) -> None:
+        """A gateway that `is_exposed` to other machines is never open to all."""
+        self.roster = Roster(peers)
+        self._peers = peers
+        self._is_exposed = is_exposed
+
+    async def check_start(self, address: str) -> None:
+        if not self._is_exposed:
+            return
+        try:
+            async with asyncio.timeout(_START_SECONDS):
+                has_tokens = (await persist(self.roster.recent)).has_tokens
+        except (TimeoutError, CiteproofError):
+            raise StartupError(f"won't listen on {address}: persistence could not be asked for the tokens") from None
+        if not has_tokens:
+            remedy = "make one with `citeproof token create --workspace NAME`"
+            raise StartupError(f"won't listen on {address} while anyone could call it: {remedy}. {TRUST_HINT}")
+
+    async def admit(self, request: Message, metadata: Mapping[str, str]) -> None:
+        try:
+            reading = await self.roster.recent()
+        except Unavailable:
+            # Diagnose is how an operator learns that persistence is down, and it reads no workspace's data.
+            if isinstance(request, DiagnoseRequest) and self._could_diagnose(metadata):
+                return
+            raise
+        name = DEFAULT_WORKSPACE
+        if reading.has_tokens or self._is_exposed or "authorization" in metadata:
+            name = await self._authenticate(metadata)
+        WORKSPACE.set(name)
+        telemetry.annotate({"citeproof.workspace": name})
+        if name in reading.limited:
+            await self._count(name, request)
+
+    async def _authenticate(self, metadata: Mapping[str, str]) -> str:
+        arrived, digest = time.monotonic(), _digest(metadata)
+        reading = await self.roster.recent()
+        if digest not in reading.workspaces:
+            reading = await self.roster.since(arrived)  # it may have just been made
+        if digest not in reading.workspaces:
+            raise Unauthenticated("the token is unknown or revoked")
+        return reading.workspaces[digest]
+
+    def _could_diagnose(self, metadata: Mapping[str, str]) -> bool:
+        last = self.roster.last
+        if not (self._is_exposed or (last and last.has_tokens)):
+            return True
+        with suppress(Unauthenticated):
+            return bool(last and _digest(metadata) in last.workspaces)
+        return False
+
+    async def _count(self, name: str, request: Message) -> None:
+        store, request_id = self._peers.store, getattr(request, "request_id", "")
+        standing = await store.call(store.rpc.CountCall, CountCallRequest(workspace=name, request_id=request_id))
+        limits = standing.workspace
+        if wait := standing.rate_wait_seconds:
+            message = f"workspace {name} may make {limits.calls_per_minute} calls a minute; wait {math.ceil(wait)} s"
+            raise ResourceExhausted(message, reason=reasons.ERROR_REASON_RATE_LIMIT, retry_after=wait)
+        if (wait := standing.spending_wait_seconds) and await may_spend(request, self._peers):
+            spent = f"workspace {name} has spent ${limits.spent_today_usd:.4g} of its ${limits.daily_usd:g} for today"
+            message = f"{spent}; wait {math.ceil(wait)} s, until midnight UTC"
+            raise ResourceExhausted(message, reason=reasons.ERROR_REASON_SPENDING_LIMIT, retry_after=wait)
+
+
+def _digest(metadata: Mapping[str, str]) -> str:
+    scheme, _, token = metadata.get("authorization", "").strip().partition(" ")
+    if scheme.lower() != "bearer" or not token.strip():
+        raise Unauthenticated('a token is needed, as "authorization: Bearer TOKEN"')
+    return digest_of(token.strip())

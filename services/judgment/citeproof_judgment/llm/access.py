@@ -1,0 +1,49 @@
+"""The way to the LLM. What a reply cost is put on its workspace's account, whatever becomes of the caller."""
+
+import asyncio
+import uuid
+
+from citeproof._runtime.peer import Peer, persist
+from citeproof._runtime.settings import Environment
+from citeproof._runtime.tasks import cancel_all
+from citeproof.persistence.v1.persistence_pb2 import AddChargeRequest
+from citeproof.persistence.v1.persistence_pb2_grpc import PersistenceServiceStub
+from citeproof.provider.v1.provider_pb2 import CompleteRequest, CompleteResponse
+from citeproof.provider.v1.provider_pb2_grpc import ProviderServiceStub
+
+# The provider bounds the LLM's own time; this also has to cover the wait for a turn.
+_SECONDS = 2 * 3600
+_CHARGING_SECONDS = 2
+
+
+class Llm:
+    def __init__(self, environment: Environment) -> None:
+        self._provider = Peer("provider", environment, lambda channel: ProviderServiceStub(channel))
+        self._store = Peer("persistence", environment, lambda channel: PersistenceServiceStub(channel))
+        self._unfinished: set[asyncio.Task[object]] = set()
+
+    async def close(self) -> None:
+        if self._unfinished:
+            await asyncio.wait(self._unfinished, timeout=_CHARGING_SECONDS)
+        await cancel_all(self._unfinished)
+        await self._provider.channel.close()
+        await self._store.channel.close()
+
+    async def complete(self, request: CompleteRequest, workspace: str) -> CompleteResponse:
+        """Hanging up does not end a call that may be paid for already, or that would be a way round the limit."""
+        asking = asyncio.create_task(self._complete(request, workspace))
+        self._keep(asking)
+        return await asyncio.shield(asking)
+
+    async def _complete(self, request: CompleteRequest, workspace: str) -> CompleteResponse:
+        response = await self._provider.call(self._provider.rpc.Complete, request, _SECONDS)
+        if response.cost_usd:
+            charge = AddChargeRequest(workspace=workspace, id=uuid.uuid4().hex, usd=response.cost_usd)
+            charging = asyncio.create_task(persist(lambda: self._store.call(self._store.rpc.AddCharge, charge)))
+            self._keep(charging)
+            await asyncio.wait([charging], timeout=_CHARGING_SECONDS)  # with persistence away, it goes on alone
+        return response
+
+    def _keep(self, task: asyncio.Task[object]) -> None:
+        self._unfinished.add(task)
+        task.add_done_callback(self._unfinished.discard)

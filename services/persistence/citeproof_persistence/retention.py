@@ -1,0 +1,44 @@
+"""Deleting what is older than it is to be kept."""
+
+import asyncio
+import logging
+from functools import partial
+
+import sqlalchemy as sa
+
+from citeproof._errors import Unavailable
+from citeproof_persistence import charges
+from citeproof_persistence.database import Database, now
+from citeproof_persistence.tables import analyses
+from citeproof_persistence.tables import charges as charges_table
+
+_SWEEP_SECONDS = 3600
+# Few enough that other writers do not wait long.
+_BATCH = 200
+# Limits need only today's. The rest are for whoever looks into a bill.
+_CHARGE_DAYS = 90
+_log = logging.getLogger("citeproof")
+
+
+async def keep_sweeping(database: Database, days: float | None) -> None:
+    while True:
+        try:
+            deleted = 0
+            while batch := await database.write(partial(sweep, days)):
+                deleted += batch
+            if deleted:
+                _log.info("Deleted %d analyses older than %g days", deleted, days)
+        except Unavailable as error:
+            _log.warning("Nothing old was deleted: %s", error)
+        await asyncio.sleep(_SWEEP_SECONDS)
+
+
+def sweep(days: float | None, connection: sa.Connection) -> int:
+    """How many analyses it deleted. One that is still running stays."""
+    moment = now(connection)
+    connection.execute(charges_table.delete().where(charges_table.c.day < charges.day_of(moment) - _CHARGE_DAYS))
+    if days is None:
+        return 0
+    is_old = analyses.c.created_at < round((moment - days * charges.DAY_SECONDS) * 1e6)
+    old = sa.select(analyses.c.id).where(is_old, analyses.c.owner.is_(None)).limit(_BATCH)
+    return connection.execute(analyses.delete().where(analyses.c.id.in_(old))).rowcount

@@ -1,0 +1,35 @@
+import subprocess
+
+import pytest
+
+from tests.support.collector import Collector
+from tests.support.processes import ROOT, require_program, run_command
+
+
+@pytest.fixture
+def make_certs(tmp_path):
+    def make(folder="deploy/certs"):
+        require_program("openssl")
+        subprocess.run([ROOT / "deploy" / "make-certs.sh", tmp_path / folder], check=True, capture_output=True)
+        return tmp_path / folder
+
+    return make
+
+
+@pytest.fixture
+def collector():
+    running = Collector()
+    yield running
+    running.close()
+
+
+@pytest.fixture
+def operate(tmp_path):
+    """Runs a command that has to succeed, and gives what it printed."""
+
+    def run(*arguments, **settings):
+        done = run_command(tmp_path, *arguments, settings=settings)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    return run

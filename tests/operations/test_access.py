@@ -1,0 +1,135 @@
+import json
+import signal
+
+import grpc
+import psutil
+import pytest
+from google.protobuf import descriptor_pool
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
+
+import citeproof
+from citeproof import AnalyzeRequest, Client, ReanalyzeRequest, SuppliedAnswer
+from citeproof.gateway.v1 import errors_pb2
+from tests.support import judgments, replies
+from tests.support.processes import eventually, run_command
+from tests.support.replies import script_engines
+
+FREE = AnalyzeRequest(query="q", answers=[SuppliedAnswer(engine="pasted", content="It sails.")])
+# Each costs $0.013.
+PAID = {"query": "q", "engines": ["claude"]}
+
+
+def test_every_rpc_that_reflection_lists_needs_a_token(serve, operate):
+    token, server = operate("token", "create"), serve()
+    with grpc.insecure_channel(server.address) as channel:
+        reflection = ProtoReflectionDescriptorDatabase(channel)
+        pool = descriptor_pool.DescriptorPool(reflection)
+        services = [pool.FindServiceByName(name) for name in reflection.get_services() if not name.startswith("grpc.")]
+        paths = [f"/{service.full_name}/{method.name}" for service in services for method in service.methods]
+        assert "/citeproof.gateway.v1.GatewayService/AnalyzeStream" in paths
+        for path in paths:
+            for header in (None, "Bearer ", f"Basic {token}", f"Bearer {token[:-1]}"):
+                with pytest.raises(grpc.RpcError) as refusal:
+                    list(channel.unary_stream(path)(b"", metadata=[("authorization", header)] if header else []))
+                assert refusal.value.code() == grpc.StatusCode.UNAUTHENTICATED, (path, header)
+    assert server.health() == "SERVING"
+
+
+def test_a_token_from_its_making_to_its_revoking(serve, operate, tmp_path, database_settings):
+    server = serve(**database_settings)
+    before = server.client.analyze(FREE)
+    token = operate("token", "create", "--workspace", "마케팅", "--name", "a laptop", **database_settings)
+    with pytest.raises(citeproof.Unauthenticated, match="a token is needed"):
+        server.client.analyze(FREE)
+    default = operate("token", "create", **database_settings)
+    with Client(server.address, token=token) as ours, Client(server.address, token=default) as theirs:
+        mine = ours.analyze(FREE)
+        assert [[each.id for each in one.list_analyses()] for one in (ours, theirs)] == [[mine.id], [before.id]]
+        for call in (theirs.get_analysis, theirs.delete_analysis, lambda at: theirs.reanalyze(ReanalyzeRequest(id=at))):
+            with pytest.raises(citeproof.NotFound):
+                call(mine.id)
+        assert mine.id in operate("list", CITEPROOF_TOKEN=token, **database_settings)
+
+        listed = operate("token", "list", "--json", **database_settings)
+        operate("token", "revoke", json.loads(listed)["tokens"][0]["id"], **database_settings)
+        with pytest.raises(citeproof.Unauthenticated, match="unknown or revoked"):
+            ours.get_analysis(mine.id)
+    operate("token", "revoke", default, **database_settings)
+    with pytest.raises(citeproof.Unauthenticated):
+        server.client.analyze(FREE)
+    secret = token.rpartition("_")[2].encode()
+    assert not any(secret in each for each in (listed.encode(), *(path.read_bytes() for path in tmp_path.iterdir())))
+
+
+def test_a_rate_limit_holds_across_gateways_and_for_its_workspace_alone(serve, operate, database_settings):
+    limited, other = (operate("token", "create", "--workspace", name, **database_settings) for name in "ab")
+    operate("workspace", "limit", "a", "--calls-per-minute", "2", **database_settings)
+    servers = [serve(**database_settings) for _ in range(2)]
+    first, second = (Client(each.address, token=limited) for each in servers)
+    with first, second, Client(servers[0].address, token=other) as unlimited:
+        for client in (first, second, unlimited, unlimited, unlimited):
+            client.diagnose()
+        with pytest.raises(citeproof.ResourceExhausted, match="2 calls a minute; wait") as refusal:
+            first.diagnose()
+        assert (refusal.value.reason, 0 < refusal.value.retry_after <= 30) == (errors_pb2.ERROR_REASON_RATE_LIMIT, True)
+        operate("workspace", "limit", "a", "--calls-per-minute", "off", **database_settings)
+        first.diagnose()
+
+
+def test_a_spending_limit_stops_only_what_would_spend(serve, operate, web):
+    script_engines(web)
+    operate("workspace", "limit", "default", "--daily-usd", "0.02")
+    client = serve().client
+    client.delete_analysis(client.analyze(AnalyzeRequest(**PAID)).id)
+    last = client.analyze(AnalyzeRequest(**PAID, request_id="last"))
+    with pytest.raises(citeproof.ResourceExhausted, match=r"spent \$0.026 of its \$0.02") as refusal:
+        client.analyze(AnalyzeRequest(**PAID))
+    assert 0 < refusal.value.retry_after <= 86_400
+    assert client.analyze(AnalyzeRequest(**PAID, request_id="last")) == last
+    assert client.analyze(FREE).id != client.reanalyze(ReanalyzeRequest(id=last.id)).id
+    assert len(web.visits["claude"]) == 2
+    assert "$0.026" in operate("workspace", "list")
+
+
+def test_the_llms_replies_count_even_when_the_call_fails(serve, operate, web, tmp_path):
+    web.script("/v1/chat/completions", replies.chat("No.", usage={"cost": 0.5}))
+    operate("workspace", "limit", "default", "--daily-usd", "1")
+    llm = {"CITEPROOF_LLM_BASE_URL": f"{web.origin}/v1", "CITEPROOF_LLM_MODEL": "any", "HF_HOME": str(tmp_path)}
+    client, request = serve(**llm).client, judgments.request("It sails.", "It sails.", mode="JUDGMENT_MODE_QUICK")
+    for error in (citeproof.Unavailable, citeproof.ResourceExhausted):
+        with pytest.raises(error):
+            client.verify_claims(request)
+
+
+def test_with_persistence_away_no_token_is_taken_on_trust(serve, operate):
+    token, persistence = operate("token", "create"), serve("persistence")
+    server = serve(CITEPROOF_PERSISTENCE_ADDRESS=persistence.address)
+    with Client(server.address, token=token) as client:
+        client.analyze(FREE)
+        psutil.Process(persistence.process.pid).send_signal(signal.SIGKILL)
+
+        def is_refused():
+            with pytest.raises(citeproof.CiteproofError) as refusal:
+                client.verify_claims(citeproof.VerifyClaimsRequest())
+            return isinstance(refusal.value, citeproof.Unavailable)
+
+        eventually(is_refused)
+        assert any("can't be reached" in each.detail for each in client.diagnose().findings)
+    with pytest.raises(citeproof.Unavailable):
+        server.client.diagnose()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["token", "create", "--workspace", "a/b"], "--workspace: 'a/b' must be"),
+        (["token", "revoke", "abc"], "no token has the id 'abc'"),
+        (["workspace", "limit", "typo", "--daily-usd", "1"], "no workspace is named 'typo'"),
+        (["workspace", "limit", "default", "--daily-usd", "nan"], "--daily-usd: 'nan' must be off, or a number"),
+        (["workspace", "limit", "default", "--calls-per-minute", "0"], "a whole number from 1"),
+        (["workspace", "limit", "default"], "give at least one"),
+    ],
+)
+def test_bad_input(tmp_path, arguments, message):
+    done = run_command(tmp_path, *arguments)
+    assert (done.returncode, done.stdout, message in done.stderr) == (2, "", True), done.stderr
