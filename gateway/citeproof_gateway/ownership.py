@@ -40,6 +40,8 @@ class Ownership:
             next_at = time.monotonic() + BEAT_SECONDS
             try:
                 await self._beat()
+                if self.takes_over and failing:
+                    _log.warning("The heartbeat gets through again")
                 failing = False
             except CiteproofError as error:
                 if self.takes_over and not failing:

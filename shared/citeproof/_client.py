@@ -8,7 +8,7 @@ from typing import Any, Self, cast
 
 import grpc
 
-from citeproof._errors import InvalidArgument, Unauthenticated, from_status
+from citeproof._errors import Unauthenticated, from_status, invalid
 from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof.gateway.v1.analysis_pb2 import Analysis
 from citeproof.gateway.v1.gateway_pb2_grpc import GatewayServiceStub
@@ -41,10 +41,13 @@ class Client:
         metadata = (("authorization", f"Bearer {token}"),) if token else ()
         self._options: dict[str, Any] = {"timeout": timeout, "metadata": metadata}
         if address.startswith(TLS_SCHEME):
-            credentials = grpc.ssl_channel_credentials(Path(ca_file).read_bytes() if ca_file else None)
+            try:
+                credentials = grpc.ssl_channel_credentials(Path(ca_file).read_bytes() if ca_file else None)
+            except OSError as error:
+                raise invalid("ca_file", f"can't read {ca_file}: {error.strerror}") from None
             self._channel = grpc.secure_channel(address.removeprefix(TLS_SCHEME), credentials, CHANNEL_OPTIONS)
         elif ca_file:
-            raise InvalidArgument(f"ca_file: needs an address that starts with {TLS_SCHEME}", field="ca_file")
+            raise invalid("ca_file", f"needs an address that starts with {TLS_SCHEME}")
         else:
             self._channel = grpc.insecure_channel(address, options=CHANNEL_OPTIONS)
         self._stub = GatewayServiceStub(self._channel)

@@ -1,5 +1,6 @@
 import json
 import signal
+import threading
 
 import grpc
 import psutil
@@ -99,9 +100,24 @@ def test_the_llms_replies_count_even_when_the_call_fails(serve, operate, web, tm
     for error in (citeproof.Unavailable, citeproof.ResourceExhausted):
         with pytest.raises(error):
             client.verify_claims(request)
+    request.request_id = "of an analysis"
+    client.analyze(AnalyzeRequest(query="q", answers=FREE.answers, request_id=request.request_id))
+    with pytest.raises(citeproof.ResourceExhausted):
+        client.verify_claims(request)
 
 
-def test_with_persistence_away_no_token_is_taken_on_trust(serve, operate):
+def test_an_answer_that_arrives_after_its_analysis_was_deleted_counts(serve, operate, web):
+    script_engines(web, held=["claude"], gate=(gate := threading.Event()))
+    client = serve().client
+    started = client.analyze(AnalyzeRequest(**PAID, background=True))
+    eventually(lambda: web.visits["claude"])
+    client.delete_analysis(started.id)
+    gate.set()
+    eventually(lambda: "$0.013" in operate("workspace", "list"))
+    assert len(web.visits["claude"]) == 1
+
+
+def test_with_persistence_away_no_token_is_taken_on_trust(serve, operate, tmp_path):
     token, persistence = operate("token", "create"), serve("persistence")
     server = serve(CITEPROOF_PERSISTENCE_ADDRESS=persistence.address)
     with Client(server.address, token=token) as client:
@@ -115,8 +131,17 @@ def test_with_persistence_away_no_token_is_taken_on_trust(serve, operate):
 
         eventually(is_refused)
         assert any("can't be reached" in each.detail for each in client.diagnose().findings)
-    with pytest.raises(citeproof.Unavailable):
+    with pytest.raises(citeproof.Unavailable, match="can't check tokens"):
         server.client.diagnose()
+
+    serve("persistence", address=persistence.address, CITEPROOF_HOME=str(tmp_path / "empty"))
+
+    def wants_a_token():
+        with pytest.raises(citeproof.CiteproofError) as refusal:
+            server.client.analyze(FREE)
+        return isinstance(refusal.value, citeproof.Unauthenticated)
+
+    eventually(wants_a_token)
 
 
 @pytest.mark.parametrize(

@@ -56,11 +56,9 @@ class Deployment:
         }
         places = self._places | {f"/run/secrets/{target}": file for target, file in files.items()}
         environment = isolated(
-            self._folder, {key: places.get(value, value) for key, value in service["environment"].items()}
+            self._folder, {key: places.get(value, value) for key, value in service["environment"].items() if value}
         )
-        http = (
-            ["--http", self.addresses["http"]] if arguments[-3:][0] == "gateway" or arguments[-1] == "gateway" else []
-        )
+        http = ["--http", self.addresses["http"]] if arguments[1] == "gateway" else []
         command = [*COMMAND, *(places.get(each, each) for each in arguments), *http]
         home = self._folder / name  # a container has no .env
         home.mkdir(exist_ok=True)

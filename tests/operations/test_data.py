@@ -69,9 +69,30 @@ def test_a_backup_restores_with_every_record_equal_into_either_database(filled, 
 @pytest.mark.parametrize("database_settings", ["sqlite"], indirect=True)
 def test_a_copy_to_postgresql_can_be_repeated(filled, operate, postgres):
     target = {"CITEPROOF_DATABASE_URL": postgres.new_database()}
-    for _ in range(2):
-        operate("db", "copy", **filled, **target)
-        assert rows(target) == rows(filled)
+    operate("db", "copy", **filled, **target)
+    assert rows(target) == rows(filled)
+    with opened(filled) as database, database.alone() as connection:
+        connection.execute(tables.analyses.delete().where(tables.analyses.c.id == "a1"))
+        connection.execute(tables.analyses.update().values(analysis=b"changed"))
+        connection.execute(tables.limits.update().values(daily_usd=0))
+    operate("db", "copy", "--replace", **filled, **target)
+    assert rows(target) == rows(filled)
+
+
+def test_a_restore_loses_nothing_that_is_paid_for_and_lifts_no_limit(database_settings, tmp_path):
+    def store(table, *values):
+        with opened(database_settings) as database, database.alone() as connection:
+            connection.execute(table.delete())
+            connection.execute(table.insert(), values)
+
+    store(tables.analyses, analysis("then", owner="a") | {"request_id": None}, analysis("old") | {"request_id": "r"})
+    transfer.back_up(database_settings, tmp_path / "backup")
+    store(tables.analyses, analysis("then") | {"request_id": None}, analysis("now", owner="a") | {"request_id": "r"})
+    store(tables.limits, {"workspace": "a", "daily_usd": 1, "clear_at": 0})
+    transfer.restore(database_settings, tmp_path / "backup", replace=True)
+    after = rows(database_settings)
+    assert [(row[0], row[5]) for row in after["analyses"]] == [("now", "a"), ("old", None), ("then", None)]
+    assert len(after["limits"]) == 1
 
 
 def test_backing_up_and_restoring_while_serving(serve, operate, web, database_settings, tmp_path):

@@ -1,3 +1,5 @@
+import subprocess
+
 import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -100,10 +102,17 @@ async def test_a_gateway_is_not_exposed_without_a_token(serve, operate):
         ({"TLS_CERT": "public.crt", "TLS_KEY": "public.crt"}, "is not a PEM private key"),
         ({"TLS_CERT": "public.crt", "TLS_KEY": "gateway.key"}, "gateway.key is not the key of"),
         ({"MTLS_CERT": "gateway.crt", "MTLS_KEY": "gateway.key"}, "CITEPROOF_MTLS_CA, "),
+        (
+            {"MTLS_CA": "public-ca.crt", "MTLS_CERT": "gateway.crt", "MTLS_KEY": "gateway.key"},
+            "refused by CITEPROOF_MTLS_CA",
+        ),
+        ({"TLS_CERT": "expired.crt", "TLS_KEY": "public.key"}, "expired.crt would be refused: certificate has expired"),
     ],
 )
 def test_a_bad_certificate_is_named_and_changes_nothing(tmp_path, make_certs, files, message):
     certs = make_certs()
+    expire = ["openssl", "x509", "-in", "public.crt", "-signkey", "public.key", "-days", "0", "-out", "expired.crt"]
+    subprocess.run(expire, cwd=certs, check=True, capture_output=True)
     done = run_command(
         tmp_path, "serve", settings={f"CITEPROOF_{name}": str(certs / file) for name, file in files.items()}
     )

@@ -18,7 +18,7 @@ from citeproof.gateway.v1 import errors_pb2 as reasons
 from citeproof.gateway.v1.gateway_pb2 import DiagnoseRequest
 from citeproof.persistence.v1.persistence_pb2 import CountCallRequest
 from citeproof_gateway.access.roster import Roster
-from citeproof_gateway.access.spending import may_spend
+from citeproof_gateway.access.spending import id_of_stored_work, may_spend
 from citeproof_gateway.access.tokens import DEFAULT_WORKSPACE, digest_of
 from citeproof_gateway.peers import Peers
 
@@ -53,8 +53,10 @@ class Guard:
         try:
             reading = await self.roster.recent()
         except Unavailable:
+            if not self._was_admitted(metadata):
+                raise Unavailable("the gateway can't check tokens just now") from None
             # Diagnose is how an operator learns that persistence is down, and it reads no workspace's data.
-            if isinstance(request, DiagnoseRequest) and self._could_diagnose(metadata):
+            if isinstance(request, DiagnoseRequest):
                 return
             raise
         name = DEFAULT_WORKSPACE
@@ -74,7 +76,8 @@ class Guard:
             raise Unauthenticated("the token is unknown or revoked")
         return reading.workspaces[digest]
 
-    def _could_diagnose(self, metadata: Mapping[str, str]) -> bool:
+    def _was_admitted(self, metadata: Mapping[str, str]) -> bool:
+        """Whether the last reading, however old, would let this caller in."""
         last = self.roster.last
         if not (self._is_exposed or (last and last.has_tokens)):
             return True
@@ -83,7 +86,7 @@ class Guard:
         return False
 
     async def _count(self, name: str, request: Message) -> None:
-        store, request_id = self._peers.store, getattr(request, "request_id", "")
+        store, request_id = self._peers.store, id_of_stored_work(request)
         standing = await store.call(store.rpc.CountCall, CountCallRequest(workspace=name, request_id=request_id))
         limits = standing.workspace
         if wait := standing.rate_wait_seconds:

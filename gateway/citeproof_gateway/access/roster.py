@@ -20,7 +20,7 @@ _LEAST_SECONDS_APART = 0.05
 class Reading:
     # When it was asked for.
     at: float
-    # Revoked ones count.
+    # Revoked ones count, and so do any seen before: a database that comes back empty must not open the gateway.
     has_tokens: bool
     # By the digest of each live token.
     workspaces: dict[str, str]
@@ -66,7 +66,7 @@ class Roster:
         access = await self._store.call(self._store.rpc.GetAccess, GetAccessRequest(), SILENCE_SECONDS)
         self.last = Reading(
             at=self._asked_at,
-            has_tokens=bool(access.tokens),
+            has_tokens=bool(access.tokens or (self.last and self.last.has_tokens)),
             workspaces={each.digest: each.workspace for each in access.tokens if not each.HasField("revoked_at")},
             limited=frozenset(
                 each.name

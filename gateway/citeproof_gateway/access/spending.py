@@ -8,6 +8,11 @@ from citeproof_gateway.judging.choice import choose_judge
 from citeproof_gateway.peers import Peers
 
 
+def id_of_stored_work(request: Message) -> str:
+    """The request id, for a kind of request whose repeat gives the stored record and buys nothing."""
+    return request.request_id if isinstance(request, pb.AnalyzeRequest | pb.ReanalyzeRequest) else ""
+
+
 async def may_spend(request: Message, peers: Peers) -> bool:
     """Whatever can spend takes a request id, so a new kind of request that does is held to the limit by default."""
 

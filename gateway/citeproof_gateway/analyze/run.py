@@ -36,6 +36,19 @@ class Run:
         self.task = asyncio.create_task(self._run())
         self.task.add_done_callback(lambda _: self._announce())
 
+    async def charge_sent(self) -> None:
+        """For a run that was stopped: the answers on their way are paid for all the same."""
+        if not (self.progress and self.progress.pending):
+            return
+        provider, request = (
+            self._peers.provider,
+            AskRequest(engines=self.progress.pending, call_id=self._key.id, only_sent=True),
+        )
+        with suppress(CiteproofError):  # they went with the provider
+            async with aclosing(provider.stream(provider.rpc.Ask, request, _ASK_SECONDS)) as outcomes:
+                async for outcome in outcomes:
+                    await self._ledger.save(self._key, outcome.raw)
+
     def _announce(self) -> None:
         self.changed.set()
         self.changed = asyncio.Event()

@@ -20,6 +20,7 @@ class Runs:
         self._peers = peers
         self._ledger = Ledger(peers, self.ownership.owner)
         self._runs: dict[str, Run] = {}
+        self._settling: set[asyncio.Task[None]] = set()
 
     def get(self, work_id: str) -> Run | None:
         run = self._runs.get(work_id)
@@ -34,8 +35,11 @@ class Runs:
             run.task.add_done_callback(lambda _: self._runs.pop(key.id))
 
     def abandon(self, work_id: str) -> None:
-        if run := self._runs.get(work_id):
+        if (run := self.get(work_id)) and not run.task.cancelling():
             run.task.cancel()
+            settling = asyncio.create_task(run.charge_sent())
+            self._settling.add(settling)
+            settling.add_done_callback(self._settling.discard)
 
     def wind_down(self) -> bool:
         """Take no more work over. False when a service has been away so long that the rest is best left to others."""
@@ -51,6 +55,6 @@ class Runs:
             while self.wind_down() and self._runs:
                 await asyncio.wait([run.task for run in self._runs.values()], timeout=0.5)
         finally:
-            await cancel_all([beating, *(run.task for run in self._runs.values())])
+            await cancel_all([beating, *self._settling, *(run.task for run in self._runs.values())])
             self._ledger.close()
             await self.ownership.retire()

@@ -42,6 +42,8 @@ def report(error: Exception) -> int:
         message = flag + message.removeprefix(error.field)
     if isinstance(error, Unauthenticated):
         message += ". Commands read theirs from CITEPROOF_TOKEN."
+    if message.endswith("untrusted or for another name"):
+        message += ". CITEPROOF_SERVER_CA names the authority to trust."
     print(f"citeproof: {inert(message)}", file=sys.stderr)
     is_users = isinstance(
         error, InvalidArgument | AlreadyExists | NotFound | FailedPrecondition | Unauthenticated | StartupError

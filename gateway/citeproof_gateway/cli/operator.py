@@ -10,6 +10,7 @@ from citeproof_gateway.cli.options import Json, ServiceName, option
 token = typer.Typer(help="Make, list and revoke tokens.", no_args_is_help=True, rich_markup_mode=None)
 workspace = typer.Typer(help="Workspaces and their limits.", no_args_is_help=True, rich_markup_mode=None)
 db = typer.Typer(help="Back up, restore and copy the database.", no_args_is_help=True, rich_markup_mode=None)
+Replace = Annotated[bool, typer.Option("--replace", help="Give up the analyses that the target holds now.")]
 BackupFile = Annotated[Path, typer.Argument(metavar="FILE", readable=False)]
 
 
@@ -67,28 +68,23 @@ def back_up(path: BackupFile) -> None:
     """Write every record to a new file. Safe while serving."""
     from citeproof_gateway.launch import catalog
 
-    counts = catalog.transfer().back_up(catalog.checked_environment(), path.expanduser())
-    print(f"Backed up {_described(counts)} to {path}")
+    print(catalog.transfer().back_up(catalog.checked_environment(), path.expanduser()))
 
 
 @db.command("restore")
-def restore(
-    path: BackupFile,
-    replace: Annotated[bool, typer.Option("--replace", help="Give up the analyses that are stored now.")] = False,
-) -> None:
+def restore(path: BackupFile, replace: Replace = False) -> None:
     """Put a backup's records in place of the stored ones, all at once. Safe while serving."""
     from citeproof_gateway.launch import catalog
 
-    counts = catalog.transfer().restore(catalog.checked_environment(), path.expanduser(), replace=replace)
-    print(f"Restored {_described(counts)} from {path}")
+    print(catalog.transfer().restore(catalog.checked_environment(), path.expanduser(), replace=replace))
 
 
 @db.command("copy")
-def copy() -> None:
+def copy(replace: Replace = False) -> None:
     """Copy the SQLite database in CITEPROOF_HOME to the PostgreSQL one at CITEPROOF_DATABASE_URL."""
     from citeproof_gateway.launch import catalog
 
-    print(f"Copied {_described(catalog.transfer().copy_to_postgresql(catalog.checked_environment()))}")
+    print(catalog.transfer().copy_to_postgresql(catalog.checked_environment(), replace=replace))
 
 
 def health(
@@ -104,7 +100,3 @@ def health(
 
     check(name.value, http)
     print("SERVING")
-
-
-def _described(counts: dict[str, int]) -> str:
-    return ", ".join(f"{table}: {counts[table]:,}" for table in ("analyses", "answers", "tokens"))

@@ -53,7 +53,7 @@ async def child_service(name: Internal, environment: Environment, address: str) 
 
 def _holder_of(setting: str) -> str | None:
     """The one service that may see a secret."""
-    holders = {"CITEPROOF_DATABASE_URL": "persistence", "CITEPROOF_TOKEN": "gateway"}
+    holders = {"CITEPROOF_DATABASE_URL": "persistence", "PGPASSWORD": "persistence", "CITEPROOF_TOKEN": "gateway"}
     return "provider" if setting.endswith("_API_KEY") else holders.get(setting)
 
 

@@ -20,6 +20,8 @@ _SEAL = "backup_seal"
 @contextmanager
 def writing(path: Path) -> Iterator[sa.Connection]:
     """An empty database, which is at `path` only once it is whole."""
+    if path == Path("-"):
+        raise StartupError("a backup can't go to standard output; name a file")
     if path.exists():
         raise StartupError(f"{path} exists already; name a new file")
     try:
@@ -35,16 +37,19 @@ def writing(path: Path) -> Iterator[sa.Connection]:
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
             draft.replace(path)
-    except (OSError, sqlite3.Error, sa.exc.DBAPIError) as error:
-        raise StartupError(
-            f"can't write {path}: {getattr(error, 'strerror', None) or getattr(error, 'orig', error)}"
-        ) from None
+    except sa.exc.DBAPIError as error:
+        raise StartupError(f"the database could not be copied, and {path} was not made: {error.orig}") from None
+    except (OSError, sqlite3.Error) as error:
+        raise StartupError(f"can't back up to {path}: {getattr(error, 'strerror', None) or error}") from None
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[sa.Connection]:
     """A copy that is checked and brought up to this release's tables. The file itself is never changed."""
-    with tempfile.TemporaryDirectory(prefix="citeproof-") as scratch:
+    # Beside it where possible, since a container's temporary folder is often in memory.
+    with tempfile.TemporaryDirectory(
+        dir=path.parent if os.access(path.parent, os.W_OK) else None, prefix=".citeproof-"
+    ) as scratch:
         try:
             copy = shutil.copyfile(path, Path(scratch, "backup"))
         except OSError as error:

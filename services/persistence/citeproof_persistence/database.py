@@ -46,8 +46,8 @@ class Database:
         for engine in {self._writing, self._writing_derived, self._reading} if telemetry.is_on() else ():
             trace_statements(engine)
         self._readers = ThreadPoolExecutor(_THREADS, "database")
-        # SQLite has one writer at a time, and a queue is fairer than its lock.
-        self._writers = self._readers if settings.database_url else ThreadPoolExecutor(1, "database-writer")
+        # Apart, so that writers who wait for a lock starve no reader. SQLite has one at a time, and a queue is fairer.
+        self._writers = ThreadPoolExecutor(_THREADS if settings.database_url else 1, "database-writer")
         try:
             with self._writing.begin() as connection:
                 migrate(connection)
@@ -124,7 +124,7 @@ def _postgresql_url(text: str) -> sa.URL:
 
 
 def _postgresql_engine(url: sa.URL) -> sa.Engine:
-    return sa.create_engine(url, pool_size=_THREADS, pool_pre_ping=True, hide_parameters=True)
+    return sa.create_engine(url, pool_size=2 * _THREADS, pool_pre_ping=True, hide_parameters=True)
 
 
 def _sqlite_engine(path: Path, begin: str, *, synchronous: str) -> sa.Engine:
@@ -170,4 +170,6 @@ def _cause(error: Exception) -> str:
         return "its folder is a file"
     if isinstance(error, OSError):
         return error.strerror or str(error)
-    return str(getattr(error, "orig", error)).strip().partition("\n")[0]
+    cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+    is_damaged = "malformed" in cause or "not a database" in cause
+    return cause + f"; move {FILE_NAME}* aside, and restore a backup" * is_damaged

@@ -27,9 +27,11 @@ async def keep_sweeping(database: Database, days: float | None) -> None:
             while batch := await database.write(partial(sweep, days)):
                 deleted += batch
             if deleted:
-                _log.info("Deleted %d analyses older than %g days", deleted, days)
+                _log.info("Deleted the analyses older than %g days: %d", days, deleted)
         except Unavailable as error:
             _log.warning("Nothing old was deleted: %s", error)
+        except Exception:
+            _log.exception("Deleting what is old failed")
         await asyncio.sleep(_SWEEP_SECONDS)
 
 

@@ -44,7 +44,8 @@ class Asker:
         raw.warnings.extend(request.warnings)
         async with self._turns:
             on_turn()
-            with vendor_call(name, raw.model, engine.base_url) as call:
+            is_known = raw.model == engine.model or raw.model in self._prices.models
+            with vendor_call(name, raw.model, engine.base_url, is_known=is_known) as call:
                 outcome, usage = await self._call(request, raw)
                 if usage:
                     call.answered(outcome.answer.model, usage, outcome.raw.cost_usd)

@@ -22,7 +22,7 @@ class VendorCall:
     def answered(self, model: str, usage: Usage, cost_usd: float | None) -> None:
         span, tokens = self._span, {"input": usage.input_tokens + usage.cached_tokens, "output": usage.output_tokens}
         if model:
-            span.attributes["gen_ai.response.model"] = model
+            span.details["gen_ai.response.model"] = model
         for kind, count in tokens.items():
             span.details[f"gen_ai.usage.{kind}_tokens"] = count
             telemetry.measure("gen_ai.client.token.usage", count, span.attributes | {"gen_ai.token.type": kind})
@@ -36,19 +36,22 @@ class VendorCall:
 
 
 @contextmanager
-def vendor_call(engine: str, model: str, base_url: str) -> Iterator[VendorCall]:
-    """`engine` is "llm" for the LLM. The span covers the retries."""
+def vendor_call(engine: str, model: str, base_url: str, *, is_known: bool = True) -> Iterator[VendorCall]:
+    """`engine` is "llm" for the LLM. The span covers the retries.
+
+    A caller may name any model, so one that is not known here is "other" to the metrics, whose series must be few.
+    """
     operation = _OPERATIONS.get(engine, "chat")
     attributes: telemetry.Attributes = {
         "citeproof.engine": engine,
         "gen_ai.operation.name": operation,
         "gen_ai.provider.name": _PROVIDERS.get(engine, engine),
-        "gen_ai.request.model": model,
+        "gen_ai.request.model": model if is_known else "other",
         **_server(base_url),
     }
     metric = "gen_ai.client.operation.duration"
     span = telemetry.Span(name=f"{operation} {model}", kind="CLIENT", attributes=attributes, duration_metric=metric)
-    span.may_be_root = True
+    span.may_be_root, span.details["gen_ai.request.model"] = True, model
     with telemetry.traced(span):
         yield VendorCall(span)
 

@@ -50,6 +50,9 @@ class PaidCalls:
             for call_id, call in awaited.items():
                 self._leave(call_id, call, delivered=False)
 
+    def was_sent(self, call_id: str) -> bool:
+        return call_id in self._delivered or (call_id in self._calls and self._calls[call_id].sent)
+
     async def close(self) -> None:
         await cancel_all(call.task for call in self._calls.values())
 

@@ -56,6 +56,8 @@ class ProviderService(rpc.ProviderServiceServicer):
         if not request.call_id:
             raise invalid("callId", "is empty")
         asks = {f"{request.call_id}/{name}": partial(self._ask, name, request.question) for name in request.engines}
+        if request.only_sent:
+            asks = {call_id: ask for call_id, ask in asks.items() if self._calls.was_sent(call_id)}
         async with aclosing(self._calls.outcomes(asks)) as outcomes:
             async for outcome in outcomes:
                 self._mark_openable(outcome.answer)

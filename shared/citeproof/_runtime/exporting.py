@@ -16,9 +16,9 @@ def exporting(service: str | None, environment: Environment) -> Iterator[None]:
     if not exporters or environment.get("OTEL_SDK_DISABLED", "").lower() == "true":
         yield
         return
-    from citeproof._runtime.otel import Recorder
-
     try:
+        from citeproof._runtime.otel import Recorder  # which reads some of the settings
+
         recorder = Recorder(service_name(service, environment), exporters)
     except (ValueError, OSError) as error:
         raise StartupError(f"an OTEL_ setting is wrong: {error}") from None

@@ -3,6 +3,7 @@
 import ipaddress
 import ssl
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -49,13 +50,14 @@ class Transport(Settings):
 
     def mutual(self) -> tuple[bytes, tuple[bytes, bytes]] | None:
         """The authority, and this process's key and certificate."""
-        pair = self._pair("mtls")
+        authority = read_certificates(self.mtls_ca, f"{PREFIX}MTLS_CA") if self.mtls_ca else None
+        pair = self._pair("mtls", self.mtls_ca)
         if (pair is None) != (self.mtls_ca is None):
             raise StartupError(f"{PREFIX}MTLS_CA, {PREFIX}MTLS_CERT and {PREFIX}MTLS_KEY must be set together")
-        return (read_certificates(self.mtls_ca, f"{PREFIX}MTLS_CA"), pair) if pair and self.mtls_ca else None
+        return (authority, pair) if pair and authority else None
 
-    def _pair(self, kind: str) -> tuple[bytes, bytes] | None:
-        """The key and the certificate. They are tried here, since gRPC would only say that it can't bind."""
+    def _pair(self, kind: str, authority: Path | None = None) -> tuple[bytes, bytes] | None:
+        """The key and the certificate. They are tried here, since gRPC would not say what is wrong."""
         cert, key = getattr(self, f"{kind}_cert"), getattr(self, f"{kind}_key")
         cert_name, key_name = f"{PREFIX}{kind.upper()}_CERT", f"{PREFIX}{kind.upper()}_KEY"
         if not (cert and key):
@@ -64,12 +66,35 @@ class Transport(Settings):
             return None
         chain, secret = read_certificates(cert, cert_name), _read(key, key_name)
         try:
-            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(cert.expanduser(), key.expanduser(), password="")
+            (server := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(
+                cert.expanduser(), key.expanduser(), password=""
+            )
         except ssl.SSLError as error:
             is_anothers = "MISMATCH" in str(error) or "NO_CERTIFICATE_ASSIGNED" in str(error)
             problem = f"is not the key of {cert}" if is_anothers else "is not a PEM private key without a password"
             raise StartupError(f"{key_name}: {key} {problem}") from None
+        if refusal := _refusal(server, authority or cert):
+            raise StartupError(
+                f"{cert_name}: {cert} would be refused{' by CITEPROOF_MTLS_CA' * bool(authority)}: {refusal}"
+            )
         return secret, chain
+
+
+def _refusal(server: ssl.SSLContext, trusted: Path) -> str:
+    """Why a client that trusts this file would refuse the server, found by a handshake in memory; else empty."""
+    client = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    client.check_hostname = False
+    client.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    client.load_verify_locations(trusted.expanduser())
+    there, back = ssl.MemoryBIO(), ssl.MemoryBIO()
+    calling, answering = client.wrap_bio(back, there), server.wrap_bio(there, back, server_side=True)
+    try:
+        for side in (calling, answering, calling):
+            with suppress(ssl.SSLWantReadError):
+                side.do_handshake()
+    except ssl.SSLError as error:
+        return str(getattr(error, "verify_message", error.reason))
+    return ""
 
 
 def is_local(address: str) -> bool:

@@ -14,12 +14,15 @@ from citeproof.provider.v1.provider_pb2_grpc import ProviderServiceStub
 # The provider bounds the LLM's own time; this also has to cover the wait for a turn.
 _SECONDS = 2 * 3600
 _CHARGING_SECONDS = 2
+# The rest wait here, where hanging up still ends them unsent.
+_AT_ONCE = 16
 
 
 class Llm:
     def __init__(self, environment: Environment) -> None:
         self._provider = Peer("provider", environment, lambda channel: ProviderServiceStub(channel))
         self._store = Peer("persistence", environment, lambda channel: PersistenceServiceStub(channel))
+        self._turns = asyncio.Semaphore(_AT_ONCE)
         self._unfinished: set[asyncio.Task[object]] = set()
 
     async def close(self) -> None:
@@ -31,7 +34,9 @@ class Llm:
 
     async def complete(self, request: CompleteRequest, workspace: str) -> CompleteResponse:
         """Hanging up does not end a call that may be paid for already, or that would be a way round the limit."""
+        await self._turns.acquire()
         asking = asyncio.create_task(self._complete(request, workspace))
+        asking.add_done_callback(lambda _: self._turns.release())
         self._keep(asking)
         return await asyncio.shield(asking)
 

@@ -759,7 +759,7 @@ class CountCallRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
     request_id: _builtins.str
-    """The call's, if it has one."""
+    """The call's, if a repeat of it would give a stored analysis."""
     def __init__(
         self,
         *,

@@ -26,7 +26,7 @@ from citeproof.gateway.v1 import analysis_pb2 as citeproof_dot_gateway_dot_v1_do
 from citeproof.gateway.v1 import gateway_pb2 as citeproof_dot_gateway_dot_v1_dot_gateway__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$citeproof/provider/v1/provider.proto\x12\x15\x63iteproof.provider.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a\"citeproof/gateway/v1/gateway.proto\"\xb7\x02\n\x08Question\x12\r\n\x05query\x18\x01 \x01(\t\x12,\n\x06locale\x18\x02 \x01(\x0b\x32\x1c.citeproof.gateway.v1.Locale\x12\x17\n\x0flocale_inferred\x18\x03 \x01(\x08\x12\x17\n\x0f\x61llowed_domains\x18\x04 \x03(\t\x12\x17\n\x0f\x62locked_domains\x18\x05 \x03(\t\x12;\n\x06models\x18\x06 \x03(\x0b\x32+.citeproof.provider.v1.Question.ModelsEntry\x12\x37\n\x0csearch_depth\x18\x07 \x01(\x0e\x32!.citeproof.gateway.v1.SearchDepth\x1a-\n\x0bModelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xcd\x01\n\tRawAnswer\x12\x0e\n\x06\x65ngine\x18\x01 \x01(\t\x12\x0e\n\x06\x62odies\x18\x02 \x03(\x0c\x12\x10\n\x08supplied\x18\x03 \x01(\x08\x12/\n\x07\x66\x61ilure\x18\x04 \x01(\x0b\x32\x1e.citeproof.provider.v1.Failure\x12\x18\n\x10response_time_ms\x18\x05 \x01(\x05\x12\x15\n\x08\x63ost_usd\x18\x06 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08warnings\x18\x07 \x03(\t\x12\r\n\x05model\x18\x08 \x01(\tB\x0b\n\t_cost_usd\"I\n\x07\x46\x61ilure\x12-\n\x04kind\x18\x01 \x01(\x0e\x32\x1f.citeproof.gateway.v1.ErrorKind\x12\x0f\n\x07message\x18\x02 \x01(\t\"\xa0\x02\n\x06\x41nswer\x12\x0e\n\x06\x65ngine\x18\x01 \x01(\t\x12\x0e\n\x06vendor\x18\x02 \x01(\t\x12/\n\x07\x66\x61ilure\x18\x03 \x01(\x0b\x32\x1e.citeproof.provider.v1.Failure\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0c\n\x04text\x18\x05 \x01(\t\x12.\n\x07sources\x18\x06 \x03(\x0b\x32\x1d.citeproof.provider.v1.Source\x12\x16\n\x0esearch_queries\x18\x07 \x03(\t\x12\x10\n\x08warnings\x18\x08 \x03(\t\x12\x18\n\x10response_time_ms\x18\t \x01(\x05\x12\x15\n\x08\x63ost_usd\x18\n \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08openable\x18\x0b \x01(\x08\x42\x0b\n\t_cost_usd\"\x9c\x01\n\x06Source\x12\x0b\n\x03url\x18\x01 \x01(\t\x12\r\n\x05\x63ited\x18\x02 \x01(\x08\x12*\n\x05spans\x18\x03 \x03(\x0b\x32\x1b.citeproof.provider.v1.Span\x12\r\n\x05title\x18\x04 \x01(\t\x12\x0f\n\x07snippet\x18\x05 \x01(\t\x12\x16\n\x0epublished_date\x18\x06 \x01(\t\x12\x12\n\nsite_label\x18\x07 \x01(\t\"J\n\x04Span\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\x12\x17\n\nconfidence\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_confidence\"n\n\x13PlanQuestionRequest\x12\x31\n\x08question\x18\x01 \x01(\x0b\x32\x1f.citeproof.provider.v1.Question\x12\x0f\n\x07\x65ngines\x18\x02 \x03(\t\x12\x13\n\x0bhas_answers\x18\x03 \x01(\x08\"Z\n\x14PlanQuestionResponse\x12\x31\n\x08question\x18\x01 \x01(\x0b\x32\x1f.citeproof.provider.v1.Question\x12\x0f\n\x07\x65ngines\x18\x02 \x03(\t\"a\n\nAskRequest\x12\x0f\n\x07\x65ngines\x18\x01 \x03(\t\x12\x31\n\x08question\x18\x02 \x01(\x0b\x32\x1f.citeproof.provider.v1.Question\x12\x0f\n\x07\x63\x61ll_id\x18\x03 \x01(\t\"k\n\x0b\x41skResponse\x12-\n\x03raw\x18\x01 \x01(\x0b\x32 .citeproof.provider.v1.RawAnswer\x12-\n\x06\x61nswer\x18\x02 \x01(\x0b\x32\x1d.citeproof.provider.v1.Answer\"D\n\x12ReadAnswersRequest\x12.\n\x04raws\x18\x01 \x03(\x0b\x32 .citeproof.provider.v1.RawAnswer\"E\n\x13ReadAnswersResponse\x12.\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1d.citeproof.provider.v1.Answer\"6\n\x04Link\x12\x0b\n\x03url\x18\x01 \x01(\t\x12\x0f\n\x07vendors\x18\x02 \x03(\t\x12\x10\n\x08indirect\x18\x03 \x01(\x08\"k\n\tLinkCheck\x12\x0b\n\x03url\x18\x01 \x01(\t\x12.\n\x06result\x18\x02 \x01(\x0e\x32\x1e.citeproof.gateway.v1.UrlCheck\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x11\n\tredirects\x18\x04 \x03(\t\"?\n\x11\x43heckLinksRequest\x12*\n\x05links\x18\x01 \x03(\x0b\x32\x1b.citeproof.provider.v1.Link\"F\n\x12\x43heckLinksResponse\x12\x30\n\x06\x63hecks\x18\x01 \x03(\x0b\x32 .citeproof.provider.v1.LinkCheck\">\n\x10OpenPagesRequest\x12*\n\x05links\x18\x01 \x03(\x0b\x32\x1b.citeproof.provider.v1.Link\"y\n\x11OpenPagesResponse\x12/\n\x05\x63heck\x18\x01 \x01(\x0b\x32 .citeproof.provider.v1.LinkCheck\x12\x0c\n\x04\x62ody\x18\x02 \x01(\x0c\x12\x14\n\x0c\x63ontent_type\x18\x03 \x01(\t\x12\x0f\n\x07problem\x18\x04 \x01(\t\"\x14\n\x12\x44\x65scribeLlmRequest\"$\n\x13\x44\x65scribeLlmResponse\x12\r\n\x05model\x18\x01 \x01(\t\"h\n\x0f\x43ompleteRequest\x12\x34\n\x08messages\x18\x01 \x03(\x0b\x32\".citeproof.provider.v1.ChatMessage\x12\x0e\n\x06schema\x18\x02 \x01(\t\x12\x0f\n\x07\x63\x61ll_id\x18\x03 \x01(\t\",\n\x0b\x43hatMessage\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\"\x97\x01\n\x10\x43ompleteResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12/\n\x07\x66\x61ilure\x18\x02 \x01(\x0b\x32\x1e.citeproof.provider.v1.Failure\x12\x11\n\tcut_short\x18\x03 \x01(\x08\x12\r\n\x05model\x18\x04 \x01(\t\x12\x15\n\x08\x63ost_usd\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_cost_usd\"\x11\n\x0f\x44iagnoseRequest\"\\\n\x10\x44iagnoseResponse\x12/\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x1d.citeproof.gateway.v1.Finding\x12\x17\n\x0f\x64\x65\x66\x61ult_engines\x18\x02 \x03(\t2\x95\x06\n\x0fProviderService\x12g\n\x0cPlanQuestion\x12*.citeproof.provider.v1.PlanQuestionRequest\x1a+.citeproof.provider.v1.PlanQuestionResponse\x12N\n\x03\x41sk\x12!.citeproof.provider.v1.AskRequest\x1a\".citeproof.provider.v1.AskResponse0\x01\x12\x64\n\x0bReadAnswers\x12).citeproof.provider.v1.ReadAnswersRequest\x1a*.citeproof.provider.v1.ReadAnswersResponse\x12\x61\n\nCheckLinks\x12(.citeproof.provider.v1.CheckLinksRequest\x1a).citeproof.provider.v1.CheckLinksResponse\x12`\n\tOpenPages\x12\'.citeproof.provider.v1.OpenPagesRequest\x1a(.citeproof.provider.v1.OpenPagesResponse0\x01\x12\x64\n\x0b\x44\x65scribeLlm\x12).citeproof.provider.v1.DescribeLlmRequest\x1a*.citeproof.provider.v1.DescribeLlmResponse\x12[\n\x08\x43omplete\x12&.citeproof.provider.v1.CompleteRequest\x1a\'.citeproof.provider.v1.CompleteResponse\x12[\n\x08\x44iagnose\x12&.citeproof.provider.v1.DiagnoseRequest\x1a\'.citeproof.provider.v1.DiagnoseResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$citeproof/provider/v1/provider.proto\x12\x15\x63iteproof.provider.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a\"citeproof/gateway/v1/gateway.proto\"\xb7\x02\n\x08Question\x12\r\n\x05query\x18\x01 \x01(\t\x12,\n\x06locale\x18\x02 \x01(\x0b\x32\x1c.citeproof.gateway.v1.Locale\x12\x17\n\x0flocale_inferred\x18\x03 \x01(\x08\x12\x17\n\x0f\x61llowed_domains\x18\x04 \x03(\t\x12\x17\n\x0f\x62locked_domains\x18\x05 \x03(\t\x12;\n\x06models\x18\x06 \x03(\x0b\x32+.citeproof.provider.v1.Question.ModelsEntry\x12\x37\n\x0csearch_depth\x18\x07 \x01(\x0e\x32!.citeproof.gateway.v1.SearchDepth\x1a-\n\x0bModelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xcd\x01\n\tRawAnswer\x12\x0e\n\x06\x65ngine\x18\x01 \x01(\t\x12\x0e\n\x06\x62odies\x18\x02 \x03(\x0c\x12\x10\n\x08supplied\x18\x03 \x01(\x08\x12/\n\x07\x66\x61ilure\x18\x04 \x01(\x0b\x32\x1e.citeproof.provider.v1.Failure\x12\x18\n\x10response_time_ms\x18\x05 \x01(\x05\x12\x15\n\x08\x63ost_usd\x18\x06 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08warnings\x18\x07 \x03(\t\x12\r\n\x05model\x18\x08 \x01(\tB\x0b\n\t_cost_usd\"I\n\x07\x46\x61ilure\x12-\n\x04kind\x18\x01 \x01(\x0e\x32\x1f.citeproof.gateway.v1.ErrorKind\x12\x0f\n\x07message\x18\x02 \x01(\t\"\xa0\x02\n\x06\x41nswer\x12\x0e\n\x06\x65ngine\x18\x01 \x01(\t\x12\x0e\n\x06vendor\x18\x02 \x01(\t\x12/\n\x07\x66\x61ilure\x18\x03 \x01(\x0b\x32\x1e.citeproof.provider.v1.Failure\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0c\n\x04text\x18\x05 \x01(\t\x12.\n\x07sources\x18\x06 \x03(\x0b\x32\x1d.citeproof.provider.v1.Source\x12\x16\n\x0esearch_queries\x18\x07 \x03(\t\x12\x10\n\x08warnings\x18\x08 \x03(\t\x12\x18\n\x10response_time_ms\x18\t \x01(\x05\x12\x15\n\x08\x63ost_usd\x18\n \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08openable\x18\x0b \x01(\x08\x42\x0b\n\t_cost_usd\"\x9c\x01\n\x06Source\x12\x0b\n\x03url\x18\x01 \x01(\t\x12\r\n\x05\x63ited\x18\x02 \x01(\x08\x12*\n\x05spans\x18\x03 \x03(\x0b\x32\x1b.citeproof.provider.v1.Span\x12\r\n\x05title\x18\x04 \x01(\t\x12\x0f\n\x07snippet\x18\x05 \x01(\t\x12\x16\n\x0epublished_date\x18\x06 \x01(\t\x12\x12\n\nsite_label\x18\x07 \x01(\t\"J\n\x04Span\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\x12\x17\n\nconfidence\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_confidence\"n\n\x13PlanQuestionRequest\x12\x31\n\x08question\x18\x01 \x01(\x0b\x32\x1f.citeproof.provider.v1.Question\x12\x0f\n\x07\x65ngines\x18\x02 \x03(\t\x12\x13\n\x0bhas_answers\x18\x03 \x01(\x08\"Z\n\x14PlanQuestionResponse\x12\x31\n\x08question\x18\x01 \x01(\x0b\x32\x1f.citeproof.provider.v1.Question\x12\x0f\n\x07\x65ngines\x18\x02 \x03(\t\"t\n\nAskRequest\x12\x0f\n\x07\x65ngines\x18\x01 \x03(\t\x12\x31\n\x08question\x18\x02 \x01(\x0b\x32\x1f.citeproof.provider.v1.Question\x12\x0f\n\x07\x63\x61ll_id\x18\x03 \x01(\t\x12\x11\n\tonly_sent\x18\x04 \x01(\x08\"k\n\x0b\x41skResponse\x12-\n\x03raw\x18\x01 \x01(\x0b\x32 .citeproof.provider.v1.RawAnswer\x12-\n\x06\x61nswer\x18\x02 \x01(\x0b\x32\x1d.citeproof.provider.v1.Answer\"D\n\x12ReadAnswersRequest\x12.\n\x04raws\x18\x01 \x03(\x0b\x32 .citeproof.provider.v1.RawAnswer\"E\n\x13ReadAnswersResponse\x12.\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1d.citeproof.provider.v1.Answer\"6\n\x04Link\x12\x0b\n\x03url\x18\x01 \x01(\t\x12\x0f\n\x07vendors\x18\x02 \x03(\t\x12\x10\n\x08indirect\x18\x03 \x01(\x08\"k\n\tLinkCheck\x12\x0b\n\x03url\x18\x01 \x01(\t\x12.\n\x06result\x18\x02 \x01(\x0e\x32\x1e.citeproof.gateway.v1.UrlCheck\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x11\n\tredirects\x18\x04 \x03(\t\"?\n\x11\x43heckLinksRequest\x12*\n\x05links\x18\x01 \x03(\x0b\x32\x1b.citeproof.provider.v1.Link\"F\n\x12\x43heckLinksResponse\x12\x30\n\x06\x63hecks\x18\x01 \x03(\x0b\x32 .citeproof.provider.v1.LinkCheck\">\n\x10OpenPagesRequest\x12*\n\x05links\x18\x01 \x03(\x0b\x32\x1b.citeproof.provider.v1.Link\"y\n\x11OpenPagesResponse\x12/\n\x05\x63heck\x18\x01 \x01(\x0b\x32 .citeproof.provider.v1.LinkCheck\x12\x0c\n\x04\x62ody\x18\x02 \x01(\x0c\x12\x14\n\x0c\x63ontent_type\x18\x03 \x01(\t\x12\x0f\n\x07problem\x18\x04 \x01(\t\"\x14\n\x12\x44\x65scribeLlmRequest\"$\n\x13\x44\x65scribeLlmResponse\x12\r\n\x05model\x18\x01 \x01(\t\"h\n\x0f\x43ompleteRequest\x12\x34\n\x08messages\x18\x01 \x03(\x0b\x32\".citeproof.provider.v1.ChatMessage\x12\x0e\n\x06schema\x18\x02 \x01(\t\x12\x0f\n\x07\x63\x61ll_id\x18\x03 \x01(\t\",\n\x0b\x43hatMessage\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\"\x97\x01\n\x10\x43ompleteResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12/\n\x07\x66\x61ilure\x18\x02 \x01(\x0b\x32\x1e.citeproof.provider.v1.Failure\x12\x11\n\tcut_short\x18\x03 \x01(\x08\x12\r\n\x05model\x18\x04 \x01(\t\x12\x15\n\x08\x63ost_usd\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_cost_usd\"\x11\n\x0f\x44iagnoseRequest\"\\\n\x10\x44iagnoseResponse\x12/\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x1d.citeproof.gateway.v1.Finding\x12\x17\n\x0f\x64\x65\x66\x61ult_engines\x18\x02 \x03(\t2\x95\x06\n\x0fProviderService\x12g\n\x0cPlanQuestion\x12*.citeproof.provider.v1.PlanQuestionRequest\x1a+.citeproof.provider.v1.PlanQuestionResponse\x12N\n\x03\x41sk\x12!.citeproof.provider.v1.AskRequest\x1a\".citeproof.provider.v1.AskResponse0\x01\x12\x64\n\x0bReadAnswers\x12).citeproof.provider.v1.ReadAnswersRequest\x1a*.citeproof.provider.v1.ReadAnswersResponse\x12\x61\n\nCheckLinks\x12(.citeproof.provider.v1.CheckLinksRequest\x1a).citeproof.provider.v1.CheckLinksResponse\x12`\n\tOpenPages\x12\'.citeproof.provider.v1.OpenPagesRequest\x1a(.citeproof.provider.v1.OpenPagesResponse0\x01\x12\x64\n\x0b\x44\x65scribeLlm\x12).citeproof.provider.v1.DescribeLlmRequest\x1a*.citeproof.provider.v1.DescribeLlmResponse\x12[\n\x08\x43omplete\x12&.citeproof.provider.v1.CompleteRequest\x1a\'.citeproof.provider.v1.CompleteResponse\x12[\n\x08\x44iagnose\x12&.citeproof.provider.v1.DiagnoseRequest\x1a\'.citeproof.provider.v1.DiagnoseResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -54,39 +54,39 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PLANQUESTIONRESPONSE']._serialized_start=1371
   _globals['_PLANQUESTIONRESPONSE']._serialized_end=1461
   _globals['_ASKREQUEST']._serialized_start=1463
-  _globals['_ASKREQUEST']._serialized_end=1560
-  _globals['_ASKRESPONSE']._serialized_start=1562
-  _globals['_ASKRESPONSE']._serialized_end=1669
-  _globals['_READANSWERSREQUEST']._serialized_start=1671
-  _globals['_READANSWERSREQUEST']._serialized_end=1739
-  _globals['_READANSWERSRESPONSE']._serialized_start=1741
-  _globals['_READANSWERSRESPONSE']._serialized_end=1810
-  _globals['_LINK']._serialized_start=1812
-  _globals['_LINK']._serialized_end=1866
-  _globals['_LINKCHECK']._serialized_start=1868
-  _globals['_LINKCHECK']._serialized_end=1975
-  _globals['_CHECKLINKSREQUEST']._serialized_start=1977
-  _globals['_CHECKLINKSREQUEST']._serialized_end=2040
-  _globals['_CHECKLINKSRESPONSE']._serialized_start=2042
-  _globals['_CHECKLINKSRESPONSE']._serialized_end=2112
-  _globals['_OPENPAGESREQUEST']._serialized_start=2114
-  _globals['_OPENPAGESREQUEST']._serialized_end=2176
-  _globals['_OPENPAGESRESPONSE']._serialized_start=2178
-  _globals['_OPENPAGESRESPONSE']._serialized_end=2299
-  _globals['_DESCRIBELLMREQUEST']._serialized_start=2301
-  _globals['_DESCRIBELLMREQUEST']._serialized_end=2321
-  _globals['_DESCRIBELLMRESPONSE']._serialized_start=2323
-  _globals['_DESCRIBELLMRESPONSE']._serialized_end=2359
-  _globals['_COMPLETEREQUEST']._serialized_start=2361
-  _globals['_COMPLETEREQUEST']._serialized_end=2465
-  _globals['_CHATMESSAGE']._serialized_start=2467
-  _globals['_CHATMESSAGE']._serialized_end=2511
-  _globals['_COMPLETERESPONSE']._serialized_start=2514
-  _globals['_COMPLETERESPONSE']._serialized_end=2665
-  _globals['_DIAGNOSEREQUEST']._serialized_start=2667
-  _globals['_DIAGNOSEREQUEST']._serialized_end=2684
-  _globals['_DIAGNOSERESPONSE']._serialized_start=2686
-  _globals['_DIAGNOSERESPONSE']._serialized_end=2778
-  _globals['_PROVIDERSERVICE']._serialized_start=2781
-  _globals['_PROVIDERSERVICE']._serialized_end=3570
+  _globals['_ASKREQUEST']._serialized_end=1579
+  _globals['_ASKRESPONSE']._serialized_start=1581
+  _globals['_ASKRESPONSE']._serialized_end=1688
+  _globals['_READANSWERSREQUEST']._serialized_start=1690
+  _globals['_READANSWERSREQUEST']._serialized_end=1758
+  _globals['_READANSWERSRESPONSE']._serialized_start=1760
+  _globals['_READANSWERSRESPONSE']._serialized_end=1829
+  _globals['_LINK']._serialized_start=1831
+  _globals['_LINK']._serialized_end=1885
+  _globals['_LINKCHECK']._serialized_start=1887
+  _globals['_LINKCHECK']._serialized_end=1994
+  _globals['_CHECKLINKSREQUEST']._serialized_start=1996
+  _globals['_CHECKLINKSREQUEST']._serialized_end=2059
+  _globals['_CHECKLINKSRESPONSE']._serialized_start=2061
+  _globals['_CHECKLINKSRESPONSE']._serialized_end=2131
+  _globals['_OPENPAGESREQUEST']._serialized_start=2133
+  _globals['_OPENPAGESREQUEST']._serialized_end=2195
+  _globals['_OPENPAGESRESPONSE']._serialized_start=2197
+  _globals['_OPENPAGESRESPONSE']._serialized_end=2318
+  _globals['_DESCRIBELLMREQUEST']._serialized_start=2320
+  _globals['_DESCRIBELLMREQUEST']._serialized_end=2340
+  _globals['_DESCRIBELLMRESPONSE']._serialized_start=2342
+  _globals['_DESCRIBELLMRESPONSE']._serialized_end=2378
+  _globals['_COMPLETEREQUEST']._serialized_start=2380
+  _globals['_COMPLETEREQUEST']._serialized_end=2484
+  _globals['_CHATMESSAGE']._serialized_start=2486
+  _globals['_CHATMESSAGE']._serialized_end=2530
+  _globals['_COMPLETERESPONSE']._serialized_start=2533
+  _globals['_COMPLETERESPONSE']._serialized_end=2684
+  _globals['_DIAGNOSEREQUEST']._serialized_start=2686
+  _globals['_DIAGNOSEREQUEST']._serialized_end=2703
+  _globals['_DIAGNOSERESPONSE']._serialized_start=2705
+  _globals['_DIAGNOSERESPONSE']._serialized_end=2797
+  _globals['_PROVIDERSERVICE']._serialized_start=2800
+  _globals['_PROVIDERSERVICE']._serialized_end=3589
 # @@protoc_insertion_point(module_scope)

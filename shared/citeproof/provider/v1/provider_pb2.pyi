@@ -355,8 +355,11 @@ class AskRequest(_message.Message):
     ENGINES_FIELD_NUMBER: _builtins.int
     QUESTION_FIELD_NUMBER: _builtins.int
     CALL_ID_FIELD_NUMBER: _builtins.int
+    ONLY_SENT_FIELD_NUMBER: _builtins.int
     call_id: _builtins.str
     """A call that was sent outlives its caller for a while; asking again with the same id gets its answer unpaid."""
+    only_sent: _builtins.bool
+    """Start nothing, and give only the outcomes of calls with that id that were sent already."""
     @_builtins.property
     def engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -367,10 +370,11 @@ class AskRequest(_message.Message):
         engines: _abc.Iterable[_builtins.str] | None = ...,
         question: Global___Question | None = ...,
         call_id: _builtins.str = ...,
+        only_sent: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["question", b"question"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id", "engines", b"engines", "question", b"question"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id", "engines", b"engines", "only_sent", b"only_sent", "question", b"question"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
