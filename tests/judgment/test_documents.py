@@ -123,9 +123,8 @@ def test_a_pdf_is_read_by_page_and_its_lines_joined():
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        pytest.param(pdf([], ["2"]), "scan", id="a scan"),
         pytest.param(pdf(["It sails."])[:60], "damaged or cut short", id="a cut PDF"),
-        pytest.param(b"PK\x03\x04word/", "save it as PDF or text", id="DOCX"),
+        pytest.param(b"\xd0\xcf\x11\xe0", "save it as HWPX, DOCX or PDF", id="HWP"),
         pytest.param(b"\x89PNG\r\n", "an image", id="an image"),
         pytest.param(bytes(range(256)), "not a text file", id="binary"),
         pytest.param(b" \n\n---", "no text", id="blank"),

@@ -20,10 +20,11 @@ def page(text, head=""):
 
 
 def pdf(*pages):
-    """Each page is a list of lines."""
+    """Each page is a list of lines. One given as (x, y, text) stands there, in points from the top left."""
     objects = ["<< /Type /Catalog /Pages 2 0 R >>", "", "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>"]
     for lines in pages:
-        drawn = "BT /F1 10 Tf 14 TL 50 750 Td " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
+        placed = (each if isinstance(each, tuple) else (50, 120 + 14 * at, each) for at, each in enumerate(lines))
+        drawn = " ".join(f"BT /F1 10 Tf {x} {792 - y} Td ({text}) Tj ET" for x, y, text in placed)
         objects.append(f"<< /Length {len(drawn)} >>\nstream\n{drawn}\nendstream")
         resources = "/MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >>"
         objects.append(f"<< /Type /Page /Parent 2 0 R {resources} /Contents {len(objects)} 0 R >>")

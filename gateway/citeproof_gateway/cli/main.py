@@ -135,7 +135,7 @@ def verify_claims(
             show_default=False,
         ),
     ] = None,
-    source: Annotated[Texts, option("--source", "FILE|URL", "PDF, HTML, Markdown or text. Repeatable.")] = None,
+    source: Annotated[Texts, option("--source", "FILE|URL", "PDF, DOCX, HWPX, HTML or text. Repeatable.")] = None,
     claims_file: Annotated[str, option("--claims", "FILE", "Claims, one to a line.")] = "",
     judge: Judge = None,
     quick: Annotated[bool, typer.Option("--quick", help="One reading, with no second search or check.")] = False,

@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from citeproof_judgment.documents.tables import cell_readings
 from citeproof_judgment.language.instructions import addresses_judge
@@ -41,6 +42,16 @@ class Document:
     positions: Sequence[tuple[int, str]]
     # Why the text may be only a part, as behind a paywall. What it lacks then tells nothing.
     withheld: str = ""
+    # It was read from images, so a letter or a digit may be wrong.
+    is_ocr: bool = False
+
+    @classmethod
+    def of_lines(cls, placed: Iterable[tuple[str, str]]) -> "Document":
+        """From each line's text and position."""
+        lines = list(placed)
+        starts = accumulate((len(text) + 1 for text, _ in lines), initial=0)
+        positions = [(start, position) for start, (_, position) in zip(starts, lines, strict=False)]
+        return cls("\n".join(text for text, _ in lines), positions)
 
     def position_at(self, offset: int) -> str:
         return self.positions[bisect_right(self.positions, offset, key=lambda each: each[0]) - 1][1]

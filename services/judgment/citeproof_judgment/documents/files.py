@@ -5,14 +5,20 @@ import re
 from contextlib import suppress
 
 from citeproof._text.files import UnreadableFile, decode
+from citeproof_judgment.documents import uspto
 from citeproof_judgment.documents.document import MAX_CHARACTERS, Document, Unreadable
+from citeproof_judgment.documents.office import read_office
+from citeproof_judgment.documents.pdf.reader import read_pdf
 from citeproof_judgment.documents.plain import read_plain
+from citeproof_judgment.documents.web_page import read_web_page
 
 _OTHER_FORMATS = {
-    (b"PK\x03\x04",): "an Office, HWPX or ZIP file",
-    (b"\xd0\xcf\x11\xe0",): "an HWP or older Office file",
-    (b"{\\rtf",): "an RTF file",
-    (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"II*\x00"): "an image or a recording",
+    (
+        b"\xd0\xcf\x11\xe0",
+        b"HWP Document",
+    ): "an HWP file, or an old or encrypted Word file; save it as HWPX, DOCX or PDF",
+    (b"{\\rtf",): "an RTF file; save it as DOCX or PDF",
+    (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"II*\x00"): "an image or a recording; save it as PDF or text",
 }
 _STARTS_AS_PAGE = re.compile(
     r"\s*+(?:<\?xml[^>]*+>\s*+|<!--.{0,2000}?-->\s*+)*+<(?:!doctype html|html|head|body|meta|title)\b", re.I | re.DOTALL
@@ -32,16 +38,16 @@ def read_text(text: str) -> Document:
 
 def read_file(content: bytes, name: str = "", content_type: str = "") -> Document:
     if content.startswith(b"%PDF-") or (b"%PDF-" in content[:1024] and b"%%EOF" in content[-1024:]):
-        from citeproof_judgment.documents.pdf import read_pdf  # each reader is slow to import
-
         return _checked(read_pdf(content))
+    if content.startswith(b"PK\x03\x04"):
+        return _checked(read_office(content))
+    if uspto.ROOT.search(content, 0, 4096) and content.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<"):
+        return _checked(uspto.read_uspto(content))
     for signatures, kind in _OTHER_FORMATS.items():
         if content.startswith(signatures):
-            raise Unreadable(f"it is {kind}, which can't be read; save it as PDF or text")
+            raise Unreadable(f"it is {kind}")
     text = _decoded(content, content_type)
     if "html" in content_type.lower() or (_PAGE_NAME.search(name) and not content_type) or _STARTS_AS_PAGE.match(text):
-        from citeproof_judgment.documents.web_page import read_web_page
-
         return _checked(read_web_page(text))
     return read_text(text)
 

@@ -4,7 +4,7 @@ import re
 
 from citeproof_judgment.documents.document import Document
 
-_PARAGRAPH_NUMBER = re.compile(r"^[ \t]*+[\[【](\d{4,5})[\]】]", re.MULTILINE)
+PARAGRAPH_NUMBER = re.compile(r"^[ \t]*+[\[【](\d{4,5})[\]】]", re.MULTILINE)
 _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]++(\S[^\r\n]*+)", re.MULTILINE)
 _LINE_END = re.compile(r"\r\n?|\n")
 _LONGEST_HEADING = 80
@@ -12,7 +12,7 @@ _LONGEST_HEADING = 80
 
 def read_plain(text: str) -> Document:
     """Positions are printed paragraph numbers, else headings; before the first of them, lines."""
-    marks = [(found.start(), f"[{found[1]}]") for found in _PARAGRAPH_NUMBER.finditer(text)]
+    marks = [(found.start(), f"[{found[1]}]") for found in PARAGRAPH_NUMBER.finditer(text)]
     marks = marks or [(found.start(), as_position(found[1].strip("#*_ \t"))) for found in _HEADING.finditer(text)]
     unmarked = marks[0][0] if marks else len(text)
     starts = [0, *(found.end() for found in _LINE_END.finditer(text, 0, unmarked))]

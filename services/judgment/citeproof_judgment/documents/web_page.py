@@ -6,7 +6,7 @@ on. So this starts from the whole page and takes away only what is known to be f
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lxml import etree, html
 
@@ -111,7 +111,7 @@ def read_web_page(markup: str) -> Document:
     withheld = check_walls(body, everything, has_scripts=has_scripts, is_paid=bool(_PAYWALL_MARK.search(markup)))
     if title and not any(line.text == title for line in lines):
         lines.insert(0, _Line(title, 0, is_heading=True))
-    return Document("\n".join(line.text for line in lines), list(_positions(lines)), withheld)
+    return replace(Document.of_lines(_placed(lines)), withheld=withheld)
 
 
 def _drop_furniture(root: html.HtmlElement, page_length: int) -> None:
@@ -181,10 +181,9 @@ def _is_menu_item(line: _Line) -> bool:
     return not line.is_heading and line.linked >= 0.9 * len(line.text) and len(line.text) <= _LONGEST_MENU_ITEM
 
 
-def _positions(lines: list[_Line]) -> Iterator[tuple[int, str]]:
+def _placed(lines: list[_Line]) -> Iterator[tuple[str, str]]:
     """A heading with the paragraph's number under it, since many pages have one heading only."""
-    offset, heading, number = 0, "", 0
+    heading, number = "", 0
     for line in lines:
         heading, number = (as_position(line.text), 0) if line.is_heading else (heading, number + 1)
-        yield offset, ", ".join(filter(None, (heading, f"para. {number}" if number else "")))
-        offset += len(line.text) + 1
+        yield line.text, ", ".join(filter(None, (heading, f"para. {number}" if number else "")))

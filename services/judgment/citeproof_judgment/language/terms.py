@@ -275,8 +275,12 @@ def _reduced(word: str, script: str | None) -> tuple[str, ...]:
     word = "".join(each for each in unicodedata.normalize("NFKD", word.lower()) if not unicodedata.combining(each))
     if word in STOP_WORDS:
         return ()
+    return (stem_of(word),)
+
+
+def stem_of(word: str) -> str:
     with _stemming:
-        return (_stemmer.stemWord(word),)
+        return str(_stemmer.stemWord(word))
 
 
 def _korean_stem(word: str) -> str:

@@ -43,8 +43,10 @@ def check_figures(case: Case) -> None:
             case.caution(ruling.feature, ruling.sources[0], f"The evidence does not state {listed} in so many words.")
 
 
-def note_instructions(case: Case) -> None:
+def note_sources(case: Case) -> None:
     for source in case.sources:
+        if source.index.document.is_ocr:
+            case.caution(case.features[0], source, "It is a scan, read by OCR, so a word or a figure may be misread.")
         if found := source.index.document.instructions:
             where = "; ".join(list(dict.fromkeys(each.position for each in found))[:_PLACES_NAMED])
             reason = f"Text at {where} tells the judge what to answer. It was left out."

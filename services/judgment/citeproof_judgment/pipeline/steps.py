@@ -35,7 +35,7 @@ class Pipeline:
                 step.detail = "Quick mode." if quick else "Left out."
             else:
                 await _timed(step, work)
-        checks.note_instructions(self.case)
+        checks.note_sources(self.case)
 
     async def _split(self, step: pb.Step) -> str:
         clauses = None

@@ -320,7 +320,7 @@ class Document(_message.Message):
     text: _builtins.str
     """Plain text or Markdown, taken as it is."""
     content: _builtins.bytes
-    """A file's bytes: PDF, HTML, Markdown or text, in any common encoding."""
+    """A file's bytes: PDF, DOCX, HWPX, USPTO XML, HTML, Markdown or text, in any common encoding."""
     url: _builtins.str
     """Opened like a cited page."""
     library_id: _builtins.str
@@ -459,7 +459,7 @@ class Evidence(_message.Message):
     content: _builtins.str
     """Always the document's own text from `start` to `end`. For a file or page, that is the text read from it."""
     position: _builtins.str
-    """What a reader would cite: "[0034]", "p. 4", a heading or "line 12"."""
+    """What a reader would cite: "[0034]", "col. 3, l. 12", "p. 4", a heading or "line 12"."""
     start: _builtins.int
     end: _builtins.int
     score: _builtins.float

@@ -1,0 +1,1 @@
+"""PDFs, from words on pages to text with the positions that are printed there."""

@@ -1,0 +1,70 @@
+"""Putting a PDF's lines together as a document."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+from citeproof_judgment.documents.document import Document, Unreadable
+from citeproof_judgment.documents.pdf import ocr
+from citeproof_judgment.documents.pdf.joining import Joiner
+from citeproof_judgment.documents.pdf.layout import Line, Page, lines_of
+from citeproof_judgment.documents.pdf.margins import find_ruler, without_running_heads
+from citeproof_judgment.documents.pdf.pages import text_layer
+from citeproof_judgment.documents.pdf.positions import PARAGRAPH_NUMBER, first_columns, paragraph_numbers, positions_of
+
+_ITEM = re.compile(r"[-•·▪○●※①-⑳]|\d{1,3}\. [A-Z가-힣]|제 ?\d+ ?조|청구항 \d+$")
+# A line this wide, as a share of its page's usual one, ended at the margin and not by choice.
+_FULL_LINE = 0.9
+_SHORTEST_WRAPPED = 20
+# A scan's page has a stamp or a number at most.
+_MOST_WORDS_ON_A_SCAN = 1
+
+
+def read_pdf(content: bytes) -> Document:
+    pages = text_layer(content)
+    blank = [page for page in pages if len(page.words) <= _MOST_WORDS_ON_A_SCAN]
+    is_scan, withheld = len(blank) > 0.8 * len(pages), ""
+    if is_scan and ocr.is_installed() and len(blank) <= ocr.MAX_PAGES:
+        for page in blank:
+            page.words = list(ocr.recognise(content, page))
+    elif is_scan:
+        remedy = f"OCR reads {ocr.MAX_PAGES} pages at most" if ocr.is_installed() else "install Tesseract for OCR"
+        withheld, is_scan = f"it is a scan with no text in it; {remedy}, or run OCR on it first", False
+        if len(blank) == len(pages):
+            raise Unreadable(withheld)
+    text, positions = _assemble(pages)
+    return Document(text, positions, withheld, is_ocr=is_scan)
+
+
+def _assemble(pages: Sequence[Page]) -> tuple[str, list[tuple[int, str]]]:
+    rulers = {page.number: ruler for page in pages if (ruler := find_ruler(page))}
+    columns, lines = first_columns(pages, rulers), list[Line]()
+    for page in pages:
+        ruler = rulers.get(page.number)
+        lines += lines_of(page, (word for word in page.words if not (ruler and ruler.holds(word))))
+    lines = without_running_heads(lines, len(pages))
+    numbers = paragraph_numbers(lines)
+    for index, number in numbers.items():
+        lines[index].text = PARAGRAPH_NUMBER.sub(f"[{number:04}] ", lines[index].text, count=1).strip()
+    pieces, length, starts = _ended(lines, set(numbers)), 0, list[tuple[int, str]]()
+    for piece, position in zip(pieces, positions_of(lines, numbers, columns, rulers), strict=True):
+        if not starts or starts[-1][1] != position:
+            starts.append((length, position))
+        length += len(piece)
+    return "".join(pieces), starts
+
+
+def _ended(lines: Sequence[Line], openers: set[int]) -> list[str]:
+    """Each line's text with what follows it: nothing, a space or a line break."""
+    widths = defaultdict(list)
+    for line in lines:
+        widths[line.page.number].append(line.right - line.left)
+    usual = {number: sorted(each)[len(each) * 3 // 4] for number, each in widths.items()}
+    joiner, pieces = Joiner(line.text for line in lines), []
+    for index, (line, following) in enumerate(pairwise(lines), 1):
+        is_full = line.right - line.left >= _FULL_LINE * usual[line.page.number] and len(line.text) >= _SHORTEST_WRAPPED
+        goes_on = is_full or (following.text[0].islower() and line.text[-1] not in ".:;")
+        is_wrapped = goes_on and index not in openers and not _ITEM.match(following.text)
+        pieces.append(joiner.join(line.text, following.text) if is_wrapped else line.text + "\n")
+    return [*pieces, *(line.text for line in lines[-1:])]

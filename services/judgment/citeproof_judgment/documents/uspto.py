@@ -1,0 +1,44 @@
+"""The USPTO's XML for grants and applications, since 2005."""
+
+import re
+from collections.abc import Iterator
+
+from lxml import etree
+
+from citeproof_judgment.documents import xml
+from citeproof_judgment.documents.document import Document, Unreadable
+from citeproof_judgment.documents.plain import as_position
+
+ROOT = re.compile(rb"<us-patent-(?:grant|application)[\s>]")
+_APART = ("claim-text", "li", "row", "entry", "br")
+
+
+def read_uspto(content: bytes) -> Document:
+    if len(ROOT.findall(content)) > 1:
+        raise Unreadable("it holds many patents, as a weekly file does; give one")
+    return Document.of_lines(_lines(xml.parse(content.removeprefix(b"\xef\xbb\xbf").lstrip())))
+
+
+def _lines(root: etree._Element) -> Iterator[tuple[str, str]]:
+    yield from ((_text(each), "Title") for each in root.iter("invention-title"))
+    yield from ((_text(each), "Abstract") for each in root.iterfind("abstract/p"))
+    heading = "Description"
+    for element in (each for part in root.iterfind("description") for each in part.iter("heading", "p")):
+        if element.tag == "heading":
+            yield _text(element), (heading := as_position(_text(element)))
+        else:
+            # Its `id` counts too, but not as the printed number does.
+            number = _number(element)
+            yield _text(element), f"[{number:04}]" if number else heading
+    yield from ((_text(each), f"claim {_number(each) or ''}".strip()) for each in root.iterfind("claims/claim"))
+
+
+def _number(element: etree._Element) -> int:
+    written = element.get("num", "")
+    return int(written) if re.fullmatch("[0-9]{1,6}", written) else 0
+
+
+def _text(element: etree._Element) -> str:
+    for each in element.iter(*_APART):
+        each.text, each.tail = f" {each.text or ''}", f" {each.tail or ''}"
+    return " ".join(etree.tostring(element, method="text", encoding="unicode", with_tail=False).split())
