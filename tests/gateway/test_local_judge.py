@@ -70,6 +70,12 @@ def test_a_judgment_shows_its_work(client):
     assert sum(each.duration_ms for each in judgment.steps) > 0
 
 
+def test_the_three_candidates_are_at_different_positions(client):
+    source = "[0001] The lid is round. The lid is red. The lid is hot.\n[0002] A spout pours.\n[0003] A base heats."
+    positions = [each.position for each in judge(client, "The lid is made of glass.", source).evidence]
+    assert set(positions) == {"[0001]", "[0002]", "[0003]"}
+
+
 def test_step_d_finds_evidence_that_step_b_missed(client):
     decoys = "".join(f"The ferry museum's room {number} shows a model.\n" for number in range(30))
     evidence = "Canines are welcome aboard the boat."

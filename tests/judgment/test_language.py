@@ -68,6 +68,17 @@ def test_a_patent_claims_features_are_its_own_words():
     ]
 
 
+def test_a_korean_claims_parts_are_read_as_sentences():
+    claim = (
+        "제1항에 있어서, 상기 뚜껑은 제 1 유리 덮개이고, 상기 센서는 전원을 차단하는 것을 특징으로 하는 전기 주전자."
+    )
+    assert [each.reading for each in split_patent_claim(claim)] == [
+        "뚜껑은 제 1 유리 덮개이다.",
+        "센서는 전원을 차단한다.",
+    ]
+    assert find_figures("제 1 유리 덮개") == ()
+
+
 @given(st.lists(st.sampled_from([*PIECES, "steel body ", "lid hinge "]), max_size=40).map("".join))
 def test_any_text_can_be_split_and_read(text):
     assert "".join("".join(each.text for each in split_patent_claim(text)).split()) == "".join(text.split())

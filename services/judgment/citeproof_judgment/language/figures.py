@@ -44,8 +44,9 @@ _BOUNDS = [
         ),
     )
 ]
-# Paragraph numbers, citation markers and addresses state no amount.
-_NO_FIGURES = re.compile(r"\[\d{1,5}\]|https?://\S++")
+# Paragraph numbers, citation markers, addresses and a patent's "제1" for "first" state no amount.
+ORDINAL = re.compile(r"(?<![가-힣])제 ?(\d)(?= [가-힣])")
+_NO_FIGURES = re.compile(rf"\[\d{{1,5}}\]|https?://\S++|{ORDINAL.pattern}")
 _RANGE = re.compile(r" ?(?:[-–~∼]|to|and|or) ?")
 
 

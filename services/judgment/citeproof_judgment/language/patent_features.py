@@ -23,6 +23,13 @@ _LEAD = re.compile(
     r"|characteri[sz]ed in that|further comprising),? )+"
 )
 _TAIL = re.compile(r"(?:[\s,;；:.]|\b(?:and|or|및|또는)\b|(?:, the [\w ]{1,30} )?\bcomprising\b|에 있어서|으?로서)+$")
+# A Korean claim ends by naming its subject again ("…하는, 장치"), and its parts end on connectives.
+_NAMED_AGAIN = r"(?:,| 것을 특징으로 하는,?) [가-힣A-Za-z ]{1,20}"
+_KOREAN_ENDINGS = {
+    f"하는{_NAMED_AGAIN}|하[고며되]": "한다",
+    f"되는{_NAMED_AGAIN}|되[고며]": "된다",
+    f"인{_NAMED_AGAIN}|이[고며]": "이다",
+}
 _BACK_REFERENCE = re.compile(
     r",? (?:of|according to|as (?:claimed|recited|defined|set forth) in) (?:any (?:one )?of )?claims? \d+"
     r"(?:(?:, | ?- ?| to | or | and )\d+)*|(?:청구항 ?|제 ?)\d+ ?항?[^,]{0,40}에 있어서,?\s*"
@@ -58,4 +65,7 @@ def _content(piece: str) -> str:
     """Without the claim's scaffolding, which inference models take for content."""
     words = _LEAD.sub("", _BACK_REFERENCE.sub("", " ".join(piece.split())))
     words = words[:-60] + _TAIL.sub("", words[-60:])
-    return re.sub(r"\bsaid\b", "the", words).replace("상기 ", "")
+    words = re.sub(r"\bsaid\b", "the", words).replace("상기 ", "")
+    for ending, plain in _KOREAN_ENDINGS.items():
+        words = words[:-40] + re.sub(f"(?:{ending})$", plain, words[-40:])
+    return words

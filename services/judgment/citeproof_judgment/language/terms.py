@@ -8,7 +8,7 @@ from functools import lru_cache
 import Stemmer
 
 from citeproof._text.korean import is_ending
-from citeproof_judgment.language.figures import DATE, find_figures
+from citeproof_judgment.language.figures import DATE, ORDINAL, find_figures
 
 STOP_WORDS = frozenset(
     [
@@ -246,9 +246,9 @@ _stemmer, _stemming = Stemmer.Stemmer("english"), threading.Lock()
 
 
 def terms(text: str) -> list[str]:
-    """In order: stems, pairs of Korean, Chinese or Japanese characters, and then figures by value."""
-    found: list[str] = []
+    """Ordinals, stems, pairs of Korean, Chinese or Japanese characters, and then figures by value."""
     text = unicodedata.normalize("NFKC", text)
+    found = [f"제{number}" for number in ORDINAL.findall(text)]
     figures = find_figures(text)
     for figure in figures:
         text = text[: figure.start] + " " * len(figure.text) + text[figure.end :]

@@ -41,6 +41,13 @@ class Matches:
     def best(self, count: int) -> list[int]:
         return [int(each) for each in np.argsort(-self.relevance, kind="stable")[:count]]
 
+    def best_apart(self, count: int) -> list[int]:
+        """The best at each of so many different positions."""
+        places: dict[str, int] = {}
+        for number in self.best(_SHORTLIST):
+            places.setdefault(self.index.document.sentences[number].position, number)
+        return list(places.values())[:count]
+
     def cover(self, most_words: int) -> list[int]:
         """Sentences that together hold as much of the query as they can, the most telling first.
 

@@ -127,7 +127,9 @@ class Pipeline:
             relevance = max(float(each.relevance[number]) for each in (own, *others))
             return self.case.note(feature, source, number, relevance)
 
-        best = [note(number).number for number in own.best(_PER_QUERY)]  # a reader is shown these in any case
+        best = own.best(_PER_QUERY)
+        for number in (*best, *own.best_apart(_PER_QUERY)):  # a reader is shown these in any case
+            note(number)
         numbers = await asyncio.to_thread(own.cover, COVER_WORDS) if cover else best
         numbers += [number for each in others for number in each.best(_PER_QUERY) if each.relevance[number]]
         evidence = [note(number) for number in dict.fromkeys(numbers)]
