@@ -46,37 +46,8 @@ _FOLDED = re.compile(r"(?<![a-z])tab(?!le)|faq|accordion|collaps|answer|panel|to
 _HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
 _CELLS = frozenset(("td", "th"))
 _BLOCKS = _HEADINGS | frozenset(
-    [
-        "p",
-        "div",
-        "li",
-        "ul",
-        "ol",
-        "dl",
-        "dt",
-        "dd",
-        "tr",
-        "table",
-        "caption",
-        "section",
-        "article",
-        "main",
-        "header",
-        "blockquote",
-        "pre",
-        "br",
-        "hr",
-        "figure",
-        "figcaption",
-        "details",
-        "summary",
-        "form",
-        "fieldset",
-        "address",
-        "center",
-        "button",
-        "body",
-    ]
+    """p div li ul ol dl dt dd tr table caption section article main header blockquote pre br hr figure
+    figcaption details summary form fieldset address center button body""".split()
 )
 _INVISIBLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\u00ad\u200b-\u200d\u2060\ufeff\ud800-\udfff]")
 _LONGEST_MENU_ITEM = 60

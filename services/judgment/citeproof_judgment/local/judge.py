@@ -9,15 +9,7 @@ from citeproof_judgment.language.terms import language_of
 from citeproof_judgment.local.calibration import Calibration
 from citeproof_judgment.local.reading import ENGLISH, MULTILINGUAL, Excerpt, Models, Panel, Reading, panel_for, read
 from citeproof_judgment.local.verdicts import GATE, PASS_MARK, Verdicts, bears_on, denies
-from citeproof_judgment.pipeline.case import (
-    CONTRADICTED,
-    ENTAIL,
-    PARTIAL,
-    Case,
-    Feature,
-    Ruling,
-    Source,
-)
+from citeproof_judgment.pipeline.case import CONTRADICTED, ENTAIL, PARTIAL, Case, Feature, Ruling, Source
 from citeproof_judgment.pipeline.judge import Lead
 from citeproof_judgment.pipeline.search import Matches, match
 
