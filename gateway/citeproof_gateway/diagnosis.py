@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Awaitable
 from typing import Any
 
-from grpc_health.v1 import health_pb2, health_pb2_grpc
-
 from citeproof._errors import CiteproofError
 from citeproof._runtime.peer import Peer
 from citeproof.gateway.v1 import gateway_pb2 as pb
@@ -46,10 +44,7 @@ async def diagnose(peers: Peers) -> pb.DiagnoseResponse:
 
 
 async def _health(peer: Peer[Any]) -> list[pb.Finding]:
-    stub: Any = health_pb2_grpc.HealthStub(peer.channel)
-    reply = await peer.call(stub.Check, health_pb2.HealthCheckRequest(), _SECONDS)
-    if reply.status != health_pb2.HealthCheckResponse.SERVING:
-        raise CiteproofError(f"the {peer.name} service is stopping")
+    await peer.check_serving(_SECONDS)
     return [pb.Finding(subject=peer.name, state=pb.FINDING_STATE_OK, detail="serving")]
 
 

@@ -3,12 +3,10 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import AsyncExitStack
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import grpc
-from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from citeproof._errors import Unavailable
 from citeproof._runtime.peer import Peer
 from citeproof.persistence.v1.persistence_pb2_grpc import PersistenceServiceStub
 from citeproof_gateway.launch.catalog import Internal, address_setting, checked_environment
@@ -48,10 +46,8 @@ def check_health(name: Internal) -> None:
     environment = checked_environment()
 
     async def check() -> None:
-        peer: Peer[Any] = Peer(name, environment, health_pb2_grpc.HealthStub)
+        peer = Peer(name, environment, lambda _: None)
         async with peer.channel:
-            reply = await peer.call(peer.rpc.Check, health_pb2.HealthCheckRequest(), _HEALTH_SECONDS)
-        if reply.status != health_pb2.HealthCheckResponse.SERVING:
-            raise Unavailable(f"the {name} service is stopping")
+            await peer.check_serving(_HEALTH_SECONDS)
 
     asyncio.run(check())

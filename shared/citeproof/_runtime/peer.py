@@ -4,9 +4,10 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import grpc
+from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from citeproof._client import CHANNEL_OPTIONS
 from citeproof._errors import CiteproofError, Unavailable, from_status
@@ -76,6 +77,12 @@ class Peer(Generic[StubT]):
                 raise self._translated(error) from None
             finally:
                 call.cancel()
+
+    async def check_serving(self, deadline: float) -> None:
+        stub: Any = health_pb2_grpc.HealthStub(self.channel)
+        reply = await self.call(stub.Check, health_pb2.HealthCheckRequest(), deadline)
+        if reply.status != health_pb2.HealthCheckResponse.SERVING:
+            raise Unavailable(f"the {self.name} service is stopping")
 
     def _translated(self, error: grpc.aio.AioRpcError) -> CiteproofError:
         # A peer that is stopped at once cancels its calls; to the caller it is simply gone.
