@@ -4,10 +4,8 @@ import math
 import sys
 import time
 from collections.abc import Callable
-from datetime import UTC
 from typing import Any, TypeVar
 
-from google.protobuf.timestamp_pb2 import Timestamp
 from rich.table import Column
 
 from citeproof._errors import NotFound, invalid, quoted
@@ -15,7 +13,7 @@ from citeproof._runtime.liveness import ACCESS_STALE_SECONDS
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof_gateway.access import tokens
 from citeproof_gateway.cli import terminal
-from citeproof_gateway.cli.terminal import line, number_column
+from citeproof_gateway.cli.terminal import line, local_time, number_column
 from citeproof_gateway.launch.direct import call_persistence
 
 NumberT = TypeVar("NumberT", int, float)
@@ -49,8 +47,8 @@ def list_tokens(as_json: bool) -> None:
         "Id", Column("Workspace", overflow="fold"), "Made", "Revoked", Column("Name", overflow="fold")
     )
     for token in made:
-        revoked = _local(token.revoked_at) if token.HasField("revoked_at") else ""
-        table.add_row(token.id, line(token.workspace), _local(token.created_at), revoked, line(token.name))
+        revoked = local_time(token.revoked_at) if token.HasField("revoked_at") else ""
+        table.add_row(token.id, line(token.workspace), local_time(token.created_at), revoked, line(token.name))
     _show(pb.GetAccessResponse(tokens=made), table if made else "No token has been made, so none is needed.", as_json)
 
 
@@ -117,7 +115,3 @@ def _show(message: pb.GetAccessResponse, rendered: Any, as_json: bool) -> None:
         terminal.print_json(message)
     else:
         terminal.console().print(rendered)
-
-
-def _local(moment: Timestamp) -> str:
-    return f"{moment.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M}"

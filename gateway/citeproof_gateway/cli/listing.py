@@ -8,7 +8,7 @@ from rich.table import Column, Table
 from citeproof import Analysis
 from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_COMPLETED, AnalysisStatus
 from citeproof_gateway.cli import terminal
-from citeproof_gateway.cli.report import local_time, percent
+from citeproof_gateway.cli.report import percent
 from citeproof_gateway.cli.terminal import line, number_column
 
 _QUERY_CELLS = 60
@@ -32,7 +32,7 @@ def listing(analyses: Iterable[Analysis], *, narrow: bool) -> Table:
         status = terminal.word(AnalysisStatus.Name(analysis.status), "ANALYSIS_STATUS_")
         cells: tuple[RenderableType, ...] = (
             analysis.id,
-            local_time(analysis),
+            terminal.local_time(analysis.created_at),
             query,
             line(analysis.my_brand or analysis.my_domain),
             f"{summary.successful_llms}/{summary.total_llms}"

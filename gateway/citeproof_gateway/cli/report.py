@@ -1,7 +1,6 @@
 """An analysis as a person reads it: where I stand, then engines, rivals, sources and warnings."""
 
 from collections.abc import Iterator
-from datetime import UTC
 
 from google.protobuf.message import Message
 from rich.console import Group, RenderableType
@@ -32,10 +31,6 @@ def report(analysis: pb.Analysis, *, full: bool, narrow: bool) -> Group:
     return Group(*[part for section in sections if section is not None for part in ("", section)][1:])
 
 
-def local_time(analysis: pb.Analysis) -> str:
-    return f"{analysis.created_at.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M}"
-
-
 def percent(message: Message, field: str) -> str:
     return f"{getattr(message, field):.0f}%" if message.HasField(field) else NOTHING
 
@@ -47,7 +42,7 @@ def failure_of(result: pb.EngineResult) -> str:
 def _heading(analysis: pb.Analysis) -> Group:
     facts = [
         f"analysis {analysis.id}",
-        local_time(analysis),
+        terminal.local_time(analysis.created_at),
         "-".join(filter(None, (analysis.locale.language, analysis.locale.country))),
         usd(analysis.summary.cost_usd) if analysis.summary.HasField("cost_usd") else "",
         f"answers of {analysis.reanalysis_of}" if analysis.reanalysis_of else "",

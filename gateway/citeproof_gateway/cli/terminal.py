@@ -5,9 +5,11 @@ import io
 import re
 import sys
 import unicodedata
+from datetime import UTC
 
 from google.protobuf import json_format
 from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
@@ -68,6 +70,10 @@ def print_json(message: Message) -> None:
 
 def word(enum_name: str, prefix: str) -> str:
     return enum_name.removeprefix(prefix).lower().replace("_", " ")
+
+
+def local_time(moment: Timestamp) -> str:
+    return f"{moment.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M}"
 
 
 def count(number: int, noun: str) -> str:
