@@ -3,8 +3,8 @@
 from google.protobuf.message import Message
 
 from citeproof.gateway.v1 import gateway_pb2 as pb
-from citeproof.gateway.v1.judgment_pb2 import CLAIM_KIND_PATENT_CLAIM, JUDGE_LLM, Judge
-from citeproof_gateway.judging.choice import choose_judge
+from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM
+from citeproof_gateway.judging.choice import JudgedRequest, choose_judge
 from citeproof_gateway.peers import Peers
 
 
@@ -15,18 +15,16 @@ def id_of_stored_work(request: Message) -> str:
 
 async def may_spend(request: Message, peers: Peers) -> bool:
     """Whatever can spend takes a request id, so a new kind of request that does is held to the limit by default."""
-
-    async def asks_llm(judge: Judge.ValueType, *, confidential: bool = False) -> bool:
-        return await choose_judge(judge, peers, confidential=confidential) == JUDGE_LLM
-
     match request:
         case pb.AnalyzeRequest():
-            return bool(request.engines) or not request.answers or (request.verify and await asks_llm(request.judge))
+            return bool(request.engines) or not request.answers or (request.verify and await _asks_llm(request, peers))
         case pb.ReanalyzeRequest():
-            return request.verify and await asks_llm(request.judge)
-        case pb.VerifyClaimsRequest():
-            return await asks_llm(request.judge, confidential=request.kind == CLAIM_KIND_PATENT_CLAIM)
-        case pb.VerifyTextRequest():
-            return await asks_llm(request.judge)
+            return request.verify and await _asks_llm(request, peers)
+        case pb.VerifyClaimsRequest() | pb.VerifyTextRequest():
+            return await _asks_llm(request, peers)
         case _:
             return "request_id" in request.DESCRIPTOR.fields_by_name
+
+
+async def _asks_llm(request: JudgedRequest, peers: Peers) -> bool:
+    return await choose_judge(request, peers) == JUDGE_LLM

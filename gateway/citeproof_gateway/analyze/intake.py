@@ -67,7 +67,7 @@ async def new_analysis(request: AnalyzeRequest, key: Key, peers: Peers) -> Progr
     ]
     plan = Plan(question=planned.question, skip_url_checks=request.skip_url_checks, sources=request.sources)
     if request.verify:
-        plan.judge = await choose_judge(request.judge, peers)
+        plan.judge = await choose_judge(request, peers)
     analysis = _unfinished(key, plan, targets, [*planned.engines, *(raw.engine for raw in supplied)])
     return await read_progress(Record(key=key, analysis=analysis, plan=plan, answers=supplied), peers)
 
@@ -87,7 +87,7 @@ async def new_reanalysis(request: ReanalyzeRequest, original: Record, key: Key, 
         answers=original.answers,
     )
     record.analysis.reanalysis_of = original.key.id
-    record.plan.judge = await choose_judge(request.judge, peers) if request.verify else JUDGE_UNSPECIFIED
+    record.plan.judge = await choose_judge(request, peers) if request.verify else JUDGE_UNSPECIFIED
     if request.verify:
         record.plan.judged.clear()
     for judged in record.plan.judged.values():

@@ -3,13 +3,18 @@
 from citeproof._errors import FailedPrecondition
 from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_NO_MODEL
+from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest, VerifyClaimsRequest, VerifyTextRequest
 from citeproof.provider.v1.provider_pb2 import DescribeLlmRequest
 from citeproof_gateway.peers import Peers
 
+JudgedRequest = AnalyzeRequest | ReanalyzeRequest | VerifyClaimsRequest | VerifyTextRequest
 
-async def choose_judge(wanted: pb.Judge.ValueType, peers: Peers, *, confidential: bool = False) -> pb.Judge.ValueType:
-    """What is `confidential` goes to an LLM only when that is asked for."""
-    if wanted == pb.JUDGE_LOCAL or (confidential and not wanted):
+
+async def choose_judge(request: JudgedRequest, peers: Peers) -> pb.Judge.ValueType:
+    """A patent claim is confidential, so it goes to an LLM only when that is asked for."""
+    wanted = request.judge
+    is_confidential = isinstance(request, VerifyClaimsRequest) and request.kind == pb.CLAIM_KIND_PATENT_CLAIM
+    if wanted == pb.JUDGE_LOCAL or (is_confidential and not wanted):
         return pb.JUDGE_LOCAL
     if (await peers.provider.call(peers.provider.rpc.DescribeLlm, DescribeLlmRequest())).model:
         return pb.JUDGE_LLM

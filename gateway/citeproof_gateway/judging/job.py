@@ -6,7 +6,7 @@ from contextlib import aclosing
 from citeproof._errors import InvalidArgument, invalid
 from citeproof.citation.v1.citation_pb2 import ScoreRequest
 from citeproof.gateway.v1 import gateway_pb2 as pb
-from citeproof.gateway.v1.judgment_pb2 import CLAIM_KIND_PATENT_CLAIM, Claim, LocalModel
+from citeproof.gateway.v1.judgment_pb2 import Claim, LocalModel
 from citeproof.judgment.v1.judgment_pb2 import JudgeClaimsRequest, PullModelsRequest, Terms
 from citeproof.provider.v1.provider_pb2 import Answer, RawAnswer, ReadAnswersRequest
 from citeproof_gateway.judging import limits
@@ -21,7 +21,7 @@ _LABEL = "text"
 async def verify_claims(workspace: str, request: pb.VerifyClaimsRequest, peers: Peers) -> pb.VerifyClaimsResponse:
     limits.check_claims(request)
     to_judge = JudgeClaimsRequest(
-        terms=await _terms(workspace, request, peers, confidential=request.kind == CLAIM_KIND_PATENT_CLAIM),
+        terms=await _terms(workspace, request, peers),
         claims=[Claim(id=limits.id_of(each, index), text=each.text) for index, each in enumerate(request.claims)],
         kind=request.kind,
         documents=await open_documents(request.documents, peers),
@@ -58,10 +58,8 @@ async def pull_models(peers: Peers) -> AsyncGenerator[LocalModel, None]:
             yield report.model
 
 
-async def _terms(
-    workspace: str, request: pb.VerifyClaimsRequest | pb.VerifyTextRequest, peers: Peers, *, confidential: bool = False
-) -> Terms:
-    judge = await choose_judge(request.judge, peers, confidential=confidential)
+async def _terms(workspace: str, request: pb.VerifyClaimsRequest | pb.VerifyTextRequest, peers: Peers) -> Terms:
+    judge = await choose_judge(request, peers)
     call_id = request.request_id and f"{workspace}/{request.request_id}"
     return Terms(judge=judge, mode=request.mode, workspace=workspace, call_id=call_id)
 
