@@ -1,6 +1,7 @@
 """The fitted rules that turn signals into likelihoods. scripts/calibrate.py writes their file."""
 
 import math
+from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -31,6 +32,7 @@ class Calibration(BaseModel):
     # That it supports a part of a text that it does not wholly support.
     partly: Rule
 
-    @classmethod
-    def load(cls) -> "Calibration":
-        return cls.model_validate_json(FILE.read_bytes())
+    @staticmethod
+    @cache
+    def load() -> "Calibration":
+        return Calibration.model_validate_json(FILE.read_bytes())
