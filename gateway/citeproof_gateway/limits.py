@@ -14,6 +14,11 @@ def at_most(limit: int, unit: str, value: Sized, field: str) -> None:
         raise invalid(field, f"has {len(value):,} {unit}; the limit is {limit:,}")
 
 
+def check_id(record_id: str) -> None:
+    if not record_id:
+        raise invalid("id", "is empty")
+
+
 def check_request_id(request_id: str) -> None:
     at_most(200, "characters", request_id, "requestId")
 

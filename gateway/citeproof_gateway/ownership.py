@@ -6,13 +6,14 @@ import logging
 import time
 import uuid
 from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Protocol
 
 from citeproof._errors import CiteproofError
 from citeproof._runtime.liveness import BEAT_SECONDS, BREAK_SECONDS, SILENCE_SECONDS
-from citeproof.persistence.v1.persistence_pb2 import HeartbeatRequest, Key, RetireRequest
+from citeproof._runtime.tasks import cancel_all
+from citeproof.persistence.v1.persistence_pb2 import HeartbeatRequest, Key, Kind, RetireRequest
 from citeproof_gateway.peers import Peers
 
 _log = logging.getLogger(__name__)
@@ -22,19 +23,42 @@ class Work(Protocol):
     def running(self) -> Collection[str]: ...
     def resume(self, key: Key) -> None: ...
     def abandon(self, work_id: str) -> None: ...
+    async def close(self) -> None: ...
 
 
 class Ownership:
-    def __init__(self, peers: Peers, work: Work, *, takes_over: bool) -> None:
+    def __init__(self, peers: Peers, *, takes_over: bool) -> None:
         self.owner = uuid.uuid4().hex
         self.takes_over = takes_over
         self._store = peers.store
-        self._work = work
+        self._peers = peers
+        self._works: dict[Kind.ValueType, Work] = {}
         self._wanted: Counter[str] = Counter()
         self._last_beat = -SILENCE_SECONDS
         self._beating: asyncio.Task[None] | None = None
 
-    async def keep_beating(self) -> None:
+    def watch(self, kind: Kind.ValueType, work: Work) -> None:
+        self._works[kind] = work
+
+    @asynccontextmanager
+    async def alive(self) -> AsyncIterator[None]:
+        """Beat while the block runs. What is unfinished after it is left to be taken over."""
+        beating = asyncio.create_task(self._keep_beating())
+        try:
+            yield
+        finally:
+            works, self._works = self._works, {}
+            await cancel_all([beating])
+            for work in works.values():
+                await work.close()
+            await self._retire()
+
+    def wind_down(self) -> bool:
+        """Take no more work over. False when a service has been away so long that the rest is best left to others."""
+        self.takes_over = False
+        return self._peers.longest_absence() < SILENCE_SECONDS
+
+    async def _keep_beating(self) -> None:
         failing = False
         while True:
             next_at = time.monotonic() + BEAT_SECONDS
@@ -64,7 +88,7 @@ class Ownership:
         finally:
             self._wanted -= Counter([work_id])
 
-    async def retire(self) -> None:
+    async def _retire(self) -> None:
         with suppress(CiteproofError):  # silence has the same effect, later
             if self._beating:
                 await self._beating
@@ -77,12 +101,13 @@ class Ownership:
 
     async def _exchange(self) -> None:
         # Taken first: work that starts while the beat is under way is not yet in its reply.
-        sent, running = time.monotonic(), set(self._work.running())
+        sent, running = time.monotonic(), {kind: set(work.running()) for kind, work in self._works.items()}
         request = HeartbeatRequest(owner=self.owner, take_over_all=self.takes_over, take_over_ids=self._wanted)
         owned = (await self._store.call(self._store.rpc.Heartbeat, request, SILENCE_SECONDS)).owned
-        for work_id in running - {key.id for key in owned}:
-            self._work.abandon(work_id)
-        for key in owned:
-            if key.id not in running:
-                self._work.resume(key)
+        for kind, work in self._works.items():
+            for work_id in running[kind] - {key.id for key in owned}:
+                work.abandon(work_id)
+            for key in owned:
+                if key.kind == kind and key.id not in running[kind]:
+                    work.resume(key)
         self._last_beat = sent

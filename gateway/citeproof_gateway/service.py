@@ -1,93 +1,54 @@
-"""The gateway's gRPC edge. It only translates."""
+"""Putting the gateway together: its jobs, the edges that serve them, and the guard before them all."""
 
-import asyncio
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
-from functools import partial
+from contextlib import asynccontextmanager
 
-from citeproof._runtime.serving import Context, Service
+import grpc
+
+from citeproof._runtime.serving import Service
 from citeproof._runtime.settings import Environment
 from citeproof._runtime.transport import Transport
-from citeproof.gateway.v1 import gateway_pb2 as pb
-from citeproof.gateway.v1 import gateway_pb2_grpc as rpc
-from citeproof_gateway.access.guard import Guard, workspace
+from citeproof.gateway.v1 import chart_service_pb2, gateway_pb2, library_pb2
+from citeproof.gateway.v1.chart_service_pb2_grpc import add_ChartServiceServicer_to_server
+from citeproof.gateway.v1.gateway_pb2_grpc import add_GatewayServiceServicer_to_server
+from citeproof.gateway.v1.library_pb2_grpc import add_LibraryServiceServicer_to_server
+from citeproof_gateway.access.guard import Guard
 from citeproof_gateway.analyze.job import Analyses
 from citeproof_gateway.analyze.runs import Runs
-from citeproof_gateway.diagnosis import diagnose
-from citeproof_gateway.judging import job as judging
+from citeproof_gateway.charts.job import Charts
+from citeproof_gateway.charts.service import ChartService
+from citeproof_gateway.gateway_service import GatewayService
+from citeproof_gateway.library.service import LibraryService
 from citeproof_gateway.limits import MAX_MESSAGE_BYTES
+from citeproof_gateway.ownership import Ownership
 from citeproof_gateway.peers import Peers
 
-
-class GatewayService(rpc.GatewayServiceServicer):
-    def __init__(self, peers: Peers, analyses: Analyses) -> None:
-        self._peers = peers
-        self._analyses = analyses
-
-    async def Analyze(self, request: pb.AnalyzeRequest, context: Context) -> pb.AnalyzeResponse:
-        return pb.AnalyzeResponse(analysis=await self._analyses.analyze(workspace(), request, _reply_by(context)))
-
-    async def AnalyzeStream(
-        self, request: pb.AnalyzeRequest, context: Context
-    ) -> AsyncIterator[pb.AnalyzeStreamResponse]:
-        async for event in self._analyses.stream(workspace(), request, _reply_by(context)):
-            if isinstance(event, pb.EngineArrival):
-                yield pb.AnalyzeStreamResponse(arrival=event)
-            else:
-                yield pb.AnalyzeStreamResponse(analysis=event)
-
-    async def GetAnalysis(self, request: pb.GetAnalysisRequest, context: Context) -> pb.GetAnalysisResponse:
-        return pb.GetAnalysisResponse(analysis=await self._analyses.get(workspace(), request.id))
-
-    async def ListAnalyses(self, request: pb.ListAnalysesRequest, context: Context) -> pb.ListAnalysesResponse:
-        page = await self._analyses.page(workspace(), request.page_size, request.page_token)
-        return pb.ListAnalysesResponse(analyses=page.analyses, next_page_token=page.next_page_token)
-
-    async def DeleteAnalysis(self, request: pb.DeleteAnalysisRequest, context: Context) -> pb.DeleteAnalysisResponse:
-        await self._analyses.delete(workspace(), request.id)
-        return pb.DeleteAnalysisResponse()
-
-    async def Reanalyze(self, request: pb.ReanalyzeRequest, context: Context) -> pb.ReanalyzeResponse:
-        return pb.ReanalyzeResponse(analysis=await self._analyses.reanalyze(workspace(), request, _reply_by(context)))
-
-    async def VerifyClaims(self, request: pb.VerifyClaimsRequest, context: Context) -> pb.VerifyClaimsResponse:
-        return await judging.verify_claims(workspace(), request, self._peers)
-
-    async def VerifyText(self, request: pb.VerifyTextRequest, context: Context) -> pb.VerifyTextResponse:
-        return await judging.verify_text(workspace(), request, self._peers)
-
-    async def PullModels(self, request: pb.PullModelsRequest, context: Context) -> AsyncIterator[pb.PullModelsResponse]:
-        async with aclosing(judging.pull_models(self._peers)) as models:
-            async for model in models:
-                yield pb.PullModelsResponse(model=model)
-
-    async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
-        return await diagnose(self._peers)
-
-
-def _reply_by(context: Context) -> float | None:
-    """Early enough before the caller's deadline to score and send what has arrived."""
-    left = context.time_remaining()
-    return None if left is None else asyncio.get_running_loop().time() + left - min(max(left / 10, 0.3), 2)
+_PROTOS = (gateway_pb2, chart_service_pb2, library_pb2)
 
 
 @asynccontextmanager
 async def open_service(environment: Environment, address: str, *, takes_over: bool = True) -> AsyncIterator[Service]:
     """A gateway that runs for one command does its own work only."""
     peers = Peers(environment)
-    runs = Runs(peers, takes_over=takes_over)
+    ownership = Ownership(peers, takes_over=takes_over)
+    runs, charts = Runs(peers, ownership), Charts(peers, ownership)
     guard = Guard(peers, is_exposed=Transport.load(environment).is_exposed(address))
+
+    def register(server: grpc.aio.Server) -> None:
+        add_GatewayServiceServicer_to_server(GatewayService(peers, Analyses(peers, runs)), server)
+        add_ChartServiceServicer_to_server(ChartService(charts), server)
+        add_LibraryServiceServicer_to_server(LibraryService(peers), server)
+
     try:
         await guard.check_start(address)
-        async with guard.roster.kept_fresh(), runs.alive():
+        async with guard.roster.kept_fresh(), ownership.alive():
             yield Service(
-                descriptor=pb.DESCRIPTOR.services_by_name["GatewayService"],
-                register=partial(
-                    rpc.add_GatewayServiceServicer_to_server, GatewayService(peers, Analyses(peers, runs))
-                ),
+                descriptors=[each for proto in _PROTOS for each in proto.DESCRIPTOR.services_by_name.values()],
+                register=register,
                 max_request_bytes=MAX_MESSAGE_BYTES,
-                wind_down=runs.wind_down,
+                wind_down=ownership.wind_down,
                 admit=guard.admit,
             )
+            await runs.finish()
     finally:
         await peers.close()

@@ -14,6 +14,16 @@ from citeproof._errors import (
     Unimplemented,
 )
 from citeproof.gateway.v1.analysis_pb2 import Analysis, Competitor, EngineResult, Locale
+from citeproof.gateway.v1.chart_pb2 import Chart, PatentClaim
+from citeproof.gateway.v1.chart_service_pb2 import (
+    ChartProgress,
+    CreateChartRequest,
+    ExportChartRequest,
+    ReadClaimsRequest,
+    RejudgeChartRequest,
+    ReviewChartRequest,
+    UpdateChartRequest,
+)
 from citeproof.gateway.v1.gateway_pb2 import (
     AnalyzeRequest,
     EngineArrival,
@@ -23,31 +33,42 @@ from citeproof.gateway.v1.gateway_pb2 import (
     VerifyTextRequest,
 )
 from citeproof.gateway.v1.judgment_pb2 import Claim, Document, Judgment, Statement, Verdict
+from citeproof.gateway.v1.library_pb2 import DocumentInfo
 
 __all__ = [
     "AlreadyExists",
     "Analysis",
     "AnalyzeRequest",
+    "Chart",
+    "ChartProgress",
     "CiteproofError",
     "Claim",
     "Client",
     "Competitor",
+    "CreateChartRequest",
     "DeadlineExceeded",
     "Document",
+    "DocumentInfo",
     "EngineArrival",
     "EngineResult",
+    "ExportChartRequest",
     "FailedPrecondition",
     "InvalidArgument",
     "Judgment",
     "Locale",
     "NotFound",
+    "PatentClaim",
+    "ReadClaimsRequest",
     "ReanalyzeRequest",
+    "RejudgeChartRequest",
     "ResourceExhausted",
+    "ReviewChartRequest",
     "Statement",
     "SuppliedAnswer",
     "Unauthenticated",
     "Unavailable",
     "Unimplemented",
+    "UpdateChartRequest",
     "Verdict",
     "VerifyClaimsRequest",
     "VerifyTextRequest",

@@ -4,16 +4,23 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, Self, TypeVar, cast
 
 import grpc
 
 from citeproof._errors import Unauthenticated, from_status, invalid
+from citeproof.gateway.v1 import chart_service_pb2 as charts
 from citeproof.gateway.v1 import gateway_pb2 as pb
+from citeproof.gateway.v1 import library_pb2 as library
 from citeproof.gateway.v1.analysis_pb2 import Analysis
+from citeproof.gateway.v1.chart_pb2 import Chart
+from citeproof.gateway.v1.chart_service_pb2_grpc import ChartServiceStub
 from citeproof.gateway.v1.gateway_pb2_grpc import GatewayServiceStub
-from citeproof.gateway.v1.judgment_pb2 import LocalModel
+from citeproof.gateway.v1.judgment_pb2 import Document, LocalModel
+from citeproof.gateway.v1.library_pb2_grpc import LibraryServiceStub
 
+RequestT = TypeVar("RequestT")
+ResponseT = TypeVar("ResponseT")
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 TLS_SCHEME = "https://"
 CHANNEL_OPTIONS = (("grpc.max_receive_message_length", -1), ("grpc.enable_http_proxy", 0))
@@ -23,7 +30,7 @@ class Client:
     """Calls a gateway. Safe to share between threads. Every failure is a `CiteproofError`.
 
     `address` is HOST:PORT, or https://HOST:PORT for TLS. The gateway's certificate is then checked against the
-    authorities in `ca_file`, or else the usual ones. `timeout` is each call's deadline in seconds. An analysis that
+    authorities in `ca_file`, or else the usual ones. `timeout` is each call's deadline in seconds. Stored work that
     outlasts it is returned as PROCESSING.
     """
 
@@ -51,69 +58,110 @@ class Client:
         else:
             self._channel = grpc.insecure_channel(address, options=CHANNEL_OPTIONS)
         self._stub = GatewayServiceStub(self._channel)
+        self._charts = ChartServiceStub(self._channel)
+        self._library = LibraryServiceStub(self._channel)
 
     def analyze(self, request: pb.AnalyzeRequest) -> Analysis:
         """Ask the engines and score their answers. Spends money; a `request_id` makes it safe to repeat."""
-        with self._translated():
-            return self._stub.Analyze(request, **self._options).analysis
+        return self._call(self._stub.Analyze, request).analysis
 
     def analyze_stream(self, request: pb.AnalyzeRequest) -> Iterator[pb.EngineArrival | Analysis]:
         """Like `analyze`, yielding each engine's result as it arrives and then the analysis."""
-        call = self._stub.AnalyzeStream(request, **self._options)
-        try:
-            with self._translated():
-                for response in call:
-                    yield response.arrival if response.HasField("arrival") else response.analysis
-        finally:
-            call.cancel()
+        for response in self._stream(self._stub.AnalyzeStream, request):
+            yield response.arrival if response.HasField("arrival") else response.analysis
 
     def reanalyze(self, request: pb.ReanalyzeRequest) -> Analysis:
         """Score an analysis's stored answers again, for free."""
-        with self._translated():
-            return self._stub.Reanalyze(request, **self._options).analysis
+        return self._call(self._stub.Reanalyze, request).analysis
 
     def get_analysis(self, analysis_id: str) -> Analysis:
-        with self._translated():
-            return self._stub.GetAnalysis(pb.GetAnalysisRequest(id=analysis_id), **self._options).analysis
+        return self._call(self._stub.GetAnalysis, pb.GetAnalysisRequest(id=analysis_id)).analysis
 
     def list_analyses(self) -> Iterator[Analysis]:
         """Every analysis, newest first and without its results, fetched a page at a time."""
-        request = pb.ListAnalysesRequest(page_size=100)
-        while True:
-            with self._translated():
-                page = self._stub.ListAnalyses(request, **self._options)
+        for page in self._pages(self._stub.ListAnalyses, pb.ListAnalysesRequest()):
             yield from page.analyses
-            if not page.next_page_token:
-                return
-            request.page_token = page.next_page_token
 
     def delete_analysis(self, analysis_id: str) -> None:
-        with self._translated():
-            self._stub.DeleteAnalysis(pb.DeleteAnalysisRequest(id=analysis_id), **self._options)
+        self._call(self._stub.DeleteAnalysis, pb.DeleteAnalysisRequest(id=analysis_id))
 
     def verify_claims(self, request: pb.VerifyClaimsRequest) -> pb.VerifyClaimsResponse:
         """Judge claims against documents. The LLM judge spends money."""
-        with self._translated():
-            return self._stub.VerifyClaims(request, **self._options)
+        return self._call(self._stub.VerifyClaims, request)
 
     def verify_text(self, request: pb.VerifyTextRequest) -> pb.VerifyTextResponse:
         """Judge each sentence of a text against the pages that it links to, and against any documents."""
-        with self._translated():
-            return self._stub.VerifyText(request, **self._options)
+        return self._call(self._stub.VerifyText, request)
+
+    def add_document(self, document: Document) -> library.AddDocumentResponse:
+        return self._call(self._library.AddDocument, library.AddDocumentRequest(document=document))
+
+    def get_document(self, document_id: str, *, with_content: bool = False) -> library.GetDocumentResponse:
+        return self._call(
+            self._library.GetDocument, library.GetDocumentRequest(id=document_id, with_content=with_content)
+        )
+
+    def search_library(self, query: str, hits: int = 10) -> library.SearchLibraryResponse:
+        return self._call(self._library.SearchLibrary, library.SearchLibraryRequest(query=query, page_size=hits))
+
+    def list_documents(self) -> Iterator[library.DocumentInfo]:
+        for page in self._pages(self._library.ListDocuments, library.ListDocumentsRequest()):
+            yield from page.documents
+
+    def delete_document(self, document_id: str) -> None:
+        self._call(self._library.DeleteDocument, library.DeleteDocumentRequest(id=document_id))
+
+    def create_chart(self, request: charts.CreateChartRequest) -> Chart:
+        """Chart patent claims against references. They stay on the judgment service unless `judge` is LLM."""
+        return self._call(self._charts.CreateChart, request).chart
+
+    def read_claims(self, request: charts.ReadClaimsRequest) -> charts.ReadClaimsResponse:
+        return self._call(self._charts.ReadClaims, request)
+
+    def watch_chart(self, chart_id: str) -> Iterator[charts.ChartProgress | Chart]:
+        """Yield a running chart's progress, and then the chart."""
+        for response in self._stream(self._charts.WatchChart, charts.WatchChartRequest(id=chart_id)):
+            yield response.progress if response.HasField("progress") else response.chart
+
+    def get_chart(self, chart_id: str) -> Chart:
+        return self._call(self._charts.GetChart, charts.GetChartRequest(id=chart_id)).chart
+
+    def list_charts(self) -> Iterator[Chart]:
+        for page in self._pages(self._charts.ListCharts, charts.ListChartsRequest()):
+            yield from page.charts
+
+    def delete_chart(self, chart_id: str) -> None:
+        self._call(self._charts.DeleteChart, charts.DeleteChartRequest(id=chart_id))
+
+    def cancel_chart(self, chart_id: str) -> Chart:
+        return self._call(self._charts.CancelChart, charts.CancelChartRequest(id=chart_id)).chart
+
+    def update_chart(self, request: charts.UpdateChartRequest) -> Chart:
+        return self._call(self._charts.UpdateChart, request).chart
+
+    def review_chart(self, request: charts.ReviewChartRequest) -> Chart:
+        return self._call(self._charts.ReviewChart, request).chart
+
+    def rejudge_chart(self, request: charts.RejudgeChartRequest) -> Chart:
+        return self._call(self._charts.RejudgeChart, request).chart
+
+    def get_chart_document(
+        self, chart_id: str, label: str, *, with_content: bool = False
+    ) -> library.GetDocumentResponse:
+        request = charts.GetChartDocumentRequest(id=chart_id, document=label, with_content=with_content)
+        return self._call(self._charts.GetChartDocument, request)
+
+    def export_chart(self, request: charts.ExportChartRequest) -> charts.ExportChartResponse:
+        return self._call(self._charts.ExportChart, request)
 
     def pull_models(self) -> Iterator[LocalModel]:
         """Fetch the local judge's models ahead of their first use, yielding each one's progress."""
-        call = self._stub.PullModels(pb.PullModelsRequest(), **self._options)
-        try:
-            with self._translated():
-                yield from (response.model for response in call)
-        finally:
-            call.cancel()
+        for response in self._stream(self._stub.PullModels, pb.PullModelsRequest()):
+            yield response.model
 
     def diagnose(self) -> pb.DiagnoseResponse:
         """The state of the keys, models, database and services."""
-        with self._translated():
-            return self._stub.Diagnose(pb.DiagnoseRequest(), **self._options)
+        return self._call(self._stub.Diagnose, pb.DiagnoseRequest())
 
     def close(self) -> None:
         self._channel.close()
@@ -123,6 +171,29 @@ class Client:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _call(self, method: "grpc.UnaryUnaryMultiCallable[RequestT, ResponseT]", request: RequestT) -> ResponseT:
+        with self._translated():
+            return method(request, **self._options)
+
+    def _stream(
+        self, method: "grpc.UnaryStreamMultiCallable[RequestT, ResponseT]", request: RequestT
+    ) -> Iterator[ResponseT]:
+        call = method(request, **self._options)
+        try:
+            with self._translated():
+                yield from call
+        finally:
+            call.cancel()
+
+    def _pages(self, method: "grpc.UnaryUnaryMultiCallable[Any, ResponseT]", request: Any) -> Iterator[ResponseT]:
+        request.page_size = 100
+        while True:
+            page: Any = self._call(method, request)
+            yield page
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
 
     @contextmanager
     def _translated(self) -> Iterator[None]:

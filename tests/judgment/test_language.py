@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from citeproof_judgment.language.clauses import split_clauses
 from citeproof_judgment.language.figures import find_figures, respell
 from citeproof_judgment.language.instructions import addresses_judge
-from citeproof_judgment.language.patent_features import split_patent_claim
 from citeproof_judgment.language.terms import language_of, names, terms
+from citeproof_judgment.patents.features import split_patent_claim
 
 KETTLE = (
     "A kettle comprising: a steel body (10; 12) holding water; a lid hinged to said body; and a sensor in the lid, "

@@ -8,7 +8,7 @@ import pytest
 
 from citeproof_judgment.documents.document import Unreadable
 from citeproof_judgment.documents.files import read_file
-from citeproof_judgment.documents.pdf.joining import Joiner
+from citeproof_judgment.language.joining import Joiner
 from tests.support.processes import require_program
 from tests.support.sources import pdf
 

@@ -16,9 +16,8 @@ from citeproof._runtime.settings import StartupError
 from citeproof._runtime.transport import TRUST_HINT
 from citeproof.gateway.v1 import errors_pb2 as reasons
 from citeproof.gateway.v1.gateway_pb2 import DiagnoseRequest
-from citeproof.persistence.v1.persistence_pb2 import CountCallRequest
 from citeproof_gateway.access.roster import Roster
-from citeproof_gateway.access.spending import id_of_stored_work, may_spend
+from citeproof_gateway.access.spending import counted, may_spend
 from citeproof_gateway.access.tokens import DEFAULT_WORKSPACE, digest_of
 from citeproof_gateway.peers import Peers
 
@@ -86,8 +85,7 @@ class Guard:
         return False
 
     async def _count(self, name: str, request: Message) -> None:
-        store, request_id = self._peers.store, id_of_stored_work(request)
-        standing = await store.call(store.rpc.CountCall, CountCallRequest(workspace=name, request_id=request_id))
+        standing = await self._peers.store.call(self._peers.store.rpc.CountCall, counted(name, request))
         limits = standing.workspace
         if wait := standing.rate_wait_seconds:
             message = f"workspace {name} may make {limits.calls_per_minute} calls a minute; wait {math.ceil(wait)} s"

@@ -3,14 +3,19 @@
 from google.protobuf.message import Message
 
 from citeproof.gateway.v1 import gateway_pb2 as pb
+from citeproof.gateway.v1.chart_service_pb2 import CreateChartRequest, RejudgeChartRequest
 from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM
+from citeproof.persistence.v1.persistence_pb2 import KIND_CHART, KIND_UNSPECIFIED, CountCallRequest
 from citeproof_gateway.judging.choice import JudgedRequest, choose_judge
 from citeproof_gateway.peers import Peers
+from citeproof_gateway.requests import Repeatable
 
 
-def id_of_stored_work(request: Message) -> str:
-    """The request id, for a kind of request whose repeat gives the stored record and buys nothing."""
-    return request.request_id if isinstance(request, pb.AnalyzeRequest | pb.ReanalyzeRequest) else ""
+def counted(workspace: str, request: Message) -> CountCallRequest:
+    """With the request id, for a kind of request whose repeat gives the stored record and buys nothing."""
+    kind = KIND_CHART if isinstance(request, CreateChartRequest) else KIND_UNSPECIFIED
+    request_id = request.request_id if isinstance(request, Repeatable) else ""
+    return CountCallRequest(workspace=workspace, request_id=request_id, kind=kind)
 
 
 async def may_spend(request: Message, peers: Peers) -> bool:
@@ -20,7 +25,7 @@ async def may_spend(request: Message, peers: Peers) -> bool:
             return bool(request.engines) or not request.answers or (request.verify and await _asks_llm(request, peers))
         case pb.ReanalyzeRequest():
             return request.verify and await _asks_llm(request, peers)
-        case pb.VerifyClaimsRequest() | pb.VerifyTextRequest():
+        case pb.VerifyClaimsRequest() | pb.VerifyTextRequest() | CreateChartRequest() | RejudgeChartRequest():
             return await _asks_llm(request, peers)
         case _:
             return "request_id" in request.DESCRIPTOR.fields_by_name

@@ -1,16 +1,12 @@
 """From a request to the record of a new analysis. All that can be refused is refused here, before anything is paid."""
 
 import asyncio
-import base64
-import copy
-import hashlib
-import secrets
 
 from google.protobuf.field_mask_pb2 import FieldMask
 
 from citeproof._errors import FailedPrecondition, invalid, quoted
 from citeproof.citation.v1.citation_pb2 import CheckTargetsRequest, Targets
-from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING, SEARCH_DEPTH_HIGH, Analysis
+from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING, Analysis
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_STILL_PROCESSING
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
 from citeproof.gateway.v1.judgment_pb2 import JUDGE_UNSPECIFIED
@@ -19,23 +15,6 @@ from citeproof.provider.v1.provider_pb2 import PlanQuestionRequest, Question, Ra
 from citeproof_gateway.analyze.progress import Progress, read_progress, targets_of
 from citeproof_gateway.judging.choice import choose_judge
 from citeproof_gateway.peers import Peers
-
-_ID_BYTES = 10
-
-
-def new_key(workspace: str) -> Key:
-    return Key(workspace=workspace, id=base64.b32encode(secrets.token_bytes(_ID_BYTES)).decode().lower())
-
-
-def fingerprint(request: AnalyzeRequest | ReanalyzeRequest) -> str:
-    if not request.request_id:
-        return ""
-    essence = copy.deepcopy(request)
-    essence.DiscardUnknownFields()
-    if isinstance(essence, AnalyzeRequest):
-        essence.background = False
-        essence.search_depth = essence.search_depth or SEARCH_DEPTH_HIGH
-    return hashlib.sha256(request.DESCRIPTOR.name.encode() + essence.SerializeToString(deterministic=True)).hexdigest()
 
 
 async def new_analysis(request: AnalyzeRequest, key: Key, peers: Peers) -> Progress:

@@ -4,14 +4,16 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, suppress
 
-from citeproof._errors import AlreadyExists, NotFound, quoted
+from citeproof._errors import NotFound
 from citeproof.gateway.v1.analysis_pb2 import Analysis
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, EngineArrival, ReanalyzeRequest
 from citeproof.persistence.v1 import persistence_pb2 as stored
 from citeproof.persistence.v1.persistence_pb2 import Key, Record
+from citeproof_gateway import requests
 from citeproof_gateway.analyze import intake, limits
 from citeproof_gateway.analyze.progress import Progress, read_progress, snapshot
 from citeproof_gateway.analyze.runs import Runs
+from citeproof_gateway.limits import check_id
 from citeproof_gateway.peers import Peers
 
 _POLL_SECONDS = 0.4
@@ -56,7 +58,7 @@ class Analyses:
         return await self._outcome(await self._begin(workspace, request, prepare), until)
 
     async def get(self, workspace: str, analysis_id: str) -> Analysis:
-        limits.check_id(analysis_id)
+        check_id(analysis_id)
         record = await self._load(Key(workspace=workspace, id=analysis_id))
         return await snapshot(await read_progress(record, self._peers), self._peers)
 
@@ -65,7 +67,7 @@ class Analyses:
         return await self._store.call(self._store.rpc.ListAnalyses, request)
 
     async def delete(self, workspace: str, analysis_id: str) -> None:
-        limits.check_id(analysis_id)
+        check_id(analysis_id)
         request = stored.DeleteAnalysisRequest(key=Key(workspace=workspace, id=analysis_id))
         await self._store.call(self._store.rpc.DeleteAnalysis, request)
         self._runs.abandon(analysis_id)
@@ -78,11 +80,11 @@ class Analyses:
         self, workspace: str, request: AnalyzeRequest | ReanalyzeRequest, prepare: Callable[[Key], Awaitable[Progress]]
     ) -> Progress:
         """Store and start a new analysis, or find the one that this request id already names."""
-        fingerprint = intake.fingerprint(request)
+        fingerprint = requests.fingerprint(request)
         if request.request_id:
             with suppress(NotFound):
                 return await self._repeated(workspace, request.request_id, fingerprint)
-        progress = await prepare(intake.new_key(workspace))
+        progress = await prepare(requests.new_key(workspace))
         progress.record.request_id, progress.record.fingerprint = request.request_id, fingerprint
         await self._runs.ownership.confirm()
         # If the caller hangs up right here, the next heartbeat finds the record and starts it.
@@ -95,8 +97,7 @@ class Analyses:
     async def _repeated(self, workspace: str, request_id: str, fingerprint: str) -> Progress:
         record = await self._load(Key(workspace=workspace), request_id=request_id)
         if record.fingerprint != fingerprint:
-            message = f"requestId: {quoted(request_id)} was used with another request, for analysis {record.key.id}"
-            raise AlreadyExists(message, field="requestId")
+            raise requests.reused(request_id, record.key)
         return await read_progress(record, self._peers)
 
     async def _outcome(self, progress: Progress, until: float | None) -> Analysis:

@@ -7,7 +7,7 @@ from citeproof._limits import MAX_DOCUMENT_BYTES
 from citeproof.gateway.v1 import analysis_pb2
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
 from citeproof.gateway.v1.judgment_pb2 import Judge
-from citeproof_gateway.limits import at_most, check_enum, check_request_id
+from citeproof_gateway.limits import at_most, check_enum, check_id, check_request_id
 
 _MAX_ANSWER_BYTES = 8 * 2**20
 _MAX_NAME = 200
@@ -33,11 +33,6 @@ def check_analyze(request: AnalyzeRequest) -> None:
 def check_reanalyze(request: ReanalyzeRequest) -> None:
     check_id(request.id)
     _check_common(request)
-
-
-def check_id(analysis_id: str) -> None:
-    if not analysis_id:
-        raise invalid("id", "is empty")
 
 
 def _check_common(request: AnalyzeRequest | ReanalyzeRequest) -> None:

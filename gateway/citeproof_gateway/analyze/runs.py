@@ -1,12 +1,10 @@
 """The analyses that this gateway is working on."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager
+from collections.abc import Collection
 
-from citeproof._runtime.liveness import SILENCE_SECONDS
 from citeproof._runtime.tasks import cancel_all
-from citeproof.persistence.v1.persistence_pb2 import Key
+from citeproof.persistence.v1.persistence_pb2 import KIND_UNSPECIFIED, Key
 from citeproof_gateway.analyze.ledger import Ledger
 from citeproof_gateway.analyze.progress import Progress
 from citeproof_gateway.analyze.run import Run
@@ -15,8 +13,9 @@ from citeproof_gateway.peers import Peers
 
 
 class Runs:
-    def __init__(self, peers: Peers, *, takes_over: bool) -> None:
-        self.ownership = Ownership(peers, self, takes_over=takes_over)
+    def __init__(self, peers: Peers, ownership: Ownership) -> None:
+        self.ownership = ownership
+        ownership.watch(KIND_UNSPECIFIED, self)
         self._peers = peers
         self._ledger = Ledger(peers, self.ownership.owner)
         self._runs: dict[str, Run] = {}
@@ -41,20 +40,11 @@ class Runs:
             self._settling.add(settling)
             settling.add_done_callback(self._settling.discard)
 
-    def wind_down(self) -> bool:
-        """Take no more work over. False when a service has been away so long that the rest is best left to others."""
-        self.ownership.takes_over = False
-        return self._peers.longest_absence() < SILENCE_SECONDS
+    async def finish(self) -> None:
+        """What is under way, since its answers are paid for."""
+        while self.ownership.wind_down() and self._runs:
+            await asyncio.wait([run.task for run in self._runs.values()], timeout=0.5)
 
-    @asynccontextmanager
-    async def alive(self) -> AsyncIterator[None]:
-        """Beat while the block runs. Then finish what is under way, or on an exception leave it to be taken over."""
-        beating = asyncio.create_task(self.ownership.keep_beating())
-        try:
-            yield
-            while self.wind_down() and self._runs:
-                await asyncio.wait([run.task for run in self._runs.values()], timeout=0.5)
-        finally:
-            await cancel_all([beating, *self._settling, *(run.task for run in self._runs.values())])
-            self._ledger.close()
-            await self.ownership.retire()
+    async def close(self) -> None:
+        await cancel_all([*self._settling, *(run.task for run in self._runs.values())])
+        self._ledger.close()

@@ -30,15 +30,29 @@ _FLAGS_BY_FIELD = {
     "text": "FILE",
     "judge": "--judge",
     "requestId": "--request-id",
+    "claimsDocument": "CLAIMS",
+    "claimNumbers": "--claims",
+    "claimNumber": "CLAIM",
+    "priorityDate": "--priority-date",
+    "name": "--name",
+    "accept": "--accept",
+    "reject": "--reject",
+    "cite": "--cite",
+    "note": "--note",
+    "splits": "FILE",
 }
+_FLAGS_BY_COMMAND = {"chart": {"documents": "FILE"}}
 
 
-def report(error: Exception) -> int:
+def report(error: Exception, command: str) -> int:
     """Raises `error` again if it is a fault of citeproof's own, whose traceback is wanted."""
     if not isinstance(error, CiteproofError | StartupError):
         raise error
     message = str(error)
-    if isinstance(error, CiteproofError) and (flag := _FLAGS_BY_FIELD.get(re.split(r"[.\[]", error.field)[0])):
+    flags = _FLAGS_BY_FIELD | _FLAGS_BY_COMMAND.get(command, {})
+    if isinstance(error, CiteproofError) and (
+        flag := flags.get(re.split(r"[.\[]", error.field.removeprefix("chart."))[0])
+    ):
         message = flag + message.removeprefix(error.field)
     if isinstance(error, Unauthenticated):
         message += ". Commands read theirs from CITEPROOF_TOKEN."

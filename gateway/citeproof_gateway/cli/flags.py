@@ -8,15 +8,14 @@ from typing import TypeVar
 
 from citeproof import Competitor, Document, Locale, SuppliedAnswer
 from citeproof._errors import invalid, quoted
-from citeproof._limits import MAX_DOCUMENT_BYTES
 from citeproof._text.files import MAX_FILE_BYTES, UnreadableFile, decode, read_text
 from citeproof._text.locales import parse_locale
 from citeproof.gateway.v1.gateway_pb2 import SuppliedSource
-from citeproof.gateway.v1.judgment_pb2 import Judge
+from citeproof.gateway.v1.judgment_pb2 import JUDGMENT_MODE_DEEP, JUDGMENT_MODE_QUICK, Judge, JudgmentMode
+from citeproof_gateway.cli import files
 from citeproof_gateway.limits import MAX_MESSAGE_BYTES
 
 SourceT = TypeVar("SourceT", Document, SuppliedSource)
-_WEB_URL = re.compile("https?://", re.IGNORECASE)
 _LOOKS_LIKE_A_DOMAIN = re.compile(r"(?:https?://)?[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}(?P<path>/\S*)?")
 # The comma in "Acme, Inc." separates no aliases.
 _ALIAS_SEPARATOR = re.compile(r",(?!\s*(?:Inc|Ltd|LLC)\b)")
@@ -72,10 +71,7 @@ def text_of(path: str, flag: str) -> str:
 
 
 def documents(values: Iterable[str]) -> list[Document]:
-    return _within_one_message(
-        Document(name=each, url=each) if _WEB_URL.match(each) else Document(name=each, content=_source_file(each))
-        for each in values
-    )
+    return within_one_message((files.document(each, "--source") for each in values), "--source")
 
 
 def pages(values: Iterable[str]) -> list[SuppliedSource]:
@@ -83,29 +79,24 @@ def pages(values: Iterable[str]) -> list[SuppliedSource]:
     pairs = [value.rpartition("=")[::2] for value in values]
     if any(not (url and path) for url, path in pairs):
         raise invalid("--source", "must be URL=FILE, such as https://example.com/terms=terms.pdf")
-    return _within_one_message(SuppliedSource(url=url, content=_source_file(path)) for url, path in pairs)
+    supplied = (SuppliedSource(url=url, content=files.content_of(path, "--source")) for url, path in pairs)
+    return within_one_message(supplied, "--source")
 
 
-def _source_file(path: str) -> bytes:
-    try:
-        with Path(path).expanduser().open("rb") as file:
-            content = file.read(MAX_DOCUMENT_BYTES + 1)
-    except OSError as error:
-        raise invalid("--source", f"can't read {path}: {error.strerror}") from None
-    if not content or len(content) > MAX_DOCUMENT_BYTES:
-        raise invalid(
-            "--source", f"{path} is {f'larger than {MAX_DOCUMENT_BYTES // 2**20} MiB' if content else 'empty'}"
-        )
-    return content
-
-
-def _within_one_message(sources: Iterable[SourceT]) -> list[SourceT]:
+def within_one_message(sources: Iterable[SourceT], flag: str) -> list[SourceT]:
     kept, size = [], 0
     for each in sources:
         kept.append(each)
         if (size := size + len(each.content)) > MAX_MESSAGE_BYTES - 2**20:
-            raise invalid("--source", f"the files together are larger than {MAX_MESSAGE_BYTES // 2**20 - 1} MiB")
+            remedy = "; `citeproof library add` takes them one at a time, and gives ids to use" * isinstance(
+                each, Document
+            )
+            raise invalid(flag, f"the files together are larger than {MAX_MESSAGE_BYTES // 2**20 - 1} MiB{remedy}")
     return kept
+
+
+def mode(quick: bool) -> JudgmentMode.ValueType:
+    return JUDGMENT_MODE_QUICK if quick else JUDGMENT_MODE_DEEP
 
 
 def judge(name: str | None) -> Judge.ValueType:

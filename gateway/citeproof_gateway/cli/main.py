@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from citeproof_gateway.cli import operator
+from citeproof_gateway.cli import chart_commands, library_commands, operator
+from citeproof_gateway.cli.groups import group
 from citeproof_gateway.cli.options import (
     Aliases,
     Brand,
@@ -16,6 +17,8 @@ from citeproof_gateway.cli.options import (
     Id,
     Json,
     Judge,
+    Limit,
+    Quick,
     RequestId,
     Rivals,
     Server,
@@ -135,10 +138,12 @@ def verify_claims(
             show_default=False,
         ),
     ] = None,
-    source: Annotated[Texts, option("--source", "FILE|URL", "PDF, DOCX, HWPX, HTML or text. Repeatable.")] = None,
+    source: Annotated[
+        Texts, option("--source", "FILE|URL|ID", "A file, a page or a library document. Repeatable.")
+    ] = None,
     claims_file: Annotated[str, option("--claims", "FILE", "Claims, one to a line.")] = "",
     judge: Judge = None,
-    quick: Annotated[bool, typer.Option("--quick", help="One reading, with no second search or check.")] = False,
+    quick: Quick = False,
     patent: Annotated[
         bool, typer.Option("--patent", help="They are patent claims: judged locally by default.")
     ] = False,
@@ -167,7 +172,9 @@ def verify_claims(
     raise typer.Exit(verify.verify(claims or (), claims_file, options, server))
 
 
-models = typer.Typer(help="The local judge's models.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(chart_commands.app, name="chart")
+app.add_typer(library_commands.app, name="library")
+models = group("The local judge's models.")
 app.add_typer(models, name="models")
 
 
@@ -181,7 +188,7 @@ def pull(server: Server = "") -> None:
 
 @app.command("list")
 def list_analyses(
-    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many to show.")] = 20,
+    limit: Limit = 20,
     server: Server = "",
     as_json: Json = False,
 ) -> None:
@@ -281,4 +288,4 @@ def main() -> None:
     except Exception as error:
         from citeproof_gateway.cli.errors import report
 
-        sys.exit(report(error))
+        sys.exit(report(error, command="".join(sys.argv[1:2])))

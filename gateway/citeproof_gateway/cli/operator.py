@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
+from citeproof_gateway.cli.groups import group
 from citeproof_gateway.cli.options import Json, ServiceName, option
 
-token = typer.Typer(help="Make, list and revoke tokens.", no_args_is_help=True, rich_markup_mode=None)
-workspace = typer.Typer(help="Workspaces and their limits.", no_args_is_help=True, rich_markup_mode=None)
-db = typer.Typer(help="Back up, restore and copy the database.", no_args_is_help=True, rich_markup_mode=None)
-Replace = Annotated[bool, typer.Option("--replace", help="Give up the analyses that the target holds now.")]
+token = group("Make, list and revoke tokens.")
+workspace = group("Workspaces and their limits.")
+db = group("Back up, restore and copy the database.")
+Replace = Annotated[bool, typer.Option("--replace", help="Give up the records that the target holds now.")]
 BackupFile = Annotated[Path, typer.Argument(metavar="FILE", readable=False)]
 
 

@@ -25,6 +25,11 @@ class JudgeName(StrEnum):
     llm = "llm"
 
 
+class Language(StrEnum):
+    en = "en"
+    ko = "ko"
+
+
 def option(flag: str, metavar: str, help_text: str) -> object:
     return typer.Option(flag, metavar=metavar, help=help_text, show_default=False)
 
@@ -42,4 +47,6 @@ Verify = Annotated[bool, typer.Option("--verify", help="Judge each sentence agai
 Judge = Annotated[
     JudgeName | None, typer.Option(help="Default: llm when CITEPROOF_LLM_MODEL is set.", case_sensitive=False)
 ]
+Limit = Annotated[int, typer.Option(min=1, metavar="N", help="How many to show.")]
+Quick = Annotated[bool, typer.Option("--quick", help="One reading, with no second search or check.")]
 RequestId = Annotated[str, option("--request-id", "ID", "Makes the command safe to repeat: nothing is bought twice.")]

@@ -46,7 +46,7 @@ def judged_claims(
             lines += _evidence(judgment, feature, documents, full=full)
         lines += [line(f"! {each.reason}", "yellow") for each in judgment.verifications]
         if full:
-            lines += [_step(each) for each in judgment.steps]
+            lines += [step(each) for each in judgment.steps]
             lines.append(line(f"judged by {', '.join(judgment.models) or 'relevance alone'}", "dim"))
         yield _entry(judgment.verdict, judgment.score, lines)
 
@@ -111,6 +111,6 @@ def _quotation(words: str, source: str, position: str) -> list[Text]:
     return [line(f"“{words}”"), Text.assemble("  ", line(f"{source}, {position}", "dim"))]
 
 
-def _step(step: pb.Step) -> Text:
-    status = word(pb.StepStatus.Name(step.status), "STEP_STATUS_")
-    return line(f"{step.step} {status}, {step.duration_ms} ms: {step.detail}", "dim")
+def step(taken: pb.Step) -> Text:
+    status = word(pb.StepStatus.Name(taken.status), "STEP_STATUS_")
+    return line(f"{taken.step} {status}, {taken.duration_ms} ms: {taken.detail}", "dim")

@@ -35,7 +35,7 @@ class Options:
 def verify(arguments: Sequence[str], claims_file: str, options: Options, server: str) -> int:
     common: dict[str, Any] = {
         "documents": flags.documents(options.sources),
-        "mode": pb.JUDGMENT_MODE_QUICK if options.quick else pb.JUDGMENT_MODE_DEEP,
+        "mode": flags.mode(options.quick),
         "judge": options.judge,
         "request_id": options.request_id,
     }

@@ -1,9 +1,9 @@
-"""Requests for a first run. The answers and pages here are made up, on reserved `.example` domains."""
+"""Requests for a first run. All that is here is made up, and its pages are on reserved `.example` domains."""
 
 import tomllib
 from pathlib import Path
 
-from citeproof import AnalyzeRequest, Competitor, SuppliedAnswer
+from citeproof import AnalyzeRequest, Competitor, CreateChartRequest, Document, SuppliedAnswer
 from citeproof.gateway.v1.gateway_pb2 import SuppliedSource
 
 _FOLDER = Path(__file__).parent
@@ -48,6 +48,18 @@ def made_up() -> list[AnalyzeRequest]:
         skip_url_checks=True,
     )
     return [korean, english]
+
+
+def chart(language: str) -> CreateChartRequest:
+    claims, *references = (
+        _FOLDER / "charts" / f"{each}.txt" for each in (f"claims-{language}", "wick-planter", "level-float")
+    )
+    return CreateChartRequest(
+        name="자동 급수 화분 (지어낸 예시)" if language == "ko" else "Self-watering planter (made-up example)",
+        claims_text=claims.read_text(encoding="utf-8"),
+        documents=[Document(name=each.name, content=each.read_bytes()) for each in references],
+        priority_date="2022-05-02",
+    )
 
 
 def _answers(language: str) -> list[SuppliedAnswer]:

@@ -2,18 +2,22 @@
 
 from citeproof._errors import FailedPrecondition
 from citeproof.gateway.v1 import judgment_pb2 as pb
+from citeproof.gateway.v1.chart_service_pb2 import CreateChartRequest, RejudgeChartRequest
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_NO_MODEL
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest, VerifyClaimsRequest, VerifyTextRequest
 from citeproof.provider.v1.provider_pb2 import DescribeLlmRequest
 from citeproof_gateway.peers import Peers
 
-JudgedRequest = AnalyzeRequest | ReanalyzeRequest | VerifyClaimsRequest | VerifyTextRequest
+ChartRequest = CreateChartRequest | RejudgeChartRequest
+JudgedRequest = AnalyzeRequest | ReanalyzeRequest | VerifyClaimsRequest | VerifyTextRequest | ChartRequest
 
 
 async def choose_judge(request: JudgedRequest, peers: Peers) -> pb.Judge.ValueType:
     """A patent claim is confidential, so it goes to an LLM only when that is asked for."""
     wanted = request.judge
-    is_confidential = isinstance(request, VerifyClaimsRequest) and request.kind == pb.CLAIM_KIND_PATENT_CLAIM
+    is_confidential = isinstance(request, ChartRequest) or (
+        isinstance(request, VerifyClaimsRequest) and request.kind == pb.CLAIM_KIND_PATENT_CLAIM
+    )
     if wanted == pb.JUDGE_LOCAL or (is_confidential and not wanted):
         return pb.JUDGE_LOCAL
     if (await peers.provider.call(peers.provider.rpc.DescribeLlm, DescribeLlmRequest())).model:

@@ -24,7 +24,7 @@ async def verify_claims(workspace: str, request: pb.VerifyClaimsRequest, peers: 
         terms=await _terms(workspace, request, peers),
         claims=[Claim(id=limits.id_of(each, index), text=each.text) for index, each in enumerate(request.claims)],
         kind=request.kind,
-        documents=await open_documents(request.documents, peers),
+        documents=await open_documents(workspace, request.documents, peers),
     )
     return (await peers.judgment.call(peers.judgment.rpc.JudgeClaims, to_judge, JUDGING_SECONDS)).result
 
@@ -34,7 +34,7 @@ async def verify_text(workspace: str, request: pb.VerifyTextRequest, peers: Peer
     terms, answer = await _terms(workspace, request, peers), await _as_answer(request.text, peers)
     if not (request.documents or any(source.cited for source in answer.sources)):
         raise invalid("text", "links to no web page, and no document was given to judge it against")
-    documents, pages = await open_documents(request.documents, peers), await open_cited([answer], (), peers)
+    documents, pages = await open_documents(workspace, request.documents, peers), await open_cited([answer], (), peers)
     judged = await judge_answer(answer, pages, terms, peers, documents, or_unchecked=False)
     if not judged.statements:
         raise invalid("text", "holds no sentence that states something")

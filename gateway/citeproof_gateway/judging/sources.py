@@ -1,13 +1,17 @@
 """From links and documents to what the judgment service reads."""
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from citeproof._errors import NotFound, invalid
 from citeproof.citation.v1.citation_pb2 import ListLinksRequest
 from citeproof.gateway.v1.gateway_pb2 import SuppliedSource
 from citeproof.gateway.v1.judgment_pb2 import Document
+from citeproof.gateway.v1.library_pb2 import DocumentInfo
 from citeproof.judgment.v1.judgment_pb2 import Source
+from citeproof.persistence.v1.persistence_pb2 import GetDocumentRequest, Key
 from citeproof.provider.v1.provider_pb2 import Answer, Link, LinkCheck, OpenPagesRequest, OpenPagesResponse
 from citeproof_gateway.peers import Peers
 
@@ -19,8 +23,8 @@ _OPENING_SECONDS = 3600
 class Pages:
     """Each is named by its URL."""
 
-    sources: list[Source] = field(default_factory=list)
-    checks: list[LinkCheck] = field(default_factory=list)
+    sources: list[Source] = dataclasses.field(default_factory=list)
+    checks: list[LinkCheck] = dataclasses.field(default_factory=list)
 
 
 def in_hand(supplied: Iterable[SuppliedSource]) -> list[Source]:
@@ -35,7 +39,10 @@ async def open_cited(answers: Iterable[Answer], skip_urls: Iterable[str], peers:
     return await _open((await peers.citation.call(peers.citation.rpc.ListLinks, listing)).links, peers)
 
 
-async def open_documents(documents: Sequence[Document], peers: Peers) -> list[Source]:
+async def open_documents(
+    workspace: str, documents: Sequence[Document], peers: Peers, *, field: str = ""
+) -> list[Source]:
+    """`field` is for a request that has only one."""
     links = [Link(url=url) for url in dict.fromkeys(each.url for each in documents if each.url)]
     pages = {each.name: each for each in (await _open(links, peers)).sources}
     sources = []
@@ -43,9 +50,19 @@ async def open_documents(documents: Sequence[Document], peers: Peers) -> list[So
         source = Source(content=document.content) if document.content else Source(text=document.text)
         if document.url:
             source.CopyFrom(pages[document.url])
-        source.name = document.name or document.url or f"D{number}"
+        elif document.library_id:
+            try:
+                source.stored.CopyFrom(await library_document(workspace, document.library_id, peers))
+            except NotFound as error:
+                raise invalid(f"{field or f'documents[{number - 1}]'}.libraryId", str(error)) from None
+        source.name = document.name or document.url or source.stored.name or f"D{number}"
         sources.append(source)
     return sources
+
+
+async def library_document(workspace: str, document_id: str, peers: Peers) -> DocumentInfo:
+    request = GetDocumentRequest(key=Key(workspace=workspace, id=document_id))
+    return (await peers.store.call(peers.store.rpc.GetDocument, request)).info
 
 
 async def _open(links: Sequence[Link], peers: Peers) -> Pages:

@@ -60,6 +60,6 @@ def _filters(typed: Iterable[str], field: str) -> list[str]:
 @asynccontextmanager
 async def open_service(environment: Environment) -> AsyncIterator[Service]:
     yield Service(
-        descriptor=pb.DESCRIPTOR.services_by_name["CitationService"],
+        descriptors=[pb.DESCRIPTOR.services_by_name["CitationService"]],
         register=partial(rpc.add_CitationServiceServicer_to_server, CitationService()),
     )

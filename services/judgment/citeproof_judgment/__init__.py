@@ -1,1 +1,1 @@
-"""The judgment service: statements, and later their verdicts. Private."""
+"""The judgment service: documents, claims and their verdicts. Private."""

@@ -9,6 +9,7 @@ from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof.judgment.v1.judgment_pb2 import JudgeAnswerRequest, JudgedAnswer
 from citeproof_judgment.documents.document import Unreadable
 from citeproof_judgment.hearing import Hearing, all_or_none
+from citeproof_judgment.pipeline.case import Case, labelled
 from citeproof_judgment.pipeline.index import Index
 from citeproof_judgment.shelf import Shelf
 from citeproof_judgment.statements import split_statements
@@ -31,7 +32,7 @@ class _Page:
 
 async def judge_answer(request: JudgeAnswerRequest, shelf: Shelf, hearing: Hearing) -> JudgedAnswer:
     stated = await asyncio.to_thread(split_statements, request.answer, request.citations)
-    given = await shelf.documents(request.terms.workspace, request.documents)
+    given = await shelf.documents(request.terms.workspace, request.documents, hearing.embed)
     common = [
         _Page(each.name, index, index.document.withheld) for each, index in zip(request.documents, given, strict=True)
     ]
@@ -90,7 +91,8 @@ def _why_not(words: str, cited: Sequence[_Page], judged: int) -> str:
 
 async def _judge(statement: pb.Statement, cited: Sequence[_Page], hearing: Hearing) -> None:
     opened = [page for page in cited if page.index is not None]
-    judgment = await hearing.judge(statement.words, [page.index for page in opened if page.index is not None])
+    sources = labelled(page.index for page in opened if page.index is not None)
+    judgment = await hearing.judge(Case(claim=statement.words, sources=sources))
     pages = {f"D{number}": page for number, page in enumerate(opened, 1)}
     passed = [each for each in judgment.evidence if each.decision == pb.DECISION_PASS]
     # What a teaser leaves out tells nothing, so it counts only where it settles the matter.

@@ -8,18 +8,26 @@ from citeproof.gateway.v1.gateway_pb2 import VerifyClaimsResponse
 from citeproof.gateway.v1.judgment_pb2 import CLAIM_KIND_PATENT_CLAIM
 from citeproof.judgment.v1.judgment_pb2 import JudgeClaimsRequest
 from citeproof_judgment.hearing import Hearing, all_or_none
+from citeproof_judgment.language.clauses import MOST_FEATURES, Clause
+from citeproof_judgment.pipeline.case import Case, labelled
 from citeproof_judgment.pipeline.steps import split_by_rule
 from citeproof_judgment.shelf import Shelf
-
-_MOST_FEATURES = 100
 
 
 async def judge_claims(request: JudgeClaimsRequest, shelf: Shelf, hearing: Hearing) -> VerifyClaimsResponse:
     texts, is_patent = [claim.text for claim in request.claims], request.kind == CLAIM_KIND_PATENT_CLAIM
-    await asyncio.to_thread(_check_sizes, texts, is_patent)
-    indexes = await shelf.documents(request.terms.workspace, request.documents)
+    splits = await asyncio.to_thread(_split, texts, is_patent)
+    indexes = await shelf.documents(request.terms.workspace, request.documents, hearing.embed)
     judgments = await all_or_none(
-        hearing.judge(text, indexes, is_patent=is_patent, others=texts[:number] + texts[number + 1 :])
+        hearing.judge(
+            Case(
+                claim=text,
+                sources=labelled(indexes),
+                is_patent=is_patent,
+                others=texts[:number] + texts[number + 1 :],
+                given=splits[number],
+            )
+        )
         for number, text in enumerate(texts)
     )
     for claim, judgment in zip(request.claims, judgments, strict=True):
@@ -32,7 +40,9 @@ async def judge_claims(request: JudgeClaimsRequest, shelf: Shelf, hearing: Heari
     return VerifyClaimsResponse(judgments=judgments, cost_usd=hearing.cost_usd, warnings=[*partial, *hearing.warnings])
 
 
-def _check_sizes(claims: Sequence[str], is_patent: bool) -> None:
-    for number, claim in enumerate(claims):
-        if (features := len(split_by_rule(claim, is_patent=is_patent))) > _MOST_FEATURES:
-            raise invalid(f"claims[{number}].text", f"has {features:,} features; the limit is {_MOST_FEATURES}")
+def _split(claims: Sequence[str], is_patent: bool) -> list[list[Clause]]:
+    splits = [split_by_rule(each, is_patent=is_patent) for each in claims]
+    for number, features in enumerate(splits):
+        if len(features) > MOST_FEATURES:
+            raise invalid(f"claims[{number}].text", f"has {len(features):,} features; the limit is {MOST_FEATURES}")
+    return splits

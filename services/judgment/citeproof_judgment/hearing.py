@@ -1,7 +1,7 @@
 """One request's judging: its judge, a stand-in if the LLM fails, and what it cost."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable
 from typing import TypeVar
 
 from citeproof._errors import Unavailable
@@ -12,10 +12,11 @@ from citeproof.judgment.v1.judgment_pb2 import Terms
 from citeproof_judgment.llm.access import Llm
 from citeproof_judgment.llm.conversation import Conversation
 from citeproof_judgment.llm.judge import LlmJudge
+from citeproof_judgment.local.disclosure import DisclosureJudge
 from citeproof_judgment.local.judge import LocalJudge
 from citeproof_judgment.models.runner import Runner
-from citeproof_judgment.pipeline.case import Case, Source
-from citeproof_judgment.pipeline.index import Index
+from citeproof_judgment.pipeline.case import Case
+from citeproof_judgment.pipeline.index import Embed
 from citeproof_judgment.pipeline.judge import Judge, JudgeFailed
 from citeproof_judgment.pipeline.record import judgment_of
 from citeproof_judgment.pipeline.steps import Pipeline
@@ -29,11 +30,15 @@ class Hearing:
         self._quick = terms.mode == pb.JUDGMENT_MODE_QUICK
         self._models = models
         self._conversation = Conversation(llm, terms)
-        self._local = LocalJudge(models)
-        self._judge: Judge = LlmJudge(self._conversation) if terms.judge == pb.JUDGE_LLM else self._local
+        self._llm = LlmJudge(self._conversation) if terms.judge == pb.JUDGE_LLM else None
         self._local_turn = asyncio.Semaphore(1)
-        self._turns = self._local_turn if self._judge is self._local else asyncio.Semaphore(_LLM_CLAIMS_AT_ONCE)
+        self._turns = asyncio.Semaphore(_LLM_CLAIMS_AT_ONCE) if self._llm else self._local_turn
         self._warnings: dict[str, None] = {}
+
+    @property
+    def embed(self) -> Embed | None:
+        """What its judge searches by meaning with, if it does."""
+        return None if self._llm else self._models.embed
 
     @property
     def cost_usd(self) -> float | None:
@@ -43,19 +48,19 @@ class Hearing:
     def warnings(self) -> list[str]:
         return list(self._warnings)
 
-    async def judge(
-        self, claim: str, indexes: Sequence[Index], *, is_patent: bool = False, others: Sequence[str] = ()
-    ) -> pb.Judgment:
-        sources = [Source(f"D{number}", index) for number, index in enumerate(indexes, 1)]
-        pipeline = Pipeline(Case(claim=claim, sources=sources, is_patent=is_patent, others=others), self._judge)
+    async def judge(self, case: Case, on_step: Callable[[str], None] = lambda _: None) -> pb.Judgment:
+        pipeline = Pipeline(case, self._llm or self._local(case), on_step)
         async with self._turns:
             try:
                 await pipeline.run(quick=self._quick)
             except JudgeFailed as failure:
                 pipeline = await self._stand_in(pipeline, failure)
-        if pipeline.judge is self._judge and any(each.status == pb.STEP_STATUS_FAILED for each in pipeline.steps):
+        if pipeline.judge is self._llm and any(each.status == pb.STEP_STATUS_FAILED for each in pipeline.steps):
             self._warnings["The LLM failed in some steps, and rules were used in its place."] = None
-        return judgment_of(pipeline.case, pipeline.judge.kind, pipeline.steps)
+        return await asyncio.to_thread(judgment_of, pipeline.case, pipeline.judge.kind, pipeline.steps)
+
+    def _local(self, case: Case) -> Judge:
+        return DisclosureJudge(self._models) if case.is_patent else LocalJudge(self._models)
 
     async def _stand_in(self, failed: Pipeline, failure: JudgeFailed) -> Pipeline:
         """Whoever chose an LLM did not ask for a download, so only models that are here are used."""
@@ -63,10 +68,7 @@ class Hearing:
             remedy = "After `citeproof models pull`, the local judge would stand in."
             spent = f" ${self.cost_usd:.4f} was spent." if self.cost_usd else ""
             raise Unavailable(f"{failure}{spent} {remedy}", reason=ERROR_REASON_LLM_FAILED)
-        case = failed.case
-        pipeline = Pipeline(
-            Case(claim=case.claim, sources=case.sources, is_patent=case.is_patent, others=case.others), self._local
-        )
+        pipeline = Pipeline(failed.case.afresh(), self._local(failed.case), failed.on_step)
         async with self._local_turn:
             await pipeline.run(quick=self._quick)
         step = pipeline.steps[len(failed.steps) - 1]

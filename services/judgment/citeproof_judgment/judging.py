@@ -1,13 +1,13 @@
-"""What all requests for verdicts share: the models, the indexes and the way to the LLM."""
+"""What all requests share: the models, the indexes, the library and the way to the LLM."""
 
 from contextlib import AsyncExitStack
 
 from citeproof._runtime.settings import Environment
-from citeproof.gateway.v1.gateway_pb2 import VerifyClaimsResponse
-from citeproof.judgment.v1 import judgment_pb2 as pb
-from citeproof_judgment.answers import judge_answer
-from citeproof_judgment.claims import judge_claims
+from citeproof.judgment.v1.judgment_pb2 import Terms
+from citeproof_judgment import answers, charts, claims
 from citeproof_judgment.hearing import Hearing
+from citeproof_judgment.library.archive import Archive
+from citeproof_judgment.library.library import Library
 from citeproof_judgment.llm.access import Llm
 from citeproof_judgment.models.runner import Runner
 from citeproof_judgment.models.store import Store
@@ -16,16 +16,23 @@ from citeproof_judgment.shelf import Shelf
 
 
 class Judging:
+    # The service reaches its work through this class, so that none of it is imported until it is needed.
+    judge_claims = staticmethod(claims.judge_claims)
+    judge_answer = staticmethod(answers.judge_answer)
+    read_claims = staticmethod(charts.read_claims)
+    judge_chart = staticmethod(charts.judge_chart)
+    tabulate_chart = staticmethod(charts.tabulate_chart)
+
     def __init__(self, environment: Environment, store: Store, closing: AsyncExitStack) -> None:
+        archive = Archive(environment)
         self.models = Runner(store, JudgmentSettings.load(environment).judge_threads)
-        self._shelf = Shelf()
+        self.shelf = Shelf(archive)
+        self.library = Library(archive, self.shelf, self.models.embed)
         self._llm = Llm(environment)
         closing.callback(self.models.close)
-        closing.callback(self._shelf.close)
+        closing.callback(self.shelf.close)
+        closing.push_async_callback(archive.close)
         closing.push_async_callback(self._llm.close)
 
-    async def claims(self, request: pb.JudgeClaimsRequest) -> VerifyClaimsResponse:
-        return await judge_claims(request, self._shelf, Hearing(request.terms, self.models, self._llm))
-
-    async def answer(self, request: pb.JudgeAnswerRequest) -> pb.JudgedAnswer:
-        return await judge_answer(request, self._shelf, Hearing(request.terms, self.models, self._llm))
+    def hearing(self, terms: Terms) -> Hearing:
+        return Hearing(terms, self.models, self._llm)

@@ -3,7 +3,7 @@
 import asyncio
 import importlib
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -31,10 +31,35 @@ class JudgmentService(rpc.JudgmentServiceServicer):
         self._started: Judging | None = None
 
     async def JudgeClaims(self, request: pb.JudgeClaimsRequest, context: Context) -> pb.JudgeClaimsResponse:
-        return pb.JudgeClaimsResponse(result=await (await self._judging()).claims(request))
+        work = await self._judging()
+        return pb.JudgeClaimsResponse(result=await work.judge_claims(request, work.shelf, work.hearing(request.terms)))
 
     async def JudgeAnswer(self, request: pb.JudgeAnswerRequest, context: Context) -> pb.JudgeAnswerResponse:
-        return pb.JudgeAnswerResponse(judged=await (await self._judging()).answer(request))
+        work = await self._judging()
+        return pb.JudgeAnswerResponse(judged=await work.judge_answer(request, work.shelf, work.hearing(request.terms)))
+
+    async def StoreDocument(self, request: pb.StoreDocumentRequest, context: Context) -> pb.StoreDocumentResponse:
+        return await (await self._judging()).library.store(request)
+
+    async def ReadDocument(self, request: pb.ReadDocumentRequest, context: Context) -> pb.ReadDocumentResponse:
+        return pb.ReadDocumentResponse(read=await (await self._judging()).library.show(request))
+
+    async def SearchLibrary(self, request: pb.SearchLibraryRequest, context: Context) -> pb.SearchLibraryResponse:
+        return pb.SearchLibraryResponse(found=await (await self._judging()).library.search(request))
+
+    async def ReadClaims(self, request: pb.ReadClaimsRequest, context: Context) -> pb.ReadClaimsResponse:
+        work = await self._judging()
+        return pb.ReadClaimsResponse(read=await work.read_claims(request, work.shelf))
+
+    async def JudgeChart(self, request: pb.JudgeChartRequest, context: Context) -> AsyncIterator[pb.JudgeChartResponse]:
+        work = await self._judging()
+        async with aclosing(work.judge_chart(request, work.shelf, work.hearing(request.terms))) as events:
+            async for event in events:
+                yield event
+
+    async def TabulateChart(self, request: pb.TabulateChartRequest, context: Context) -> pb.TabulateChartResponse:
+        work = await self._judging()
+        return pb.TabulateChartResponse(chart=await work.tabulate_chart(request, work.shelf))
 
     async def PullModels(self, request: pb.PullModelsRequest, context: Context) -> AsyncIterator[pb.PullModelsResponse]:
         async for model in (await self._judging()).models.pull():
@@ -57,6 +82,6 @@ async def open_service(environment: Environment) -> AsyncIterator[Service]:
     async with AsyncExitStack() as closing:
         service = JudgmentService(environment, closing)
         yield Service(
-            descriptor=pb.DESCRIPTOR.services_by_name["JudgmentService"],
+            descriptors=[pb.DESCRIPTOR.services_by_name["JudgmentService"]],
             register=partial(rpc.add_JudgmentServiceServicer_to_server, service),
         )

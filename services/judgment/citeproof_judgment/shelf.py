@@ -3,17 +3,19 @@
 import asyncio
 import hashlib
 import logging
-from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from citeproof._errors import invalid, quoted
+from citeproof._errors import InvalidArgument, NotFound, invalid, quoted
+from citeproof._limits import MAX_CHARACTERS_IN_ALL
+from citeproof.gateway.v1.library_pb2 import DocumentInfo
 from citeproof.judgment.v1.judgment_pb2 import Source
-from citeproof_judgment.documents.document import Unreadable
+from citeproof_judgment.documents.document import Document, Unreadable
 from citeproof_judgment.documents.files import read_file, read_text
-from citeproof_judgment.pipeline.index import Index
+from citeproof_judgment.library.archive import Archive, reading_name, unpacked, vectors_name
+from citeproof_judgment.pipeline.index import Embed, Index
+from citeproof_judgment.recent import Recent
 
-_MAX_CHARACTERS_IN_ALL = 10_000_000
 # An index with all its vectors takes about 40 bytes a character.
 _KEPT_CHARACTERS = 5_000_000
 _SMALLEST_ENTRY = 1000
@@ -22,9 +24,11 @@ _log = logging.getLogger(__name__)
 
 
 class Shelf:
-    def __init__(self) -> None:
-        self._kept: OrderedDict[tuple[str, bytes], Index] = OrderedDict()
-        self._characters = 0
+    """Each method may raise `Unreadable`, but for `documents`."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._kept = Recent[Index](_KEPT_CHARACTERS, lambda index: max(len(index.document.text), _SMALLEST_ENTRY))
         # Long sources wait for one another, and short ones never for them.
         self._readers = {is_long: ThreadPoolExecutor(1, thread_name_prefix="reading") for is_long in (False, True)}
 
@@ -32,37 +36,60 @@ class Shelf:
         for reader in self._readers.values():
             reader.shutdown(wait=False, cancel_futures=True)
 
-    async def index(self, workspace: str, source: Source) -> Index:
-        """Raises `Unreadable`."""
+    async def index(self, workspace: str, source: Source, embed: Embed | None = None) -> Index:
+        """`embed` is as in `stored`."""
         if source.problem:
             raise Unreadable(source.problem)
+        if source.HasField("stored"):
+            return await self.stored(workspace, source.stored, embed)
         wire = source.SerializeToString()
         key = (workspace, await asyncio.to_thread(lambda: hashlib.sha256(wire).digest()))
-        if key not in self._kept:
-            reading = self._readers[len(wire) > _LONG_BYTES].submit(lambda: self._kept.get(key) or _read(source))
-            self._keep(key, index := await asyncio.wrap_future(reading))
-            return index
-        self._kept.move_to_end(key)
-        return self._kept[key]
+        if (index := self._kept.get(key)) is None:
+            reading = self._readers[len(wire) > _LONG_BYTES].submit(lambda: self._kept.peek(key) or _read(source))
+            index = self._kept.keep(key, await asyncio.wrap_future(reading))
+        return index
 
-    async def documents(self, workspace: str, sources: Sequence[Source]) -> list[Index]:
+    async def stored(self, workspace: str, info: DocumentInfo, embed: Embed | None = None) -> Index:
+        """With `embed`, all its sentences have their vectors, which are made once and stored."""
+        key = (workspace, info.id, info.reader_version)
+        if (index := self._kept.get(key)) is None:
+            index = self._kept.keep(key, await asyncio.to_thread(Index, await self._stored_text(workspace, info)))
+        if embed:
+            async with index.embedding:
+                if index.vectors is None:
+                    name = vectors_name(index.texts)
+                    if (vectors := await self._archive.part(workspace, info.id, name)) is None:
+                        await self._archive.save_part(workspace, info.id, name, vectors := await index.embed_all(embed))
+                    index.load_vectors(vectors)
+        return index
+
+    async def document(self, workspace: str, source: Source) -> Document:
+        """Its text alone, which for a stored one needs no index."""
+        if not source.HasField("stored"):
+            return (await self.index(workspace, source)).document
+        index = self._kept.get((workspace, source.stored.id, source.stored.reader_version))
+        return await self._stored_text(workspace, source.stored) if index is None else index.document
+
+    async def documents(self, workspace: str, sources: Sequence[Source], embed: Embed | None = None) -> list[Index]:
         """Those that the caller gave, which have to be readable."""
         indexes, characters = [], 0
         for number, source in enumerate(sources):
             try:
-                indexes.append(await self.index(workspace, source))
+                indexes.append(await self.index(workspace, source, embed))
             except Unreadable as error:
-                raise invalid(f"documents[{number}]", f"{quoted(source.name)} can't be read: {error}") from None
-            if (characters := characters + len(indexes[-1].document.text)) > _MAX_CHARACTERS_IN_ALL:
-                raise invalid("documents", f"hold more than {_MAX_CHARACTERS_IN_ALL:,} characters of text in all")
+                raise unreadable(f"documents[{number}]", source, error) from None
+            if (characters := characters + len(indexes[-1].document.text)) > MAX_CHARACTERS_IN_ALL:
+                raise invalid("documents", f"hold more than {MAX_CHARACTERS_IN_ALL:,} characters of text in all")
         return indexes
 
-    def _keep(self, key: tuple[str, bytes], index: Index) -> None:
-        if key not in self._kept:
-            self._kept[key] = index
-            self._characters += _weight(index)
-        while self._characters > _KEPT_CHARACTERS:
-            self._characters -= _weight(self._kept.popitem(last=False)[1])
+    async def _stored_text(self, workspace: str, info: DocumentInfo) -> Document:
+        if (content := await self._archive.part(workspace, info.id, reading_name(info.reader_version))) is None:
+            raise NotFound(f"document {info.id} was deleted")
+        return await asyncio.to_thread(unpacked, content)
+
+
+def unreadable(field: str, source: Source, error: Unreadable) -> InvalidArgument:
+    return invalid(field, f"{quoted(source.name)} can't be read: {error}")
 
 
 def _read(source: Source) -> Index:
@@ -75,7 +102,3 @@ def _read(source: Source) -> Index:
     except Exception:  # one stranger's page must not cost the verdicts on the others
         _log.exception("Reading a source failed")
         raise Unreadable("reading it failed; the judgment service's log says why") from None
-
-
-def _weight(index: Index) -> int:
-    return max(len(index.document.text), _SMALLEST_ENTRY)

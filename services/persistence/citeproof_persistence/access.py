@@ -4,8 +4,8 @@ import sqlalchemy as sa
 
 from citeproof._errors import NotFound, quoted
 from citeproof.persistence.v1 import persistence_pb2 as pb
-from citeproof_persistence import analyses, charges
-from citeproof_persistence.tables import insert_new, limits, tokens
+from citeproof_persistence import charges, rows
+from citeproof_persistence.tables import analyses, insert_new, jobs, limits, tokens
 
 _MINUTE = 60
 _ALL_TOKENS = sa.select(tokens).order_by(tokens.c.created_at, tokens.c.id)
@@ -61,9 +61,15 @@ def count_call(request: pb.CountCallRequest, connection: sa.Connection, now: flo
     if row.daily_usd is not None:
         response.workspace.spent_today_usd = charges.spent_today(request.workspace, connection, now)
         is_spent = response.workspace.spent_today_usd >= row.daily_usd
-        if is_spent and not analyses.has_request(request.workspace, request.request_id, connection):
+        if is_spent and not _names_stored_work(request, connection):
             response.spending_wait_seconds = charges.DAY_SECONDS - now % charges.DAY_SECONDS
     return response
+
+
+def _names_stored_work(request: pb.CountCallRequest, connection: sa.Connection) -> bool:
+    table = jobs if request.kind else analyses
+    is_it = rows.is_request(table, request.workspace, request.request_id)
+    return bool(request.request_id and connection.scalar(sa.select(table.c.id).where(is_it)))
 
 
 def _token(row: sa.Row[*tuple[object, ...]]) -> pb.Token:

@@ -1,23 +1,18 @@
 """Storing and finding analyses. Each function is one transaction's work."""
 
-import base64
-import hashlib
-import re
 from collections.abc import Iterable
 from typing import Any
 
 import sqlalchemy as sa
 
-from citeproof._errors import NotFound, NotOwner, invalid, quoted
+from citeproof._errors import NotFound, NotOwner, quoted
 from citeproof.gateway.v1.analysis_pb2 import Analysis
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.provider.v1.provider_pb2 import RawAnswer
 from citeproof_persistence import charges
+from citeproof_persistence.rows import ID, digest, is_request, page_of
 from citeproof_persistence.tables import analyses, answers, insert_new
 
-_DEFAULT_PAGE = 20
-_MAX_PAGE = 100
-_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 _BULKY = ("results", "competitor_analysis")
 
 # Built once, since building a statement takes longer than running it.
@@ -37,7 +32,7 @@ def create(request: pb.CreateAnalysisRequest, connection: sa.Connection) -> pb.C
         "id": record.key.id,
         "workspace": record.key.workspace,
         "created_at": record.analysis.created_at.ToMicroseconds(),
-        "request_id": _digest(record.request_id) if record.request_id else None,
+        "request_id": digest(record.request_id) if record.request_id else None,
         "fingerprint": record.fingerprint,
         "owner": request.owner,
         **_blobs(record.analysis, record.plan),
@@ -74,7 +69,7 @@ def finish(request: pb.FinishAnalysisRequest, connection: sa.Connection) -> pb.F
 def get(request: pb.GetAnalysisRequest, connection: sa.Connection) -> pb.GetAnalysisResponse:
     if request.request_id:
         row = connection.execute(
-            sa.select(analyses).where(_is_request(request.key.workspace, request.request_id))
+            sa.select(analyses).where(is_request(analyses, request.key.workspace, request.request_id))
         ).first()
     else:
         row = connection.execute(_FIND, _bound(request.key)).first()
@@ -90,24 +85,9 @@ def get(request: pb.GetAnalysisRequest, connection: sa.Connection) -> pb.GetAnal
     return response
 
 
-def has_request(workspace: str, request_id: str, connection: sa.Connection) -> bool:
-    return bool(request_id and connection.scalar(sa.select(analyses.c.id).where(_is_request(workspace, request_id))))
-
-
 def list_page(request: pb.ListAnalysesRequest, connection: sa.Connection) -> pb.ListAnalysesResponse:
-    if request.page_size < 0:
-        raise invalid("pageSize", "is negative")
-    size = min(request.page_size or _DEFAULT_PAGE, _MAX_PAGE)
-    order = (analyses.c.created_at, analyses.c.id)
-    query = sa.select(*order, analyses.c.listing).where(analyses.c.workspace == request.workspace)
-    if request.page_token:
-        query = query.where(sa.tuple_(*order) < _read_token(request.page_token))
-    rows = connection.execute(query.order_by(*(column.desc() for column in order)).limit(size + 1)).all()
-    page = pb.ListAnalysesResponse(analyses=[Analysis.FromString(row.listing) for row in rows[:size]])
-    if len(rows) > size:
-        last = rows[size - 1]
-        page.next_page_token = base64.urlsafe_b64encode(f"{last.created_at} {last.id}".encode()).decode()
-    return page
+    listings, token = page_of(analyses, request, connection)
+    return pb.ListAnalysesResponse(analyses=map(Analysis.FromString, listings), next_page_token=token)
 
 
 def delete(request: pb.DeleteAnalysisRequest, connection: sa.Connection) -> pb.DeleteAnalysisResponse:
@@ -131,29 +111,10 @@ def _insert_answers(connection: sa.Connection, outcomes: Iterable[tuple[pb.Key, 
         connection.execute(insert_new(answers, connection.dialect.name), rows)
 
 
-def _is_request(workspace: str, request_id: str) -> sa.ColumnElement[bool]:
-    return (analyses.c.workspace == workspace) & (analyses.c.request_id == _digest(request_id))
-
-
-def _digest(request_id: str) -> str:
-    """A caller's id can be any text, and PostgreSQL's columns can't."""
-    return hashlib.sha256(request_id.encode()).hexdigest()
-
-
 def _bound(key: pb.Key, **more: Any) -> dict[str, Any]:
-    if not _ID.fullmatch(key.id):
+    if not ID.fullmatch(key.id):
         raise _not_found(key)
     return {"key_id": key.id, "key_workspace": key.workspace, **more}
-
-
-def _read_token(token: str) -> tuple[int, str]:
-    try:
-        created_at, analysis_id = base64.urlsafe_b64decode(token).decode().split(" ")
-        if _ID.fullmatch(analysis_id) and abs(int(created_at)) < 2**63:
-            return int(created_at), analysis_id
-    except ValueError:
-        pass
-    raise invalid("pageToken", "is not one that a list gave")
 
 
 def _not_found(key: pb.Key) -> NotFound:

@@ -4,7 +4,12 @@ import sqlalchemy as sa
 
 from citeproof._runtime.liveness import BREAK_SECONDS, SILENCE_SECONDS
 from citeproof.persistence.v1 import persistence_pb2 as pb
-from citeproof_persistence.tables import analyses, heartbeats
+from citeproof_persistence.tables import analyses, heartbeats, jobs
+
+_OWNED = sa.union_all(
+    sa.select(jobs.c.workspace, jobs.c.id, jobs.c.kind).where(jobs.c.owner == sa.bindparam("owner")),
+    sa.select(analyses.c.workspace, analyses.c.id, sa.literal(0)).where(analyses.c.owner == sa.bindparam("owner")),
+)
 
 
 def heartbeat(request: pb.HeartbeatRequest, connection: sa.Connection, now: float) -> pb.HeartbeatResponse:
@@ -13,8 +18,8 @@ def heartbeat(request: pb.HeartbeatRequest, connection: sa.Connection, now: floa
         # Only a caller whose own beats got through all that while knows that the silence was not an outage.
         witnessed = now - steady_since >= SILENCE_SECONDS
         _take_over(request, connection, silent_before=now - SILENCE_SECONDS if witnessed else 0)
-    owned = connection.execute(sa.select(analyses.c.workspace, analyses.c.id).where(analyses.c.owner == request.owner))
-    return pb.HeartbeatResponse(owned=[pb.Key(workspace=row.workspace, id=row.id) for row in owned])
+    owned = connection.execute(_OWNED, {"owner": request.owner})
+    return pb.HeartbeatResponse(owned=[pb.Key(workspace=row.workspace, id=row.id, kind=row.kind) for row in owned])
 
 
 def retire(request: pb.RetireRequest, connection: sa.Connection) -> pb.RetireResponse:
@@ -37,11 +42,14 @@ def _beat(owner: str, connection: sa.Connection, now: float) -> float:
 def _take_over(request: pb.HeartbeatRequest, connection: sa.Connection, silent_before: float) -> None:
     """An owner with no heartbeat at all has retired."""
     alive = sa.select(heartbeats.c.owner).where(heartbeats.c.beat_at >= silent_before)
-    wanted = sa.true() if request.take_over_all else analyses.c.id.in_(request.take_over_ids)
-    # The comparison, unlike IS NOT NULL, makes SQLite use the index.
-    gone = sa.select(analyses.c.owner).where(analyses.c.owner > "", analyses.c.owner.not_in(alive), wanted).distinct()
-    for owner in sorted(connection.scalars(gone)):
-        # Compare-and-set: of two callers that saw the same silence, the second changes nothing.
-        connection.execute(analyses.update().where(analyses.c.owner == owner, wanted).values(owner=request.owner))
+    for table, changes in ((analyses, {}), (jobs, {"revision": jobs.c.revision + 1})):
+        wanted = sa.true() if request.take_over_all else table.c.id.in_(request.take_over_ids)
+        # The comparison, unlike IS NOT NULL, makes SQLite use the index.
+        gone = sa.select(table.c.owner).where(table.c.owner > "", table.c.owner.not_in(alive), wanted).distinct()
+        for owner in sorted(connection.scalars(gone)):
+            # Compare-and-set: of two callers that saw the same silence, the second changes nothing.
+            connection.execute(
+                table.update().where(table.c.owner == owner, wanted).values(owner=request.owner, **changes)
+            )
     if request.take_over_all:
         connection.execute(heartbeats.delete().where(heartbeats.c.beat_at < silent_before))

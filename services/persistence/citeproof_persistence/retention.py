@@ -7,10 +7,11 @@ from functools import partial
 import sqlalchemy as sa
 
 from citeproof._errors import Unavailable
-from citeproof_persistence import charges
+from citeproof_persistence import charges, documents, jobs
 from citeproof_persistence.database import Database, now
 from citeproof_persistence.tables import analyses
 from citeproof_persistence.tables import charges as charges_table
+from citeproof_persistence.tables import jobs as jobs_table
 
 _SWEEP_SECONDS = 3600
 # Few enough that other writers do not wait long.
@@ -27,7 +28,7 @@ async def keep_sweeping(database: Database, days: float | None) -> None:
             while batch := await database.write(partial(sweep, days)):
                 deleted += batch
             if deleted:
-                _log.info("Deleted the analyses older than %g days: %d", days, deleted)
+                _log.info("Deleted the records older than %g days: %d", days, deleted)
         except Unavailable as error:
             _log.warning("Nothing old was deleted: %s", error)
         except Exception:
@@ -36,11 +37,17 @@ async def keep_sweeping(database: Database, days: float | None) -> None:
 
 
 def sweep(days: float | None, connection: sa.Connection) -> int:
-    """How many analyses it deleted. One that is still running stays."""
+    """How many records it deleted. One that is still running stays."""
     moment = now(connection)
     connection.execute(charges_table.delete().where(charges_table.c.day < charges.day_of(moment) - _CHARGE_DAYS))
+    documents.drop_strays(round((moment - charges.DAY_SECONDS) * 1e6), connection)
     if days is None:
         return 0
-    is_old = analyses.c.created_at < round((moment - days * charges.DAY_SECONDS) * 1e6)
-    old = sa.select(analyses.c.id).where(is_old, analyses.c.owner.is_(None)).limit(_BATCH)
-    return connection.execute(analyses.delete().where(analyses.c.id.in_(old))).rowcount
+    before = round((moment - days * charges.DAY_SECONDS) * 1e6)
+
+    def is_old(table: sa.Table) -> sa.ColumnElement[bool]:
+        old = sa.select(table.c.id).where(table.c.created_at < before, table.c.owner.is_(None)).limit(_BATCH)
+        return table.c.id.in_(connection.scalars(old).all())
+
+    deleted = connection.execute(analyses.delete().where(is_old(analyses))).rowcount
+    return deleted + jobs.delete_where(is_old(jobs_table), connection)

@@ -13,7 +13,7 @@ from citeproof._runtime.tasks import cancel_all
 from citeproof.gateway.v1.gateway_pb2 import FINDING_STATE_OK, Finding
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.persistence.v1 import persistence_pb2_grpc as rpc
-from citeproof_persistence import access, analyses, charges, owners, retention
+from citeproof_persistence import access, analyses, charges, documents, jobs, owners, retention
 from citeproof_persistence.database import Database, ResultT, now
 from citeproof_persistence.settings import PersistenceSettings
 
@@ -39,6 +39,36 @@ class PersistenceService(rpc.PersistenceServiceServicer):
 
     async def DeleteAnalysis(self, request: pb.DeleteAnalysisRequest, context: Context) -> pb.DeleteAnalysisResponse:
         return await self._database.write(partial(analyses.delete, request))
+
+    async def CreateJob(self, request: pb.CreateJobRequest, context: Context) -> pb.CreateJobResponse:
+        return await self._database.write(partial(jobs.create, request))
+
+    async def UpdateJob(self, request: pb.UpdateJobRequest, context: Context) -> pb.UpdateJobResponse:
+        return await self._database.write(partial(jobs.update, request))
+
+    async def GetJob(self, request: pb.GetJobRequest, context: Context) -> pb.GetJobResponse:
+        return await self._database.read(partial(jobs.get, request))
+
+    async def ListJobs(self, request: pb.ListJobsRequest, context: Context) -> pb.ListJobsResponse:
+        return await self._database.read(partial(jobs.list_page, request))
+
+    async def DeleteJob(self, request: pb.DeleteJobRequest, context: Context) -> pb.DeleteJobResponse:
+        return await self._database.write(partial(jobs.delete, request))
+
+    async def SaveDocument(self, request: pb.SaveDocumentRequest, context: Context) -> pb.SaveDocumentResponse:
+        return await self._database.write(partial(documents.save, request))
+
+    async def GetDocument(self, request: pb.GetDocumentRequest, context: Context) -> pb.GetDocumentResponse:
+        return await self._database.read(partial(documents.get, request))
+
+    async def GetParts(self, request: pb.GetPartsRequest, context: Context) -> pb.GetPartsResponse:
+        return await self._database.read(partial(documents.get_parts, request))
+
+    async def ListDocuments(self, request: pb.ListDocumentsRequest, context: Context) -> pb.ListDocumentsResponse:
+        return await self._database.read(partial(documents.list_page, request))
+
+    async def DeleteDocument(self, request: pb.DeleteDocumentRequest, context: Context) -> pb.DeleteDocumentResponse:
+        return await self._database.write(partial(documents.delete, request))
 
     async def Heartbeat(self, request: pb.HeartbeatRequest, context: Context) -> pb.HeartbeatResponse:
         return await self._database.write(_timed(partial(owners.heartbeat, request)))
@@ -82,7 +112,7 @@ async def open_service(environment: Environment) -> AsyncIterator[Service]:
     sweeping = asyncio.create_task(retention.keep_sweeping(database, settings.retention_days))
     try:
         yield Service(
-            descriptor=pb.DESCRIPTOR.services_by_name["PersistenceService"],
+            descriptors=[pb.DESCRIPTOR.services_by_name["PersistenceService"]],
             register=partial(rpc.add_PersistenceServiceServicer_to_server, PersistenceService(database)),
         )
     finally:

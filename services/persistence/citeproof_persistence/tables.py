@@ -38,6 +38,57 @@ answers = sa.Table(
     sa.Column("raw", sa.LargeBinary, nullable=False),
 )
 
+# Work other than analyses. The columns are like theirs.
+jobs = sa.Table(
+    "jobs",
+    metadata,
+    sa.Column("id", sa.String(64), primary_key=True),
+    sa.Column("workspace", sa.String(200), nullable=False),
+    sa.Column("kind", sa.Integer, nullable=False),
+    sa.Column("created_at", sa.BigInteger, nullable=False),
+    sa.Column("request_id", sa.String(64)),
+    sa.Column("fingerprint", sa.String(64), nullable=False),
+    sa.Column("owner", sa.String(64)),
+    sa.Column("revision", sa.Integer, nullable=False),
+    # The JobRecord as lists show it, and whole.
+    sa.Column("listing", sa.LargeBinary, nullable=False),
+    sa.Column("record", sa.LargeBinary, nullable=False),
+    sa.Index("jobs_by_age", "workspace", "kind", "created_at", "id"),
+    sa.Index("jobs_by_request", "workspace", "request_id", unique=True),
+    sa.Index("jobs_by_owner", "owner"),
+)
+
+documents = sa.Table(
+    "documents",
+    metadata,
+    sa.Column("id", sa.String(64), primary_key=True),
+    sa.Column("workspace", sa.String(200), nullable=False),
+    sa.Column("created_at", sa.BigInteger, nullable=False),
+    sa.Column("in_library", sa.Boolean, nullable=False),
+    # A DocumentInfo.
+    sa.Column("listing", sa.LargeBinary, nullable=False),
+    sa.Index("documents_by_age", "workspace", "created_at", "id"),
+)
+
+# A document's original, and its text and vectors by the versions of the reader and the model.
+document_parts = sa.Table(
+    "document_parts",
+    metadata,
+    sa.Column("document_id", sa.ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("name", sa.String(200), primary_key=True),
+    sa.Column("workspace", sa.String(200), nullable=False),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
+job_documents = sa.Table(
+    "job_documents",
+    metadata,
+    sa.Column("job_id", sa.ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("document_id", sa.ForeignKey("documents.id"), primary_key=True),
+    sa.Column("workspace", sa.String(200), nullable=False),
+    sa.Index("job_documents_by_document", "document_id"),
+)
+
 # One row per running gateway, which serves every workspace. Times are seconds since 1970.
 heartbeats = sa.Table(
     "heartbeats",

@@ -10,10 +10,21 @@ from citeproof._runtime.settings import Environment, StartupError
 from citeproof_persistence import backup_file
 from citeproof_persistence.database import FILE_NAME, Database
 from citeproof_persistence.settings import PersistenceSettings
-from citeproof_persistence.tables import analyses, heartbeats, insert_new, limits, metadata, tokens
+from citeproof_persistence.tables import (
+    analyses,
+    document_parts,
+    documents,
+    heartbeats,
+    insert_new,
+    jobs,
+    limits,
+    metadata,
+    tokens,
+)
 
 # Parents first. Heartbeats mean nothing in another place or time.
 _TABLES = [table for table in metadata.sorted_tables if table is not heartbeats]
+_RECORDS = {analyses: "analyses", jobs: "charts", documents: "documents"}
 # A row can hold megabytes.
 _BATCH = 50
 
@@ -44,8 +55,9 @@ def _load(source: sa.Connection, settings: PersistenceSettings, *, replace: bool
     token, refund today's spending or lift a limit.
     """
     with closing(Database(settings)) as database, database.alone() as target:
-        if not replace and (held := target.scalar(sa.select(sa.func.count()).select_from(analyses))):
-            raise StartupError(f"the {database.title} holds analyses ({held:,}); --replace gives them up")
+        for table, noun in _RECORDS.items():
+            if not replace and (held := target.scalar(sa.select(sa.func.count()).select_from(table))):
+                raise StartupError(f"the {database.title} holds {noun} ({held:,}); --replace gives them up")
         _make_room(source, target)
         if with_limits:
             target.execute(limits.delete())
@@ -73,6 +85,8 @@ def _make_room(source: sa.Connection, target: sa.Connection) -> None:
             if row.request_id and source.scalar(sa.select(analyses.c.id).where(*same_request)):
                 target.execute(analyses.update().where(analyses.c.id == row.id).values(request_id=None))
     target.execute(analyses.delete().where(analyses.c.id.not_in(kept)))
+    target.execute(jobs.delete())
+    target.execute(documents.delete())
 
 
 @contextmanager
@@ -87,8 +101,9 @@ def _existing(settings: PersistenceSettings) -> Iterator[tuple[str, sa.Connectio
 def _copy(source: sa.Connection, target: sa.Connection) -> str:
     counts = dict.fromkeys((table.name for table in _TABLES), 0)
     for table in _TABLES:
-        rows = source.execute(sa.select(table).execution_options(yield_per=_BATCH)).mappings()
+        size = 1 if table is document_parts else _BATCH
+        rows = source.execute(sa.select(table).execution_options(yield_per=size)).mappings()
         for batch in rows.partitions():
             target.execute(insert_new(table, target.dialect.name), [dict(row) for row in batch])
             counts[table.name] += len(batch)
-    return ", ".join(f"{table}: {counts[table]:,}" for table in ("analyses", "answers", "tokens"))
+    return ", ".join(f"{table}: {counts[table]:,}" for table in ("analyses", "answers", "jobs", "documents", "tokens"))

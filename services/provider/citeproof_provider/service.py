@@ -119,6 +119,6 @@ def _read_all(raws: Sequence[pb.RawAnswer]) -> list[pb.Answer]:
 async def open_service(environment: Environment) -> AsyncIterator[Service]:
     async with AsyncExitStack() as closing:
         yield Service(
-            descriptor=pb.DESCRIPTOR.services_by_name["ProviderService"],
+            descriptors=[pb.DESCRIPTOR.services_by_name["ProviderService"]],
             register=partial(rpc.add_ProviderServiceServicer_to_server, ProviderService(environment, closing)),
         )

@@ -6,7 +6,7 @@ import logging
 import os
 import socket
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class Service:
-    descriptor: ServiceDescriptor
+    descriptors: Sequence[ServiceDescriptor]
     register: Callable[[grpc.aio.Server], None]
     # Unlimited between services, where a request grows by what is derived from it.
     max_request_bytes: int = -1
@@ -56,9 +56,10 @@ async def serving(
     service.register(server)
     status = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(status, server)
-    await status.set(service.descriptor.full_name, health_pb2.HealthCheckResponse.SERVING)
-    names = [service.descriptor.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME]
-    reflection.enable_server_reflection(names, server)
+    names = [each.full_name for each in service.descriptors]
+    for name in names:
+        await status.set(name, health_pb2.HealthCheckResponse.SERVING)
+    reflection.enable_server_reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
     bound = _bind(server, address, credentials)
     await server.start()
     try:
@@ -68,6 +69,12 @@ async def serving(
         await server.stop(_FLUSH_SECONDS)
     finally:
         await server.stop(None)
+
+
+def reply_by(context: Context) -> float | None:
+    """The event loop's time that is early enough before the caller's deadline to send what there is."""
+    left = context.time_remaining()
+    return None if left is None else asyncio.get_running_loop().time() + left - min(max(left / 10, 0.3), 2)
 
 
 def check_free(address: str) -> None:
@@ -100,7 +107,7 @@ class _Calls(grpc.aio.ServerInterceptor):
     """Admits, traces and counts a service's calls, and turns their exceptions into statuses."""
 
     def __init__(self, service: Service) -> None:
-        self._name = service.descriptor.full_name.split(".")[1]
+        self._name = service.descriptors[0].full_name.split(".")[1]
         self._admit = service.admit
         self._handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {}
         self._running = 0

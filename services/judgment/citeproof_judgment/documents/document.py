@@ -1,11 +1,12 @@
 """A document's text, cut into the sentences that can serve as evidence."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from citeproof_judgment.documents.tables import cell_readings
 from citeproof_judgment.language.instructions import addresses_judge
@@ -18,6 +19,10 @@ _BLOCK = re.compile(
 )
 _LEAD = re.compile(r"(?:\s|#{1,6}\s|[-*+•·>]\s|[\[【]\d{4,5}[\]】])*+")
 _LONGEST_SENTENCE = 700
+# A longer one is most likely several, whose breaks were lost.
+_LONGEST_PARAGRAPH = 3000
+_LONGEST_PASSAGE = 800
+_LINE_POSITION = re.compile(r"col\. \d|line \d")
 MAX_CHARACTERS = 3_000_000
 
 
@@ -33,6 +38,25 @@ class Sentence:
     position: str
     # What it says, on one line. For a table's row there is one sentence to a cell, with the cell's titles.
     reading: str
+    # Sentences of one paragraph share it.
+    paragraph: int
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A paragraph, or a few sentences of a long one."""
+
+    start: int
+    end: int
+    position: str
+    sentences: range
+
+
+class FrontPage(NamedTuple):
+    title: str
+    number: str
+    # As 2016-09-15.
+    published: str
 
 
 @dataclass(frozen=True)
@@ -44,6 +68,9 @@ class Document:
     withheld: str = ""
     # It was read from images, so a letter or a digit may be wrong.
     is_ocr: bool = False
+    # These two are known only when it has just been read. The second is for formats that mark it up.
+    blank_pages: Sequence[int] = ()
+    front_page: FrontPage | None = None
 
     @classmethod
     def of_lines(cls, placed: Iterable[tuple[str, str]]) -> "Document":
@@ -60,6 +87,29 @@ class Document:
     def sentences(self) -> list[Sentence]:
         return self._sorted_out[0]
 
+    @cached_property
+    def passages(self) -> list[Passage]:
+        sentences, firsts = self.sentences, list[int]()
+        for number, each in enumerate(sentences):
+            first = sentences[firsts[-1]] if firsts else None
+            is_near = first and each.paragraph == first.paragraph and each.end - first.start <= _LONGEST_PASSAGE
+            if not (first and is_near and (each.position == first.position or _LINE_POSITION.match(each.position))):
+                firsts.append(number)
+        return [
+            Passage(sentences[first].start, sentences[end - 1].end, sentences[first].position, range(first, end))
+            for first, end in pairwise([*firsts, len(sentences)])
+        ]
+
+    def paragraph_at(self, offset: int) -> str:
+        sentences = self.sentences
+        if not sentences:
+            return ""
+        paragraph = sentences[max(bisect_right(sentences, offset, key=lambda each: each.start) - 1, 0)].paragraph
+        first, end = (
+            find(sentences, paragraph, key=lambda each: each.paragraph) for find in (bisect_left, bisect_right)
+        )
+        return self.text[sentences[first].start : sentences[end - 1].end]
+
     @property
     def instructions(self) -> list[Sentence]:
         """Sentences that tell the judge what to answer. No judge is shown them."""
@@ -68,11 +118,20 @@ class Document:
     @cached_property
     def _sorted_out(self) -> tuple[list[Sentence], list[Sentence]]:
         kept: tuple[list[Sentence], list[Sentence]] = ([], [])
-        is_instruction = False
+        is_instruction, last, opened = False, Sentence(0, 0, "", "", -1), 0
         for start, end, reading in _readings(self.text):
-            is_instruction = addresses_judge(reading, after_one=is_instruction)
-            kept[is_instruction].append(Sentence(start, end, self.position_at(start), reading))
+            is_instruction, position = addresses_judge(reading, after_one=is_instruction), self.position_at(start)
+            if is_new := self._parts(last, start, position) or start - opened > _LONGEST_PARAGRAPH:
+                opened = start
+            last = Sentence(start, end, position, reading, last.paragraph + is_new)
+            kept[is_instruction].append(last)
         return kept
+
+    def _parts(self, last: Sentence, start: int, position: str) -> bool:
+        """A numbered paragraph may hold line breaks, and an unnumbered one may run over a page's end."""
+        if position.startswith("[") or last.paragraph < 0:
+            return position != last.position
+        return "\n" in self.text[last.end : start]
 
 
 def _readings(text: str) -> Iterator[tuple[int, int, str]]:

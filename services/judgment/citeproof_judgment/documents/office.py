@@ -19,6 +19,8 @@ _SECTION = re.compile(r"Contents/section(\d{1,4})\.xml")
 # Deleted and moved-away text, a drawing's second copy for old readers, and what stands around the page.
 _LEFT_OUT = ("{*}del", "{*}moveFrom", "{*}Fallback", "{*}header", "{*}footer", "{*}hiddenComment")
 _SPACES = ("tab", "br", "cr", "lineBreak", "fwSpace", "nbSpace", "p")
+_PARAGRAPH_LABEL = re.compile(r"[\[【]0*%1[\]】]")
+_CLAIM_LABEL = re.compile(r"[\[【]?(?:청구항|Claim)? ?%1[.:\]】]?")
 # Takes a paragraph and gives the number that is printed before it, if any, and whether it is a heading.
 Describe = Callable[[etree._Element], tuple[str, bool]]
 
@@ -56,33 +58,47 @@ def _unpack(archive: zipfile.ZipFile, names: Iterable[str]) -> list[etree._Eleme
 
 
 class _WordStyles:
-    """Patent drafts number their paragraphs by a list whose label is such as "[00%1]", so the number is in no text."""
+    """Drafts number paragraphs and claims by lists labelled as "[00%1]" or "%1.", so the number is in no text."""
 
     def __init__(self, parts: Iterable[etree._Element]) -> None:
         elements = [each for part in parts for each in part]
         self._styles = {_value(each, "styleId"): each for each in elements if _name(each) == "style"}
         lists = {_value(each, "abstractNumId"): each for each in elements if _name(each) == "abstractNum"}
-        self._starts: dict[str, int] = {}
+        # By list, its label and its first number.
+        self._labels: dict[str, tuple[str, int]] = {}
         for each in (each for each in elements if _name(each) == "num"):
             first = lists.get(_child_value(each, "abstractNumId"), each).find("{*}lvl")
-            if first is not None and re.fullmatch(r"[\[【]0*%1[\]】]", _child_value(first, "lvlText")):
-                start = _child_value(first, "start")
-                self._starts[_value(each, "numId")] = int(start) if re.fullmatch("[0-9]{1,5}", start) else 1
+            label = "" if first is None else _child_value(first, "lvlText")
+            if first is not None and (
+                _PARAGRAPH_LABEL.fullmatch(label)
+                or (_child_value(first, "numFmt") == "decimal" and _CLAIM_LABEL.fullmatch(label))
+            ):
+                start = _child_value(each, "lvlOverride/{*}startOverride") or _child_value(first, "start")
+                self._labels[_value(each, "numId")] = (label, int(start) if re.fullmatch("[0-9]{1,5}", start) else 1)
         self._counts = Counter[str]()
 
     def __call__(self, paragraph: etree._Element) -> tuple[str, bool]:
         style = self._styles.get(_child_value(paragraph, "pPr/{*}pStyle"), paragraph)
         listed = _child_value(paragraph, "pPr/{*}numPr/{*}numId") or _child_value(style, "pPr/{*}numPr/{*}numId")
-        if listed in self._starts and _child_value(paragraph, "pPr/{*}numPr/{*}ilvl") in ("", "0"):
-            self._counts[listed] += 1
-            return f"[{self._starts[listed] + self._counts[listed] - 1:04}] ", False
-        return "", _child_value(style, "name").lower().startswith(("heading", "title"))
+        is_heading = _child_value(style, "name").lower().startswith(("heading", "title"))
+        level = _child_value(paragraph, "pPr/{*}numPr/{*}ilvl") or _child_value(style, "pPr/{*}numPr/{*}ilvl")
+        if listed not in self._labels or level not in ("", "0"):
+            return "", is_heading
+        label, number = self._labels[listed][0], self._labels[listed][1] + self._counts[listed]
+        self._counts[listed] += 1
+        if _PARAGRAPH_LABEL.fullmatch(label):
+            return f"[{number:04}] ", False
+        return label.replace("%1", str(number)) + " ", is_heading
 
 
 def _placed(roots: Iterable[etree._Element], describe: Describe) -> Iterator[tuple[str, str]]:
     """By the last printed paragraph number, else by the count since the last heading."""
     printed, heading, count = "", "", 0
     for root in roots:
+        for struck in list(root.iter("{*}strike", "{*}dstrike")):  # as an amendment shows what it deletes
+            run = next(struck.iterancestors("{*}r"), None)
+            if run is not None and _value(struck, "val") not in ("0", "false"):
+                run.tag = "del"
         etree.strip_elements(root, *_LEFT_OUT, with_tail=False)
         for text, is_heading in _lines(root, describe):
             if is_heading:

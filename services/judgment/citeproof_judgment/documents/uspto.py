@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from lxml import etree
 
 from citeproof_judgment.documents import xml
-from citeproof_judgment.documents.document import Document, Unreadable
+from citeproof_judgment.documents.document import Document, FrontPage, Unreadable
 from citeproof_judgment.documents.plain import as_position
 
 ROOT = re.compile(rb"<us-patent-(?:grant|application)[\s>]")
@@ -16,7 +17,21 @@ _APART = ("claim-text", "li", "row", "entry", "br")
 def read_uspto(content: bytes) -> Document:
     if len(ROOT.findall(content)) > 1:
         raise Unreadable("it holds many patents, as a weekly file does; give one")
-    return Document.of_lines(_lines(xml.parse(content.removeprefix(b"\xef\xbb\xbf").lstrip())))
+    root = xml.parse(content.removeprefix(b"\xef\xbb\xbf").lstrip())
+    return replace(Document.of_lines(_lines(root)), front_page=_front_page(root))
+
+
+def _front_page(root: etree._Element) -> FrontPage:
+    number, kind, date = (
+        root.findtext(f"*/publication-reference/document-id/{each}", "").strip()
+        for each in ("doc-number", "kind", "date")
+    )
+    number = re.sub(r"^(20\d\d)(\d{7})$", r"\1/\2", number)
+    return FrontPage(
+        next(map(_text, root.iter("invention-title")), ""),
+        number and f"US {f'{int(number):,}' if re.fullmatch('[0-9]{1,9}', number) else number} {kind}".strip(),
+        f"{date[:4]}-{date[4:6]}-{date[6:]}" if re.fullmatch("[0-9]{8}", date) else "",
+    )
 
 
 def _lines(root: etree._Element) -> Iterator[tuple[str, str]]:

@@ -44,6 +44,7 @@ _CONDITION = re.compile(r"\b(?:if|unless|whether|either|not only|denie[sd]|(?:sa
 _ENCLOSED = re.compile(r"\([^()]*+\)|“[^“”]*+”|\"[^\"]*+\"")
 _FEWEST_TERMS = 2
 _MOST_JOINTS = 40
+MOST_FEATURES = 100
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,9 +44,11 @@ _BOUNDS = [
         ),
     )
 ]
-# Paragraph numbers, citation markers, addresses and a patent's "제1" for "first" state no amount.
+# Paragraphs' and drawings' numbers, citation markers, addresses and a patent's "제1" for "first" state no amount.
 ORDINAL = re.compile(r"(?<![가-힣])제 ?(\d)(?= [가-힣])")
-_NO_FIGURES = re.compile(rf"\[\d{{1,5}}\]|https?://\S++|{ORDINAL.pattern}")
+_NO_FIGURES = re.compile(
+    rf"\[\d{{1,5}}\]|https?://\S++|(?:\bFIGS?\.|\bFigs?\.|(?<![가-힣])도) ?\d{{1,3}}(?![\d.,]*\d)|{ORDINAL.pattern}"
+)
 _RANGE = re.compile(r" ?(?:[-–~∼]|to|and|or) ?")
 
 

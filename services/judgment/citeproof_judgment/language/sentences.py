@@ -12,9 +12,11 @@ _ENCLOSED = re.compile(
     r"\([^()]{1,300}+\)|（[^（）]{1,300}+）|“[^“”]{1,300}+”|「[^「」]{1,300}+」|\"[^\"]{1,300}+\"|`[^`]{1,300}+`"
 )
 # These never end a sentence.
-_TITLE = re.compile(r"(?<![\w.])(?:Mr|Mrs|Ms|Dr|Prof|Sen|Rep|Gov|Gen|St|Mt|vs|v|cf|e\.g|i\.e|approx|et al)$")
+_TITLE = re.compile(
+    r"(?<![\w.])(?:Mr|Mrs|Ms|Dr|Prof|Sen|Rep|Gov|Gen|St|Mt|vs|v|cf|e\.g|i\.e|approx|et al|Pat|Ser|Appl|Pub)$"
+)
 _BEFORE_NUMBER = re.compile(
-    r"(?<!\w)(?:No|Nos|Fig|Vol|Art|Sec|pp?|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|est)$", re.I
+    r"(?<!\w)(?:Nos?|Figs?|Eqs?|Vol|Art|Sec|pp?|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|est)$", re.I
 )
 # These end one only before a word that mostly starts sentences.
 _ABBREVIATION = re.compile(r"(?<![\w°'’])(?:[A-Z]|(?:[A-Za-z]{1,2}\.)+[A-Za-z]|Inc|Corp|Co|Ltd|Jr|Sr|Bros)$")

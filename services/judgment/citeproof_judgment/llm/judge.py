@@ -4,18 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from citeproof.gateway.v1 import judgment_pb2 as pb
+from citeproof_judgment.language import remarks
 from citeproof_judgment.language.clauses import Clause
 from citeproof_judgment.language.figures import find_figures, unstated
 from citeproof_judgment.language.terms import is_negated, language_of, shared_wording
 from citeproof_judgment.llm import prompts, replies
 from citeproof_judgment.llm.conversation import Conversation
 from citeproof_judgment.llm.rulings import Passage, rule
-from citeproof_judgment.pipeline.case import ENTAIL, Case, Evidence, Feature, Source, word
-from citeproof_judgment.pipeline.checks import OVERSTATED
+from citeproof_judgment.pipeline.case import ENTAIL, OVERSTATED, Case, Evidence, Feature, Source, word
 from citeproof_judgment.pipeline.judge import Lead
 
 _QUERIES = 2
 _PASSAGES_PER_FEATURE = 8
+# Each reference of a chart gets a verdict of its own, so none may be crowded out.
+_PASSAGES_PER_REFERENCE = 3
 _PASSAGES_PER_CALL = 24
 # In quick mode a document of so many sentences is shown whole.
 _SHORT_DOCUMENT = 24
@@ -40,8 +42,7 @@ class LlmJudge:
         return [Clause(each, each) for each in reply.features]
 
     async def queries(self, case: Case, features: Sequence[Feature]) -> list[list[str]]:
-        given = {
-            "claim": case.claim,
+        given = _claim(case) | {
             "features": [
                 _described(each) | {"found": [found.text for found in case.evidence(each)[:3]]} for each in features
             ],
@@ -57,8 +58,7 @@ class LlmJudge:
 
     async def decide(self, case: Case, leads: Sequence[Lead]) -> None:
         for batch in _batches(case, leads):
-            given = {
-                "claim": case.claim,
+            given = _claim(case) | {
                 "features": [_described(each) | {"passages": [one.shown() for one in batch[each]]} for each in batch],
             }
             ids = _ids(batch) | {"passage": [each.id for passages in batch.values() for each in passages]}
@@ -70,7 +70,7 @@ class LlmJudge:
                 rule(case, feature, decided, statuses.get(feature.id))
                 for each in passages:
                     if each.id not in decisions:
-                        case.caution(feature, each.source, f"The LLM left {each.id} undecided, so it failed.")
+                        case.caution(feature, each.source, remarks.UNDECIDED.of(each.id))
         self._sign(case)
 
     decide_again = decide
@@ -78,8 +78,7 @@ class LlmJudge:
     async def review(self, case: Case) -> str:
         if not case.passed():
             return ""
-        given = {
-            "claim": case.claim,
+        given = _claim(case) | {
             "features": [_described(each) | _result(case, each) for each in case.features],
             "other_claims": "\n".join(case.others)[:_OTHER_CLAIMS_CHARACTERS],
         }
@@ -95,7 +94,7 @@ class LlmJudge:
         passages = {each.id: each for each in _passages_for_all(case, leads)}
         if not passages:
             return
-        given: dict[str, object] = {"claim": case.claim, "passages": [each.shown() for each in passages.values()]}
+        given = _claim(case) | {"passages": [each.shown() for each in passages.values()]}
         if case.is_patent:
             given["features"] = [each.description for each in case.features]
 
@@ -123,7 +122,7 @@ class LlmJudge:
 def _note_unsearchable(case: Case) -> None:
     for source in case.sources:
         if len(source.index) > _SHORT_DOCUMENT and source.index.language != language_of(case.claim):
-            case.caution(case.features[0], source, "Quick mode can't search a document in another language.")
+            case.caution(case.features[0], source, remarks.UNSEARCHABLE)
 
 
 def _left_out(case: Case, features: Sequence[str]) -> str:
@@ -138,6 +137,11 @@ def _left_out(case: Case, features: Sequence[str]) -> str:
     # Korean endings change when a clause becomes a sentence, and a few terms with them.
     least = 1 if language_of(case.claim) == "english" else _LEAST_KEPT
     return "the features leave out words of the claim" if shared_wording(case.claim, together) < least else ""
+
+
+def _claim(case: Case) -> dict[str, object]:
+    parents = "\n".join(case.parents)[:_OTHER_CLAIMS_CHARACTERS]
+    return {"claim": case.claim, **({"depends_on": parents} if parents else {})}
 
 
 def _ids(features: Iterable[Feature]) -> dict[str, list[str]]:
@@ -168,8 +172,9 @@ def _batches(case: Case, leads: Sequence[Lead]) -> Iterator[dict[Feature, list[P
         found = [sorted(lead.evidence, key=lambda each: -each.relevance) for lead in leads if lead.feature == feature]
         ranked = sorted((each for listed in found for each in listed), key=lambda each: -each.relevance)
         passed = [each for ruling in case.passed(feature) for each in ruling.evidence]
+        own = _PASSAGES_PER_REFERENCE if case.is_patent else 1
         chosen = dict.fromkeys(
-            [*passed, *(each for listed in found for each in listed[:1]), *ranked[:_PASSAGES_PER_FEATURE]]
+            [*passed, *(each for listed in found for each in listed[:own]), *ranked[:_PASSAGES_PER_FEATURE]]
         )
         if batch and sum(map(len, batch.values())) + len(chosen) > _PASSAGES_PER_CALL:
             yield batch
@@ -202,12 +207,16 @@ def _passages_for_all(case: Case, leads: Sequence[Lead]) -> Iterator[Passage]:
         if len(source.index) <= _SHORT_DOCUMENT:
             found |= {(source, number): found.get((source, number), 0) for number in range(0, len(source.index), 2)}
     ranked = sorted(found, key=lambda place: -found[place])[: max(2 * _PASSAGES_PER_CALL, 2 * len(case.features))]
+    if case.is_patent:
+        ranked = list(
+            dict.fromkeys([*ranked, *((lead.source, each.number) for lead in leads for each in lead.evidence[:1])])
+        )
     for count, (source, number) in enumerate(ranked, 1):
         yield Passage.around(f"P{count}", source, number, found[source, number])
 
 
 def _report(case: Case, feature: Feature, source: Source, problem: replies.Problem) -> None:
-    reason = problem.reason[:_LONGEST_TEXT]
+    reason = remarks.AS_WRITTEN.of(problem.reason[:_LONGEST_TEXT])
     full = [each for each in case.passed(feature) if each.status == ENTAIL and source in each.sources]
     if problem.status == "WARNING":
         case.warn(feature, source, reason)

@@ -5,11 +5,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from citeproof._errors import quoted
+from citeproof_judgment.language import remarks
 from citeproof_judgment.language.terms import language_of, shared_wording
 from citeproof_judgment.llm import replies
 from citeproof_judgment.llm.quotations import locate
-from citeproof_judgment.pipeline.case import CONTRADICTED, ENTAIL, NOT_FOUND, PARTIAL, Case, Feature, Ruling, Source
-from citeproof_judgment.pipeline.checks import OVERSTATED
+from citeproof_judgment.pipeline.case import (
+    CONTRADICTED,
+    ENTAIL,
+    NOT_FOUND,
+    OVERSTATED,
+    PARTIAL,
+    Case,
+    Feature,
+    Ruling,
+    Source,
+)
 
 _STATUSES = {"FULL": ENTAIL, "PARTIAL": PARTIAL, "CONTRADICTS": CONTRADICTED, "NONE": NOT_FOUND}
 _EVEN = 0.5
@@ -48,7 +58,7 @@ def rule(
     rulings = [each for pair in supporting if (each := _ruling(case, feature, *pair, confidence))]
     for ruling in rulings if overall and overall.status != "FULL" else ():
         if ruling.status == ENTAIL:
-            case.lower(ruling, "The LLM passed this in full, but not the feature.", min(confidence, OVERSTATED))
+            case.lower(ruling, remarks.ONLY_THE_PASSAGE, min(confidence, OVERSTATED))
     case.rulings += [
         *rulings,
         Ruling(feature=feature, status=NOT_FOUND, evidence=[], likelihood=min(confidence, OVERSTATED)),
@@ -67,15 +77,13 @@ def _ruling(
 ) -> Ruling | None:
     source = passage.source
     if not (found := locate(decision.quote, passage.sentences)):
-        case.warn(feature, source, f"The LLM's quotation is not in its passage, so it failed: {quoted(decision.quote)}")
+        case.warn(feature, source, remarks.INVENTED.of(quoted(decision.quote)))
         return None
     # A quotation is widened to whole sentences, so that no "not" can be cut off.
     evidence = [case.note(feature, source, passage.numbers[each], passage.relevance) for each in found]
     shown = " ".join(passage.sentences if _REFERS_BACK.match(evidence[0].text) else (each.text for each in evidence))
     if language_of(feature.reading) == language_of(shown) and not shared_wording(case.claim, shown):
-        case.warn(
-            feature, source, f"The LLM's quotation does not bear on the claim, so it failed: {quoted(decision.quote)}"
-        )
+        case.warn(feature, source, remarks.BESIDE_THE_POINT.of(quoted(decision.quote)))
         return None
     status = _STATUSES[decision.support]
     likelihood = max(confidence, _EVEN) if status == ENTAIL else min(confidence, OVERSTATED)

@@ -20,7 +20,11 @@ class Rule(BaseModel):
     state_weights: list[float] = []
 
     def likelihood(self, reading: Reading) -> float:
-        log_odds = self.bias + sum(weight * reading.signals[name] for name, weight in self.weights.items())
+        log_odds = (
+            self.bias
+            - reading.odds_against
+            + sum(weight * reading.signals[name] for name, weight in self.weights.items())
+        )
         if self.state_weights:
             log_odds += float(reading.state @ self.state_weights)
         return (1 + math.tanh(log_odds / 2)) / 2

@@ -1,10 +1,11 @@
-"""The local judge's part in each step."""
+"""The local judge's part in each step, for statements."""
 
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
 from citeproof.gateway.v1 import judgment_pb2 as pb
+from citeproof_judgment.language import remarks
 from citeproof_judgment.language.terms import language_of
 from citeproof_judgment.local.calibration import Calibration
 from citeproof_judgment.local.reading import ENGLISH, MULTILINGUAL, Excerpt, Models, Panel, Reading, panel_for, read
@@ -43,12 +44,9 @@ class LocalJudge:
         """Several sentences together: from one document, then from several, then for the claim as a whole."""
         relevant = _past_gate(leads)
         for lead in relevant:
-            case.rulings = [
-                each for each in case.rulings if (each.feature, each.sources) != (lead.feature, [lead.source])
-            ]
+            case.withdraw(lead.feature, lead.source)
             case.rulings.append(await self._rule_together(case, lead.feature, [lead.matches]))
-        # Two references together disclose no feature of a patent.
-        for feature in [] if case.is_patent else case.short():
+        for feature in case.short():
             found = sorted((each.matches for each in relevant if each.feature == feature), key=lambda each: -each.top)
             if len(found) > 1 and case.status(feature) != CONTRADICTED:
                 joint = await self._rule_together(case, feature, found[:_MOST_READ_TOGETHER])
@@ -81,9 +79,7 @@ class LocalJudge:
             weakest = min(case.features, key=lambda each: case.passed(each)[0].likelihood)
             for ruling in case.passed(weakest):
                 if ruling.status == ENTAIL:
-                    case.lower(
-                        ruling, "Read whole and in context, the claim says more than this does.", case.likelihood
-                    )
+                    case.lower(ruling, remarks.SAYS_MORE, case.likelihood)
         return f"Read the whole claim in context: {case.likelihood:.2f}."
 
     async def decide_at_once(self, case: Case, leads: Sequence[Lead]) -> None:
@@ -117,7 +113,7 @@ class LocalJudge:
         return Excerpt(matches, await asyncio.to_thread(matches.cover, words))
 
     async def _read(self, case: Case, text: str, excerpts: Sequence[Excerpt], panel: Panel) -> Reading:
-        case.models.update(dict.fromkeys(f"{each.repository}@{each.revision[:12]}" for each in panel.models))
+        case.models.update(dict.fromkeys(panel.model_names))
         return await read(text, excerpts, panel, self._models)
 
     async def _read_alone(self, case: Case, text: str, matches: Matches) -> Reading:
@@ -167,4 +163,4 @@ def _past_gate(leads: Sequence[Lead]) -> list[Lead]:
 def _is_readable_whole(case: Case) -> bool:
     """A longer claim can't be read in one pass beside all its evidence."""
     panel = ENGLISH if language_of(case.claim) == "english" else MULTILINGUAL
-    return not case.is_patent and len(case.claim) <= panel.longest_text * 2 / 3
+    return len(case.claim) <= panel.longest_text * 2 / 3

@@ -1,11 +1,12 @@
 """Reading a passage for a text: what the models make of it, and what code can count."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Protocol
 
+from citeproof_judgment.language import remarks
 from citeproof_judgment.language.clauses import as_sentence
 from citeproof_judgment.language.figures import conflict, find_figures, respell, unstated
 from citeproof_judgment.language.terms import is_figure, language_of, names, shared_wording, terms
@@ -40,6 +41,10 @@ class Panel:
     # They lose their way in joined sentences, so what one sentence alone shows is not taken back.
     prefers_one: bool
 
+    @property
+    def model_names(self) -> list[str]:
+        return [f"{each.repository}@{each.revision[:12]}" for each in self.models]
+
 
 ENGLISH = Panel(
     name="english", models=(catalog.ENGLISH,), words=COVER_WORDS, longest_text=900, tries=1, prefers_one=False
@@ -60,10 +65,12 @@ class Excerpt:
 
     matches: Matches
     numbers: Sequence[int]
+    # What each is put through before it is read.
+    tidy: Callable[[str], str] = str
 
     @property
     def texts(self) -> list[str]:
-        return [self.matches.index.texts[each] for each in sorted(self.numbers)]
+        return [self.tidy(self.matches.index.texts[each]) for each in sorted(self.numbers)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,9 +81,11 @@ class Reading:
     # That of the panel's first model.
     state: Floats
     # Why code distrusts what the models make of it, if it does.
-    doubt: str
+    doubt: remarks.Remark | None
     # A sentence that gives another figure for the very thing that the text speaks of.
     rival: tuple[Matches, int] | None
+    # Taken off the log-odds, for what the fitted rules do not see.
+    odds_against: float = 0
 
     def telling(self) -> list[tuple[Matches, int]]:
         """The most relevant sentence, and those that add to it. The rest were only context."""
@@ -120,12 +129,12 @@ async def read(text: str, excerpts: Sequence[Excerpt], panel: Panel, models: Mod
     return await asyncio.to_thread(checked)
 
 
-def _doubt(text: str, excerpts: Sequence[Excerpt], panel: Panel) -> str:
+def _doubt(text: str, excerpts: Sequence[Excerpt], panel: Panel) -> remarks.Remark | None:
     if len(text) > panel.longest_text:
-        return "It is too long to be read whole; give it as shorter claims."
+        return remarks.TOO_LONG
     # The English model tells subjects apart by itself.
     others = [] if panel is ENGLISH else [other_subject(text, each.matches, each.numbers) for each in excerpts]
-    return f"The nearest passage is about {others[0]}." if others and all(others) else ""
+    return remarks.OTHER_SUBJECT.of(others[0]) if others and all(others) else None
 
 
 def _counted(text: str, excerpts: Sequence[Excerpt]) -> dict[str, float]:
@@ -144,5 +153,5 @@ def _counted(text: str, excerpts: Sequence[Excerpt]) -> dict[str, float]:
         "names_unquoted": min(len(names(text).keys() - held), _MOST_NAMES),
         "figure_unquoted": bool(unquoted),
         "figures_absent": min(len(unstated(text, everywhere)), _MOST_FIGURES) if unquoted else 0,
-        "figure_replaced": bool(unquoted and conflict(text, nearest.matches.index.texts[best])),
+        "figure_replaced": bool(unquoted and conflict(text, nearest.tidy(nearest.matches.index.texts[best]))),
     }

@@ -4,8 +4,7 @@ from citeproof_judgment.language.subjects import named_subject
 from citeproof_judgment.language.terms import language_of, names, terms
 from citeproof_judgment.local.calibration import Calibration
 from citeproof_judgment.local.reading import ENGLISH, Reading
-from citeproof_judgment.pipeline.case import CONTRADICTED, ENTAIL, NOT_FOUND, PARTIAL, Case, Feature, Ruling
-from citeproof_judgment.pipeline.checks import OVERSTATED
+from citeproof_judgment.pipeline.case import CONTRADICTED, ENTAIL, NOT_FOUND, OVERSTATED, PARTIAL, Case, Feature, Ruling
 
 # Above even odds, since passing a wrong claim costs more than doubting a right one.
 PASS_MARK = 0.55
@@ -40,7 +39,7 @@ class Verdicts:
             status, places, likelihood = CONTRADICTED, against, min(likelihood, OVERSTATED)
         elif self._supports_a_part(feature, reading, likelihood):
             status = PARTIAL
-        evidence = [case.note(feature, each.source, number, float(each.relevance[number])) for each, number in places]
+        evidence = [case.note(feature, each.source, number, float(each.rank[number])) for each, number in places]
         return Ruling(feature=feature, status=status, evidence=evidence, likelihood=likelihood, doubt=reading.doubt)
 
     def _supports_a_part(self, feature: Feature, reading: Reading, likelihood: float) -> bool:

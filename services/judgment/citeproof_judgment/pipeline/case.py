@@ -7,6 +7,8 @@ from typing import TypeAlias
 from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof_judgment.documents.document import Sentence
 from citeproof_judgment.language.clauses import Clause
+from citeproof_judgment.language.remarks import Remark
+from citeproof_judgment.patents.wording import without_numerals
 from citeproof_judgment.pipeline.index import Index
 
 Verdict: TypeAlias = pb.Verdict.ValueType
@@ -16,6 +18,8 @@ ENTAIL, PARTIAL, NOT_FOUND, CONTRADICTED = (
     pb.VERDICT_NOT_FOUND,
     pb.VERDICT_CONTRADICTED,
 )
+# The most that a ruling can score once code or a second reading has found it overstated.
+OVERSTATED = 0.3
 # One source's support outweighs another's denial, which is then a caution.
 _PRECEDENCE = (ENTAIL, CONTRADICTED, PARTIAL, NOT_FOUND)
 
@@ -67,7 +71,12 @@ class Ruling:
     # The judge calls the wording explicit. None leaves that to code.
     is_explicit: bool | None = None
     # Why evidence that looks right did not pass.
-    doubt: str = ""
+    doubt: Remark | None = None
+    # What the evidence was held against. The feature's reading, unless a range in it was narrowed.
+    claimed: str = ""
+
+    def __post_init__(self) -> None:
+        self.claimed = self.claimed or self.feature.reading
 
     @property
     def sources(self) -> list[Source]:
@@ -77,13 +86,17 @@ class Ruling:
     def text(self) -> str:
         return " ".join(each.text for each in self.evidence)
 
+    def passage(self, case: "Case") -> str:
+        """Its text, for comparing figures."""
+        return without_numerals(self.text, self.claimed) if case.is_patent else self.text
+
 
 @dataclass(frozen=True)
 class Problem:
     feature: Feature
     source: Source
     status: pb.VerificationStatus.ValueType
-    reason: str
+    reason: Remark
 
 
 @dataclass(kw_only=True)
@@ -93,6 +106,10 @@ class Case:
     is_patent: bool = False
     # The request's other claims.
     others: Sequence[str] = ()
+    # The claims that it depends on, which say what "said frame" is.
+    parents: Sequence[str] = ()
+    # Its split by rule or by a person, if that was made beforehand.
+    given: Sequence[Clause] = ()
     features: list[Feature] = field(default_factory=list)
     rulings: list[Ruling] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
@@ -102,6 +119,11 @@ class Case:
     is_searched_throughout: bool = False
     models: dict[str, None] = field(default_factory=dict)
     _evidence: dict[tuple[str, str, int], Evidence] = field(default_factory=dict)
+
+    def afresh(self) -> "Case":
+        """What was given, without what was found."""
+        given = ("claim", "sources", "is_patent", "others", "parents", "given")
+        return Case(**{name: getattr(self, name) for name in given})
 
     def set_features(self, clauses: Iterable[Clause]) -> None:
         self.features = [Feature(f"F{number}", each.text, each.reading) for number, each in enumerate(clauses, 1)]
@@ -117,16 +139,27 @@ class Case:
         found = (each for each in self._evidence.values() if feature in (None, each.feature))
         return sorted(found, key=lambda each: -each.relevance)
 
-    def passed(self, feature: Feature | None = None) -> list[Ruling]:
+    def passed(self, feature: Feature | None = None, source: Source | None = None) -> list[Ruling]:
         """The weightiest first."""
         found = (each for each in self.rulings if each.status != NOT_FOUND and feature in (None, each.feature))
+        found = (each for each in found if source is None or each.sources == [source])
         return sorted(found, key=lambda each: (_PRECEDENCE.index(each.status), -each.likelihood))
 
-    def status(self, feature: Feature) -> Verdict:
-        return next((each.status for each in self.passed(feature)), NOT_FOUND)
+    def withdraw(self, feature: Feature, source: Source) -> None:
+        """What was ruled on this source alone."""
+        self.rulings = [each for each in self.rulings if (each.feature, each.sources) != (feature, [source])]
+
+    def status(self, feature: Feature, source: Source | None = None) -> Verdict:
+        return next((each.status for each in self.passed(feature, source)), NOT_FOUND)
+
+    def open_sources(self, feature: Feature) -> list[Source]:
+        """Those still worth searching. Any source settles a statement, but each reference has to show a patent's."""
+        if self.is_patent:
+            return [each for each in self.sources if self.status(feature, each) != ENTAIL]
+        return [] if self.status(feature) == ENTAIL else list(self.sources)
 
     def short(self) -> list[Feature]:
-        return [each for each in self.features if self.status(each) != ENTAIL]
+        return [each for each in self.features if self.open_sources(each)]
 
     @property
     def verdict(self) -> Verdict:
@@ -139,17 +172,21 @@ class Case:
         by_feature = ([each.likelihood for each in self.rulings if each.feature == one] for one in self.features)
         return min(max(likelihoods, default=0) for likelihoods in by_feature)
 
-    def lower(self, ruling: Ruling, reason: str, likelihood: float) -> None:
+    def lower(self, ruling: Ruling, reason: Remark, likelihood: float) -> None:
         """For a match that is overstated: it supports a part at most."""
         ruling.status, ruling.likelihood = PARTIAL, min(ruling.likelihood, likelihood)
         self.likelihood = None if self.likelihood is None else min(self.likelihood, likelihood)
         self.caution(ruling.feature, ruling.sources[0], reason)
 
-    def caution(self, feature: Feature, source: Source, reason: str) -> None:
+    def caution(self, feature: Feature, source: Source, reason: Remark) -> None:
         self.problems.append(Problem(feature, source, pb.VERIFICATION_STATUS_CAUTION, reason))
 
-    def warn(self, feature: Feature, source: Source, reason: str) -> None:
+    def warn(self, feature: Feature, source: Source, reason: Remark) -> None:
         self.problems.append(Problem(feature, source, pb.VERIFICATION_STATUS_WARNING, reason))
+
+
+def labelled(indexes: Iterable[Index]) -> list[Source]:
+    return [Source(f"D{number}", index) for number, index in enumerate(indexes, 1)]
 
 
 def verdict_of(statuses: Iterable[Verdict]) -> Verdict:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from citeproof.gateway.v1 import judgment_pb2 as pb
-from citeproof_judgment.pipeline.case import ENTAIL, NOT_FOUND, PARTIAL, Case, Evidence, Feature, Ruling
+from citeproof_judgment.documents.document import Document
+from citeproof_judgment.patents.wording import drawings_named, missing_words
+from citeproof_judgment.pipeline.case import ENTAIL, NOT_FOUND, PARTIAL, Case, Evidence, Feature, Ruling, Source
 from citeproof_judgment.pipeline.checks import is_close
 
 _CANDIDATES_SHOWN = 3
@@ -14,17 +16,45 @@ def judgment_of(case: Case, judge: pb.Judge.ValueType, steps: Sequence[pb.Step])
         verdict=case.verdict,
         score=round(case.score, 4),
         judge=judge,
-        features=[
-            pb.Feature(id=each.id, description=each.description, status=case.status(each)) for each in case.features
-        ],
+        features=[_feature_of(case, each) for each in case.features],
         evidence=[each for feature in case.features for each in _evidence_of(case, feature)],
         verifications=[
-            pb.Verification(feature=each.feature.id, document=each.source.label, status=each.status, reason=each.reason)
+            pb.Verification(
+                feature=each.feature.id,
+                document=each.source.label,
+                status=each.status,
+                reason=each.reason.english,
+                korean_reason=each.reason.korean,
+            )
             for each in dict.fromkeys(case.problems)
         ],
         steps=steps,
         models=case.models,
     )
+
+
+def quotation(document: Document, start: int, end: int, feature: str, *, with_drawings: bool) -> pb.Evidence:
+    """Everything in it is taken from the document, so it can't be misquoted or misplaced."""
+    content, position, last = document.text[start:end], document.position_at(start), document.position_at(end - 1)
+    return pb.Evidence(
+        match_type=pb.MATCH_TYPE_EXPLICIT if is_close(feature, content) else pb.MATCH_TYPE_EQUIVALENT,
+        content=content,
+        position=position,
+        end_position="" if last == position else last,
+        start=start,
+        end=end,
+        figures=(drawings_named(content) or drawings_named(document.paragraph_at(start))) if with_drawings else (),
+    )
+
+
+def _feature_of(case: Case, feature: Feature) -> pb.Feature:
+    shown = pb.Feature(id=feature.id, description=feature.description, status=case.status(feature))
+    for source in case.sources if case.is_patent else ():
+        disclosure = shown.disclosures.add(document=source.label, status=case.status(feature, source))
+        if disclosure.status == PARTIAL:
+            passage = " ".join(each.text for each in case.passed(feature, source))
+            disclosure.missing_words.extend(missing_words(feature.reading, passage))
+    return shown
 
 
 def _evidence_of(case: Case, feature: Feature) -> Iterator[pb.Evidence]:
@@ -34,32 +64,28 @@ def _evidence_of(case: Case, feature: Feature) -> Iterator[pb.Evidence]:
             passed.setdefault(each, ruling)
     # The cells of one row of a table are quoted as that row, once.
     rows = {(each.source, each.sentence.start): each for each in reversed(passed)}
-    yield from (_shown(each, ruling) for each, ruling in passed.items() if each in rows.values())
+    yield from (_shown(case, each, ruling) for each, ruling in passed.items() if each in rows.values())
     places = {(each.source, each.sentence.position) for each in passed}
-    best = set[object]()
+    best, sources = set[object](), set[Source]()
     for each in case.evidence(feature):
         place = (each.source, each.sentence.position)
-        if place not in best and len(best) < _CANDIDATES_SHOWN:
+        if place not in best and (len(best) < _CANDIDATES_SHOWN or (case.is_patent and each.source not in sources)):
             best.add(place)
+            sources.add(each.source)
             if place not in places:
-                yield _shown(each, None)
+                yield _shown(case, each, None)
 
 
-def _shown(evidence: Evidence, ruling: Ruling | None) -> pb.Evidence:
+def _shown(case: Case, evidence: Evidence, ruling: Ruling | None) -> pb.Evidence:
     sentence, support = evidence.sentence, ruling.status if ruling else NOT_FOUND
+    document, feature = evidence.source.index.document, evidence.feature
     is_explicit = ruling.is_explicit if ruling else None
     if is_explicit is None:
-        is_explicit = is_close(evidence.feature.reading, evidence.text)
-    return pb.Evidence(
-        id=evidence.id,
-        feature=evidence.feature.id,
-        document=evidence.source.label,
-        match_type=pb.MATCH_TYPE_EXPLICIT if is_explicit else pb.MATCH_TYPE_EQUIVALENT,
-        content=evidence.source.index.document.text[sentence.start : sentence.end],
-        position=sentence.position,
-        start=sentence.start,
-        end=sentence.end,
-        score=round(evidence.relevance, 4),
-        decision=pb.DECISION_PASS if ruling else pb.DECISION_FAIL,
-        support=PARTIAL if ruling and support == ENTAIL and len(ruling.evidence) > 1 else support,
-    )
+        is_explicit = is_close(feature.reading, evidence.text)
+    shown = quotation(document, sentence.start, sentence.end, feature.reading, with_drawings=case.is_patent)
+    shown.id, shown.feature, shown.document = evidence.id, feature.id, evidence.source.label
+    shown.match_type = pb.MATCH_TYPE_EXPLICIT if is_explicit else pb.MATCH_TYPE_EQUIVALENT
+    shown.score = round(evidence.relevance, 4)
+    shown.decision = pb.DECISION_PASS if ruling else pb.DECISION_FAIL
+    shown.support = PARTIAL if ruling and support == ENTAIL and len(ruling.evidence) > 1 else support
+    return shown

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from citeproof._runtime import telemetry
 from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof_judgment.language.clauses import Clause, split_clauses
-from citeproof_judgment.language.patent_features import split_patent_claim
+from citeproof_judgment.patents.features import split_patent_claim
 from citeproof_judgment.pipeline import checks
 from citeproof_judgment.pipeline.case import Case, Evidence, Feature, Source, word
 from citeproof_judgment.pipeline.judge import Judge, JudgeFailed, Lead
@@ -22,6 +22,8 @@ _PER_QUERY = 3
 class Pipeline:
     case: Case
     judge: Judge
+    # Is told of each step as it begins.
+    on_step: Callable[[str], None] = lambda _: None
     steps: list[pb.Step] = field(default_factory=list)
     _leads: list[Lead] = field(default_factory=list)
 
@@ -34,6 +36,7 @@ class Pipeline:
             if work is None or letter in leave_out:
                 step.detail = "Quick mode." if quick else "Left out."
             else:
+                self.on_step(letter)
                 await _timed(step, work)
         checks.note_sources(self.case)
 
@@ -96,7 +99,8 @@ class Pipeline:
         return " ".join([*(f"{each.id}: {each.reading}" for each in case.features), self._outcome(case.features)])
 
     async def _by_rule(self) -> list[Clause]:
-        return await asyncio.to_thread(split_by_rule, self.case.claim, is_patent=self.case.is_patent)
+        case = self.case
+        return list(case.given) or await asyncio.to_thread(split_by_rule, case.claim, is_patent=case.is_patent)
 
     async def _find(self, step: pb.Step, features: Sequence[Feature], *, again: bool) -> tuple[list[Lead], str]:
         """The leads, and what was searched for."""
@@ -108,7 +112,7 @@ class Pipeline:
         leads = [
             await self._lead(feature, source, others, cover=again, everywhere=again)
             for feature, others in zip(features, queries, strict=True)
-            for source in self.case.sources
+            for source in self.case.open_sources(feature)
         ]
         how = "by words" + (" and by meaning" if self.judge.embed else "")
         how += ", then for the words still missing," if again else ""
@@ -120,15 +124,27 @@ class Pipeline:
     ) -> Lead:
         """Every query's best, merged."""
         own, *others = await asyncio.gather(
-            *(match(source, each, self.judge.embed, everywhere=everywhere) for each in (feature.reading, *queries))
+            *(
+                match(
+                    source,
+                    each,
+                    self.judge.embed,
+                    everywhere=everywhere or self.case.is_patent,
+                    is_patent=self.case.is_patent,
+                )
+                for each in (feature.reading, *queries)
+            )
         )
 
         def note(number: int) -> Evidence:
-            relevance = max(float(each.relevance[number]) for each in (own, *others))
+            relevance = max(float(each.rank[number]) for each in (own, *others))
             return self.case.note(feature, source, number, relevance)
 
-        best = own.best(_PER_QUERY)
-        for number in (*best, *own.best_apart(_PER_QUERY)):  # a reader is shown these in any case
+        best, sentences = own.best(_PER_QUERY), source.index.document.sentences
+        for number in (
+            *best,
+            *own.best_apart(_PER_QUERY, lambda each: sentences[each].position),
+        ):  # a reader is shown these in any case
             note(number)
         numbers = await asyncio.to_thread(own.cover, COVER_WORDS) if cover else best
         numbers += [number for each in others for number in each.best(_PER_QUERY) if each.relevance[number]]

@@ -32,7 +32,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_NO_ENGINE: _ErrorReason.ValueType  # 4
     """FAILED_PRECONDITION. No engine has a key and no answer was given."""
     ERROR_REASON_STILL_PROCESSING: _ErrorReason.ValueType  # 5
-    """FAILED_PRECONDITION. The analysis has to finish first."""
+    """FAILED_PRECONDITION. The work has to finish first."""
     ERROR_REASON_SERVICE_UNAVAILABLE: _ErrorReason.ValueType  # 6
     """UNAVAILABLE. A service or the database can't be reached, or is stopping. Safe to repeat with a request id."""
     ERROR_REASON_NOT_BUILT: _ErrorReason.ValueType  # 7
@@ -61,7 +61,7 @@ ERROR_REASON_REQUEST_ID_REUSED: ErrorReason.ValueType  # 3
 ERROR_REASON_NO_ENGINE: ErrorReason.ValueType  # 4
 """FAILED_PRECONDITION. No engine has a key and no answer was given."""
 ERROR_REASON_STILL_PROCESSING: ErrorReason.ValueType  # 5
-"""FAILED_PRECONDITION. The analysis has to finish first."""
+"""FAILED_PRECONDITION. The work has to finish first."""
 ERROR_REASON_SERVICE_UNAVAILABLE: ErrorReason.ValueType  # 6
 """UNAVAILABLE. A service or the database can't be reached, or is stopping. Safe to repeat with a request id."""
 ERROR_REASON_NOT_BUILT: ErrorReason.ValueType  # 7

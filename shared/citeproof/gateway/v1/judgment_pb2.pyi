@@ -315,6 +315,7 @@ class Document(_message.Message):
     CONTENT_FIELD_NUMBER: _builtins.int
     URL_FIELD_NUMBER: _builtins.int
     LIBRARY_ID_FIELD_NUMBER: _builtins.int
+    PUBLISHED_DATE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """At most 2,000 characters. Default: its URL or its label."""
     text: _builtins.str
@@ -324,7 +325,9 @@ class Document(_message.Message):
     url: _builtins.str
     """Opened like a cited page."""
     library_id: _builtins.str
-    """UNIMPLEMENTED in this release."""
+    """What AddDocument gave."""
+    published_date: _builtins.str
+    """When it was made public, as 2016-09-15, 2016-09 or 2016. Default: what a patent's front page says."""
     def __init__(
         self,
         *,
@@ -333,10 +336,11 @@ class Document(_message.Message):
         content: _builtins.bytes = ...,
         url: _builtins.str = ...,
         library_id: _builtins.str = ...,
+        published_date: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "library_id", b"library_id", "source", b"source", "text", b"text", "url", b"url"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "library_id", b"library_id", "name", b"name", "source", b"source", "text", b"text", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "library_id", b"library_id", "name", b"name", "published_date", b"published_date", "source", b"source", "text", b"text", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["text", "content", "url", "library_id"]  # noqa: Y015
     _WhichOneofArgType_source: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
@@ -370,7 +374,9 @@ class Judgment(_message.Message):
     def features(self) -> _containers.RepeatedCompositeFieldContainer[Global___Feature]: ...
     @_builtins.property
     def evidence(self) -> _containers.RepeatedCompositeFieldContainer[Global___Evidence]:
-        """All that passed, and each feature's best three candidates at different positions. A feature's best comes first."""
+        """All that passed, and each feature's best three candidates at different positions. A feature's best comes first.
+        For a patent claim, each document's best candidate too.
+        """
 
     @_builtins.property
     def verifications(self) -> _containers.RepeatedCompositeFieldContainer[Global___Verification]:
@@ -414,26 +420,62 @@ class Feature(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     STATUS_FIELD_NUMBER: _builtins.int
+    DISCLOSURES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """"F1", "F2", …"""
     description: _builtins.str
     """For a patent claim, its own words; the features together cover all of it."""
     status: Global___Verdict.ValueType
     """Anything but NOT_FOUND has evidence that passed."""
+    @_builtins.property
+    def disclosures(self) -> _containers.RepeatedCompositeFieldContainer[Global___Disclosure]:
+        """For a patent claim, what each document shows of it alone, in their order."""
+
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         description: _builtins.str = ...,
         status: Global___Verdict.ValueType = ...,
+        disclosures: _abc.Iterable[Global___Disclosure] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "id", b"id", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "disclosures", b"disclosures", "id", b"id", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Feature: _TypeAlias = Feature  # noqa: Y015
+
+@_typing.final
+class Disclosure(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    MISSING_WORDS_FIELD_NUMBER: _builtins.int
+    document: _builtins.str
+    status: Global___Verdict.ValueType
+    @_builtins.property
+    def missing_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """When it is PARTIAL, the feature's words that the evidence lacks. Empty across languages, and when all the words
+        are there but are not related as claimed.
+        """
+
+    def __init__(
+        self,
+        *,
+        document: _builtins.str = ...,
+        status: Global___Verdict.ValueType = ...,
+        missing_words: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document", b"document", "missing_words", b"missing_words", "status", b"status"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Disclosure: _TypeAlias = Disclosure  # noqa: Y015
 
 @_typing.final
 class Evidence(_message.Message):
@@ -450,6 +492,8 @@ class Evidence(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     DECISION_FIELD_NUMBER: _builtins.int
     SUPPORT_FIELD_NUMBER: _builtins.int
+    END_POSITION_FIELD_NUMBER: _builtins.int
+    FIGURES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """"R0001", "R0002", …, within its judgment."""
     feature: _builtins.str
@@ -467,6 +511,12 @@ class Evidence(_message.Message):
     decision: Global___Decision.ValueType
     support: Global___Verdict.ValueType
     """What it shows of the feature by itself: PARTIAL too when it supports all of it only with other evidence."""
+    end_position: _builtins.str
+    """Where it ends, if that is not at `position`."""
+    @_builtins.property
+    def figures(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a patent claim, the drawings that its paragraph refers to: "FIG. 3", "도 3". They were not judged."""
+
     def __init__(
         self,
         *,
@@ -481,10 +531,12 @@ class Evidence(_message.Message):
         score: _builtins.float = ...,
         decision: Global___Decision.ValueType = ...,
         support: Global___Verdict.ValueType = ...,
+        end_position: _builtins.str = ...,
+        figures: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "decision", b"decision", "document", b"document", "end", b"end", "feature", b"feature", "id", b"id", "match_type", b"match_type", "position", b"position", "score", b"score", "start", b"start", "support", b"support"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "decision", b"decision", "document", b"document", "end", b"end", "end_position", b"end_position", "feature", b"feature", "figures", b"figures", "id", b"id", "match_type", b"match_type", "position", b"position", "score", b"score", "start", b"start", "support", b"support"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -500,10 +552,13 @@ class Verification(_message.Message):
     DOCUMENT_FIELD_NUMBER: _builtins.int
     STATUS_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    KOREAN_REASON_FIELD_NUMBER: _builtins.int
     feature: _builtins.str
     document: _builtins.str
     status: Global___VerificationStatus.ValueType
     reason: _builtins.str
+    korean_reason: _builtins.str
+    """The same in Korean. What the LLM wrote is left as it is."""
     def __init__(
         self,
         *,
@@ -511,10 +566,11 @@ class Verification(_message.Message):
         document: _builtins.str = ...,
         status: Global___VerificationStatus.ValueType = ...,
         reason: _builtins.str = ...,
+        korean_reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document", b"document", "feature", b"feature", "reason", b"reason", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document", b"document", "feature", b"feature", "korean_reason", b"korean_reason", "reason", b"reason", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -23,39 +23,68 @@ _sym_db = _symbol_database.Default()
 
 
 from citeproof.gateway.v1 import analysis_pb2 as citeproof_dot_gateway_dot_v1_dot_analysis__pb2
+from citeproof.gateway.v1 import chart_pb2 as citeproof_dot_gateway_dot_v1_dot_chart__pb2
+from citeproof.gateway.v1 import chart_service_pb2 as citeproof_dot_gateway_dot_v1_dot_chart__service__pb2
 from citeproof.gateway.v1 import gateway_pb2 as citeproof_dot_gateway_dot_v1_dot_gateway__pb2
 from citeproof.gateway.v1 import judgment_pb2 as citeproof_dot_gateway_dot_v1_dot_judgment__pb2
+from citeproof.gateway.v1 import library_pb2 as citeproof_dot_gateway_dot_v1_dot_library__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$citeproof/judgment/v1/judgment.proto\x12\x15\x63iteproof.judgment.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a\"citeproof/gateway/v1/gateway.proto\x1a#citeproof/gateway/v1/judgment.proto\"\x89\x01\n\x05Terms\x12*\n\x05judge\x18\x01 \x01(\x0e\x32\x1b.citeproof.gateway.v1.Judge\x12\x30\n\x04mode\x18\x02 \x01(\x0e\x32\".citeproof.gateway.v1.JudgmentMode\x12\x11\n\tworkspace\x18\x03 \x01(\t\x12\x0f\n\x07\x63\x61ll_id\x18\x04 \x01(\t\"j\n\x06Source\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x04text\x18\x02 \x01(\tH\x00\x12\x11\n\x07\x63ontent\x18\x03 \x01(\x0cH\x00\x12\x11\n\x07problem\x18\x04 \x01(\tH\x00\x12\x14\n\x0c\x63ontent_type\x18\x05 \x01(\tB\x06\n\x04\x62ody\"\xcf\x01\n\x12JudgeClaimsRequest\x12+\n\x05terms\x18\x01 \x01(\x0b\x32\x1c.citeproof.judgment.v1.Terms\x12+\n\x06\x63laims\x18\x02 \x03(\x0b\x32\x1b.citeproof.gateway.v1.Claim\x12-\n\x04kind\x18\x03 \x01(\x0e\x32\x1f.citeproof.gateway.v1.ClaimKind\x12\x30\n\tdocuments\x18\x04 \x03(\x0b\x32\x1d.citeproof.judgment.v1.Source\"Q\n\x13JudgeClaimsResponse\x12:\n\x06result\x18\x01 \x01(\x0b\x32*.citeproof.gateway.v1.VerifyClaimsResponse\"\x81\x02\n\x12JudgeAnswerRequest\x12+\n\x05terms\x18\x01 \x01(\x0b\x32\x1c.citeproof.judgment.v1.Terms\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\x12\x38\n\tcitations\x18\x03 \x03(\x0b\x32%.citeproof.gateway.v1.UnifiedCitation\x12,\n\x05pages\x18\x04 \x03(\x0b\x32\x1d.citeproof.judgment.v1.Source\x12\x30\n\tdocuments\x18\x05 \x03(\x0b\x32\x1d.citeproof.judgment.v1.Source\x12\x14\n\x0cor_unchecked\x18\x06 \x01(\x08\"J\n\x13JudgeAnswerResponse\x12\x33\n\x06judged\x18\x01 \x01(\x0b\x32#.citeproof.judgment.v1.JudgedAnswer\"y\n\x0cJudgedAnswer\x12\x33\n\nstatements\x18\x01 \x03(\x0b\x32\x1f.citeproof.gateway.v1.Statement\x12\x10\n\x08warnings\x18\x02 \x03(\t\x12\x15\n\x08\x63ost_usd\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_cost_usd\"\x13\n\x11PullModelsRequest\"E\n\x12PullModelsResponse\x12/\n\x05model\x18\x01 \x01(\x0b\x32 .citeproof.gateway.v1.LocalModel\"\x11\n\x0f\x44iagnoseRequest\"C\n\x10\x44iagnoseResponse\x12/\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x1d.citeproof.gateway.v1.Finding2\x9f\x03\n\x0fJudgmentService\x12\x64\n\x0bJudgeClaims\x12).citeproof.judgment.v1.JudgeClaimsRequest\x1a*.citeproof.judgment.v1.JudgeClaimsResponse\x12\x64\n\x0bJudgeAnswer\x12).citeproof.judgment.v1.JudgeAnswerRequest\x1a*.citeproof.judgment.v1.JudgeAnswerResponse\x12\x63\n\nPullModels\x12(.citeproof.judgment.v1.PullModelsRequest\x1a).citeproof.judgment.v1.PullModelsResponse0\x01\x12[\n\x08\x44iagnose\x12&.citeproof.judgment.v1.DiagnoseRequest\x1a\'.citeproof.judgment.v1.DiagnoseResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$citeproof/judgment/v1/judgment.proto\x12\x15\x63iteproof.judgment.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a citeproof/gateway/v1/chart.proto\x1a(citeproof/gateway/v1/chart_service.proto\x1a\"citeproof/gateway/v1/gateway.proto\x1a#citeproof/gateway/v1/judgment.proto\x1a\"citeproof/gateway/v1/library.proto\"\x89\x01\n\x05Terms\x12*\n\x05judge\x18\x01 \x01(\x0e\x32\x1b.citeproof.gateway.v1.Judge\x12\x30\n\x04mode\x18\x02 \x01(\x0e\x32\".citeproof.gateway.v1.JudgmentMode\x12\x11\n\tworkspace\x18\x03 \x01(\t\x12\x0f\n\x07\x63\x61ll_id\x18\x04 \x01(\t\"\xa0\x01\n\x06Source\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x04text\x18\x02 \x01(\tH\x00\x12\x11\n\x07\x63ontent\x18\x03 \x01(\x0cH\x00\x12\x11\n\x07problem\x18\x04 \x01(\tH\x00\x12\x34\n\x06stored\x18\x06 \x01(\x0b\x32\".citeproof.gateway.v1.DocumentInfoH\x00\x12\x14\n\x0c\x63ontent_type\x18\x05 \x01(\tB\x06\n\x04\x62ody\"\xcf\x01\n\x12JudgeClaimsRequest\x12+\n\x05terms\x18\x01 \x01(\x0b\x32\x1c.citeproof.judgment.v1.Terms\x12+\n\x06\x63laims\x18\x02 \x03(\x0b\x32\x1b.citeproof.gateway.v1.Claim\x12-\n\x04kind\x18\x03 \x01(\x0e\x32\x1f.citeproof.gateway.v1.ClaimKind\x12\x30\n\tdocuments\x18\x04 \x03(\x0b\x32\x1d.citeproof.judgment.v1.Source\"Q\n\x13JudgeClaimsResponse\x12:\n\x06result\x18\x01 \x01(\x0b\x32*.citeproof.gateway.v1.VerifyClaimsResponse\"\x81\x02\n\x12JudgeAnswerRequest\x12+\n\x05terms\x18\x01 \x01(\x0b\x32\x1c.citeproof.judgment.v1.Terms\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\x12\x38\n\tcitations\x18\x03 \x03(\x0b\x32%.citeproof.gateway.v1.UnifiedCitation\x12,\n\x05pages\x18\x04 \x03(\x0b\x32\x1d.citeproof.judgment.v1.Source\x12\x30\n\tdocuments\x18\x05 \x03(\x0b\x32\x1d.citeproof.judgment.v1.Source\x12\x14\n\x0cor_unchecked\x18\x06 \x01(\x08\"J\n\x13JudgeAnswerResponse\x12\x33\n\x06judged\x18\x01 \x01(\x0b\x32#.citeproof.judgment.v1.JudgedAnswer\"y\n\x0cJudgedAnswer\x12\x33\n\nstatements\x18\x01 \x03(\x0b\x32\x1f.citeproof.gateway.v1.Statement\x12\x10\n\x08warnings\x18\x02 \x03(\t\x12\x15\n\x08\x63ost_usd\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_cost_usd\"\xa2\x01\n\x14StoreDocumentRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12-\n\x06source\x18\x02 \x01(\x0b\x32\x1d.citeproof.judgment.v1.Source\x12\r\n\x05\x66ield\x18\x03 \x01(\t\x12\x14\n\x0cinto_library\x18\x04 \x01(\x08\x12\x16\n\x0epublished_date\x18\x05 \x01(\t\x12\x0b\n\x03url\x18\x06 \x01(\t\"e\n\x15StoreDocumentResponse\x12\x38\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x0b\x32).citeproof.gateway.v1.AddDocumentResponse\x12\x12\n\ncharacters\x18\x02 \x01(\x05\"t\n\x13ReadDocumentRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\x34\n\x08\x64ocument\x18\x02 \x01(\x0b\x32\".citeproof.gateway.v1.DocumentInfo\x12\x14\n\x0cwith_content\x18\x03 \x01(\x08\"O\n\x14ReadDocumentResponse\x12\x37\n\x04read\x18\x01 \x01(\x0b\x32).citeproof.gateway.v1.GetDocumentResponse\"Y\n\x07Reading\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06starts\x18\x02 \x03(\x05\x12\x11\n\tpositions\x18\x03 \x03(\t\x12\x10\n\x08withheld\x18\x04 \x01(\t\x12\x0b\n\x03ocr\x18\x05 \x01(\x08\"K\n\x14SearchLibraryRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\r\n\x05query\x18\x02 \x01(\t\x12\x11\n\tmost_hits\x18\x03 \x01(\x05\"S\n\x15SearchLibraryResponse\x12:\n\x05\x66ound\x18\x01 \x01(\x0b\x32+.citeproof.gateway.v1.SearchLibraryResponse\"{\n\x11ReadClaimsRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12-\n\x06source\x18\x02 \x01(\x0b\x32\x1d.citeproof.judgment.v1.Source\x12\r\n\x05\x66ield\x18\x03 \x01(\t\x12\x15\n\rclaim_numbers\x18\x04 \x03(\x05\"L\n\x12ReadClaimsResponse\x12\x36\n\x04read\x18\x01 \x01(\x0b\x32(.citeproof.gateway.v1.ReadClaimsResponse\"l\n\x11JudgeChartRequest\x12+\n\x05terms\x18\x01 \x01(\x0b\x32\x1c.citeproof.judgment.v1.Terms\x12*\n\x05\x63hart\x18\x02 \x01(\x0b\x32\x1b.citeproof.gateway.v1.Chart\"\xc0\x01\n\x12JudgeChartResponse\x12\x37\n\x08progress\x18\x01 \x01(\x0b\x32#.citeproof.gateway.v1.ChartProgressH\x00\x12\x32\n\x08judgment\x18\x02 \x01(\x0b\x32\x1e.citeproof.gateway.v1.JudgmentH\x00\x12\x15\n\x08\x63ost_usd\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x10\n\x08warnings\x18\x04 \x03(\tB\x07\n\x05\x65ventB\x0b\n\t_cost_usd\"\xd9\x01\n\x14TabulateChartRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12*\n\x05\x63hart\x18\x02 \x01(\x0b\x32\x1b.citeproof.gateway.v1.Chart\x12:\n\x06review\x18\x03 \x01(\x0b\x32(.citeproof.gateway.v1.ReviewChartRequestH\x00\x12<\n\x07rejudge\x18\x04 \x01(\x0b\x32).citeproof.gateway.v1.RejudgeChartRequestH\x00\x42\x08\n\x06\x63hange\"C\n\x15TabulateChartResponse\x12*\n\x05\x63hart\x18\x01 \x01(\x0b\x32\x1b.citeproof.gateway.v1.Chart\"\x13\n\x11PullModelsRequest\"E\n\x12PullModelsResponse\x12/\n\x05model\x18\x01 \x01(\x0b\x32 .citeproof.gateway.v1.LocalModel\"\x11\n\x0f\x44iagnoseRequest\"C\n\x10\x44iagnoseResponse\x12/\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x1d.citeproof.gateway.v1.Finding2\x94\x08\n\x0fJudgmentService\x12\x64\n\x0bJudgeClaims\x12).citeproof.judgment.v1.JudgeClaimsRequest\x1a*.citeproof.judgment.v1.JudgeClaimsResponse\x12\x64\n\x0bJudgeAnswer\x12).citeproof.judgment.v1.JudgeAnswerRequest\x1a*.citeproof.judgment.v1.JudgeAnswerResponse\x12j\n\rStoreDocument\x12+.citeproof.judgment.v1.StoreDocumentRequest\x1a,.citeproof.judgment.v1.StoreDocumentResponse\x12g\n\x0cReadDocument\x12*.citeproof.judgment.v1.ReadDocumentRequest\x1a+.citeproof.judgment.v1.ReadDocumentResponse\x12j\n\rSearchLibrary\x12+.citeproof.judgment.v1.SearchLibraryRequest\x1a,.citeproof.judgment.v1.SearchLibraryResponse\x12\x61\n\nReadClaims\x12(.citeproof.judgment.v1.ReadClaimsRequest\x1a).citeproof.judgment.v1.ReadClaimsResponse\x12\x63\n\nJudgeChart\x12(.citeproof.judgment.v1.JudgeChartRequest\x1a).citeproof.judgment.v1.JudgeChartResponse0\x01\x12j\n\rTabulateChart\x12+.citeproof.judgment.v1.TabulateChartRequest\x1a,.citeproof.judgment.v1.TabulateChartResponse\x12\x63\n\nPullModels\x12(.citeproof.judgment.v1.PullModelsRequest\x1a).citeproof.judgment.v1.PullModelsResponse0\x01\x12[\n\x08\x44iagnose\x12&.citeproof.judgment.v1.DiagnoseRequest\x1a\'.citeproof.judgment.v1.DiagnoseResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'citeproof.judgment.v1.judgment_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_TERMS']._serialized_start=174
-  _globals['_TERMS']._serialized_end=311
-  _globals['_SOURCE']._serialized_start=313
-  _globals['_SOURCE']._serialized_end=419
-  _globals['_JUDGECLAIMSREQUEST']._serialized_start=422
-  _globals['_JUDGECLAIMSREQUEST']._serialized_end=629
-  _globals['_JUDGECLAIMSRESPONSE']._serialized_start=631
-  _globals['_JUDGECLAIMSRESPONSE']._serialized_end=712
-  _globals['_JUDGEANSWERREQUEST']._serialized_start=715
-  _globals['_JUDGEANSWERREQUEST']._serialized_end=972
-  _globals['_JUDGEANSWERRESPONSE']._serialized_start=974
-  _globals['_JUDGEANSWERRESPONSE']._serialized_end=1048
-  _globals['_JUDGEDANSWER']._serialized_start=1050
-  _globals['_JUDGEDANSWER']._serialized_end=1171
-  _globals['_PULLMODELSREQUEST']._serialized_start=1173
-  _globals['_PULLMODELSREQUEST']._serialized_end=1192
-  _globals['_PULLMODELSRESPONSE']._serialized_start=1194
-  _globals['_PULLMODELSRESPONSE']._serialized_end=1263
-  _globals['_DIAGNOSEREQUEST']._serialized_start=1265
-  _globals['_DIAGNOSEREQUEST']._serialized_end=1282
-  _globals['_DIAGNOSERESPONSE']._serialized_start=1284
-  _globals['_DIAGNOSERESPONSE']._serialized_end=1351
-  _globals['_JUDGMENTSERVICE']._serialized_start=1354
-  _globals['_JUDGMENTSERVICE']._serialized_end=1769
+  _globals['_TERMS']._serialized_start=286
+  _globals['_TERMS']._serialized_end=423
+  _globals['_SOURCE']._serialized_start=426
+  _globals['_SOURCE']._serialized_end=586
+  _globals['_JUDGECLAIMSREQUEST']._serialized_start=589
+  _globals['_JUDGECLAIMSREQUEST']._serialized_end=796
+  _globals['_JUDGECLAIMSRESPONSE']._serialized_start=798
+  _globals['_JUDGECLAIMSRESPONSE']._serialized_end=879
+  _globals['_JUDGEANSWERREQUEST']._serialized_start=882
+  _globals['_JUDGEANSWERREQUEST']._serialized_end=1139
+  _globals['_JUDGEANSWERRESPONSE']._serialized_start=1141
+  _globals['_JUDGEANSWERRESPONSE']._serialized_end=1215
+  _globals['_JUDGEDANSWER']._serialized_start=1217
+  _globals['_JUDGEDANSWER']._serialized_end=1338
+  _globals['_STOREDOCUMENTREQUEST']._serialized_start=1341
+  _globals['_STOREDOCUMENTREQUEST']._serialized_end=1503
+  _globals['_STOREDOCUMENTRESPONSE']._serialized_start=1505
+  _globals['_STOREDOCUMENTRESPONSE']._serialized_end=1606
+  _globals['_READDOCUMENTREQUEST']._serialized_start=1608
+  _globals['_READDOCUMENTREQUEST']._serialized_end=1724
+  _globals['_READDOCUMENTRESPONSE']._serialized_start=1726
+  _globals['_READDOCUMENTRESPONSE']._serialized_end=1805
+  _globals['_READING']._serialized_start=1807
+  _globals['_READING']._serialized_end=1896
+  _globals['_SEARCHLIBRARYREQUEST']._serialized_start=1898
+  _globals['_SEARCHLIBRARYREQUEST']._serialized_end=1973
+  _globals['_SEARCHLIBRARYRESPONSE']._serialized_start=1975
+  _globals['_SEARCHLIBRARYRESPONSE']._serialized_end=2058
+  _globals['_READCLAIMSREQUEST']._serialized_start=2060
+  _globals['_READCLAIMSREQUEST']._serialized_end=2183
+  _globals['_READCLAIMSRESPONSE']._serialized_start=2185
+  _globals['_READCLAIMSRESPONSE']._serialized_end=2261
+  _globals['_JUDGECHARTREQUEST']._serialized_start=2263
+  _globals['_JUDGECHARTREQUEST']._serialized_end=2371
+  _globals['_JUDGECHARTRESPONSE']._serialized_start=2374
+  _globals['_JUDGECHARTRESPONSE']._serialized_end=2566
+  _globals['_TABULATECHARTREQUEST']._serialized_start=2569
+  _globals['_TABULATECHARTREQUEST']._serialized_end=2786
+  _globals['_TABULATECHARTRESPONSE']._serialized_start=2788
+  _globals['_TABULATECHARTRESPONSE']._serialized_end=2855
+  _globals['_PULLMODELSREQUEST']._serialized_start=2857
+  _globals['_PULLMODELSREQUEST']._serialized_end=2876
+  _globals['_PULLMODELSRESPONSE']._serialized_start=2878
+  _globals['_PULLMODELSRESPONSE']._serialized_end=2947
+  _globals['_DIAGNOSEREQUEST']._serialized_start=2949
+  _globals['_DIAGNOSEREQUEST']._serialized_end=2966
+  _globals['_DIAGNOSERESPONSE']._serialized_start=2968
+  _globals['_DIAGNOSERESPONSE']._serialized_end=3035
+  _globals['_JUDGMENTSERVICE']._serialized_start=3038
+  _globals['_JUDGMENTSERVICE']._serialized_end=4082
 # @@protoc_insertion_point(module_scope)

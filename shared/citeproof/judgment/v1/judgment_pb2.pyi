@@ -4,8 +4,11 @@ isort:skip_file
 Internal. Reads documents and answers, and judges what they state."""
 
 from citeproof.gateway.v1 import analysis_pb2 as _analysis_pb2
+from citeproof.gateway.v1 import chart_pb2 as _chart_pb2
+from citeproof.gateway.v1 import chart_service_pb2 as _chart_service_pb2
 from citeproof.gateway.v1 import gateway_pb2 as _gateway_pb2
 from citeproof.gateway.v1 import judgment_pb2 as _judgment_pb2
+from citeproof.gateway.v1 import library_pb2 as _library_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -55,7 +58,7 @@ Global___Terms: _TypeAlias = Terms  # noqa: Y015
 
 @_typing.final
 class Source(_message.Message):
-    """A document or a page."""
+    """A document or a page. Stored, as a document's original."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -63,6 +66,7 @@ class Source(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     CONTENT_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
+    STORED_FIELD_NUMBER: _builtins.int
     CONTENT_TYPE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     text: _builtins.str
@@ -71,6 +75,10 @@ class Source(_message.Message):
     """Why there is nothing to read."""
     content_type: _builtins.str
     """The HTTP header, if any."""
+    @_builtins.property
+    def stored(self) -> _library_pb2.DocumentInfo:
+        """One that persistence holds. Only `id` and `reader_version` are read."""
+
     def __init__(
         self,
         *,
@@ -78,13 +86,14 @@ class Source(_message.Message):
         text: _builtins.str = ...,
         content: _builtins.bytes = ...,
         problem: _builtins.str = ...,
+        stored: _library_pb2.DocumentInfo | None = ...,
         content_type: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "content", b"content", "problem", b"problem", "text", b"text"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "content", b"content", "problem", b"problem", "stored", b"stored", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "content", b"content", "content_type", b"content_type", "name", b"name", "problem", b"problem", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "content", b"content", "content_type", b"content_type", "name", b"name", "problem", b"problem", "stored", b"stored", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_body: _TypeAlias = _typing.Literal["text", "content", "problem"]  # noqa: Y015
+    _WhichOneofReturnType_body: _TypeAlias = _typing.Literal["text", "content", "problem", "stored"]  # noqa: Y015
     _WhichOneofArgType_body: _TypeAlias = _typing.Literal["body", b"body"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_body) -> _WhichOneofReturnType_body | None: ...
 
@@ -238,6 +247,365 @@ class JudgedAnswer(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__cost_usd) -> _WhichOneofReturnType__cost_usd | None: ...
 
 Global___JudgedAnswer: _TypeAlias = JudgedAnswer  # noqa: Y015
+
+@_typing.final
+class StoreDocumentRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    FIELD_FIELD_NUMBER: _builtins.int
+    INTO_LIBRARY_FIELD_NUMBER: _builtins.int
+    PUBLISHED_DATE_FIELD_NUMBER: _builtins.int
+    URL_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    field: _builtins.str
+    """The request's field that it came from, for errors."""
+    into_library: _builtins.bool
+    """It is then indexed too. Otherwise it is kept only while some job names it."""
+    published_date: _builtins.str
+    url: _builtins.str
+    @_builtins.property
+    def source(self) -> Global___Source: ...
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        source: Global___Source | None = ...,
+        field: _builtins.str = ...,
+        into_library: _builtins.bool = ...,
+        published_date: _builtins.str = ...,
+        url: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "into_library", b"into_library", "published_date", b"published_date", "source", b"source", "url", b"url", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StoreDocumentRequest: _TypeAlias = StoreDocumentRequest  # noqa: Y015
+
+@_typing.final
+class StoreDocumentResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ADDED_FIELD_NUMBER: _builtins.int
+    CHARACTERS_FIELD_NUMBER: _builtins.int
+    characters: _builtins.int
+    @_builtins.property
+    def added(self) -> _library_pb2.AddDocumentResponse: ...
+    def __init__(
+        self,
+        *,
+        added: _library_pb2.AddDocumentResponse | None = ...,
+        characters: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["added", b"added"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "characters", b"characters"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StoreDocumentResponse: _TypeAlias = StoreDocumentResponse  # noqa: Y015
+
+@_typing.final
+class ReadDocumentRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    DOCUMENT_FIELD_NUMBER: _builtins.int
+    WITH_CONTENT_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    with_content: _builtins.bool
+    @_builtins.property
+    def document(self) -> _library_pb2.DocumentInfo: ...
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        document: _library_pb2.DocumentInfo | None = ...,
+        with_content: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["document", b"document"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document", b"document", "with_content", b"with_content", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadDocumentRequest: _TypeAlias = ReadDocumentRequest  # noqa: Y015
+
+@_typing.final
+class ReadDocumentResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    READ_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def read(self) -> _library_pb2.GetDocumentResponse: ...
+    def __init__(
+        self,
+        *,
+        read: _library_pb2.GetDocumentResponse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["read", b"read"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["read", b"read"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadDocumentResponse: _TypeAlias = ReadDocumentResponse  # noqa: Y015
+
+@_typing.final
+class Reading(_message.Message):
+    """What a reader made of a document. Stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    STARTS_FIELD_NUMBER: _builtins.int
+    POSITIONS_FIELD_NUMBER: _builtins.int
+    WITHHELD_FIELD_NUMBER: _builtins.int
+    OCR_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    withheld: _builtins.str
+    ocr: _builtins.bool
+    @_builtins.property
+    def starts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Where each position begins, and what it is."""
+
+    @_builtins.property
+    def positions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        starts: _abc.Iterable[_builtins.int] | None = ...,
+        positions: _abc.Iterable[_builtins.str] | None = ...,
+        withheld: _builtins.str = ...,
+        ocr: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ocr", b"ocr", "positions", b"positions", "starts", b"starts", "text", b"text", "withheld", b"withheld"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reading: _TypeAlias = Reading  # noqa: Y015
+
+@_typing.final
+class SearchLibraryRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    QUERY_FIELD_NUMBER: _builtins.int
+    MOST_HITS_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    query: _builtins.str
+    most_hits: _builtins.int
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        query: _builtins.str = ...,
+        most_hits: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["most_hits", b"most_hits", "query", b"query", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SearchLibraryRequest: _TypeAlias = SearchLibraryRequest  # noqa: Y015
+
+@_typing.final
+class SearchLibraryResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FOUND_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def found(self) -> _library_pb2.SearchLibraryResponse: ...
+    def __init__(
+        self,
+        *,
+        found: _library_pb2.SearchLibraryResponse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["found", b"found"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["found", b"found"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SearchLibraryResponse: _TypeAlias = SearchLibraryResponse  # noqa: Y015
+
+@_typing.final
+class ReadClaimsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    FIELD_FIELD_NUMBER: _builtins.int
+    CLAIM_NUMBERS_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    field: _builtins.str
+    """As in StoreDocumentRequest."""
+    @_builtins.property
+    def source(self) -> Global___Source: ...
+    @_builtins.property
+    def claim_numbers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        source: Global___Source | None = ...,
+        field: _builtins.str = ...,
+        claim_numbers: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["claim_numbers", b"claim_numbers", "field", b"field", "source", b"source", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadClaimsRequest: _TypeAlias = ReadClaimsRequest  # noqa: Y015
+
+@_typing.final
+class ReadClaimsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    READ_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def read(self) -> _chart_service_pb2.ReadClaimsResponse: ...
+    def __init__(
+        self,
+        *,
+        read: _chart_service_pb2.ReadClaimsResponse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["read", b"read"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["read", b"read"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadClaimsResponse: _TypeAlias = ReadClaimsResponse  # noqa: Y015
+
+@_typing.final
+class JudgeChartRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TERMS_FIELD_NUMBER: _builtins.int
+    CHART_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def terms(self) -> Global___Terms: ...
+    @_builtins.property
+    def chart(self) -> _chart_pb2.Chart: ...
+    def __init__(
+        self,
+        *,
+        terms: Global___Terms | None = ...,
+        chart: _chart_pb2.Chart | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "terms", b"terms"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "terms", b"terms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JudgeChartRequest: _TypeAlias = JudgeChartRequest  # noqa: Y015
+
+@_typing.final
+class JudgeChartResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROGRESS_FIELD_NUMBER: _builtins.int
+    JUDGMENT_FIELD_NUMBER: _builtins.int
+    COST_USD_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    cost_usd: _builtins.float
+    """Both are of the whole call so far."""
+    @_builtins.property
+    def progress(self) -> _chart_service_pb2.ChartProgress:
+        """Without its counts."""
+
+    @_builtins.property
+    def judgment(self) -> _judgment_pb2.Judgment: ...
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        progress: _chart_service_pb2.ChartProgress | None = ...,
+        judgment: _judgment_pb2.Judgment | None = ...,
+        cost_usd: _builtins.float | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd", "cost_usd", b"cost_usd", "event", b"event", "judgment", b"judgment", "progress", b"progress"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd", "cost_usd", b"cost_usd", "event", b"event", "judgment", b"judgment", "progress", b"progress", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cost_usd: _TypeAlias = _typing.Literal["cost_usd"]  # noqa: Y015
+    _WhichOneofArgType__cost_usd: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["progress", "judgment"]  # noqa: Y015
+    _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cost_usd) -> _WhichOneofReturnType__cost_usd | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
+
+Global___JudgeChartResponse: _TypeAlias = JudgeChartResponse  # noqa: Y015
+
+@_typing.final
+class TabulateChartRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    CHART_FIELD_NUMBER: _builtins.int
+    REVIEW_FIELD_NUMBER: _builtins.int
+    REJUDGE_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    @_builtins.property
+    def chart(self) -> _chart_pb2.Chart: ...
+    @_builtins.property
+    def review(self) -> _chart_service_pb2.ReviewChartRequest: ...
+    @_builtins.property
+    def rejudge(self) -> _chart_service_pb2.RejudgeChartRequest:
+        """Its claims get their splits, and lose their judgments."""
+
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        chart: _chart_pb2.Chart | None = ...,
+        review: _chart_service_pb2.ReviewChartRequest | None = ...,
+        rejudge: _chart_service_pb2.RejudgeChartRequest | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "chart", b"chart", "rejudge", b"rejudge", "review", b"review"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "chart", b"chart", "rejudge", b"rejudge", "review", b"review", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["review", "rejudge"]  # noqa: Y015
+    _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_change) -> _WhichOneofReturnType_change | None: ...
+
+Global___TabulateChartRequest: _TypeAlias = TabulateChartRequest  # noqa: Y015
+
+@_typing.final
+class TabulateChartResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHART_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def chart(self) -> _chart_pb2.Chart: ...
+    def __init__(
+        self,
+        *,
+        chart: _chart_pb2.Chart | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TabulateChartResponse: _TypeAlias = TabulateChartResponse  # noqa: Y015
 
 @_typing.final
 class PullModelsRequest(_message.Message):

@@ -44,6 +44,36 @@ class JudgmentServiceStub:
                 request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerRequest.SerializeToString,
                 response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerResponse.FromString,
                 _registered_method=True)
+        self.StoreDocument = channel.unary_unary(
+                '/citeproof.judgment.v1.JudgmentService/StoreDocument',
+                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.StoreDocumentRequest.SerializeToString,
+                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.StoreDocumentResponse.FromString,
+                _registered_method=True)
+        self.ReadDocument = channel.unary_unary(
+                '/citeproof.judgment.v1.JudgmentService/ReadDocument',
+                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadDocumentRequest.SerializeToString,
+                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadDocumentResponse.FromString,
+                _registered_method=True)
+        self.SearchLibrary = channel.unary_unary(
+                '/citeproof.judgment.v1.JudgmentService/SearchLibrary',
+                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SearchLibraryRequest.SerializeToString,
+                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SearchLibraryResponse.FromString,
+                _registered_method=True)
+        self.ReadClaims = channel.unary_unary(
+                '/citeproof.judgment.v1.JudgmentService/ReadClaims',
+                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadClaimsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadClaimsResponse.FromString,
+                _registered_method=True)
+        self.JudgeChart = channel.unary_stream(
+                '/citeproof.judgment.v1.JudgmentService/JudgeChart',
+                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeChartRequest.SerializeToString,
+                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeChartResponse.FromString,
+                _registered_method=True)
+        self.TabulateChart = channel.unary_unary(
+                '/citeproof.judgment.v1.JudgmentService/TabulateChart',
+                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.TabulateChartRequest.SerializeToString,
+                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.TabulateChartResponse.FromString,
+                _registered_method=True)
         self.PullModels = channel.unary_stream(
                 '/citeproof.judgment.v1.JudgmentService/PullModels',
                 request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.PullModelsRequest.SerializeToString,
@@ -73,6 +103,45 @@ class JudgmentServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def StoreDocument(self, request, context):
+        """Reads a document and has persistence store it, unless it has those bytes already.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadDocument(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SearchLibrary(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadClaims(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def JudgeChart(self, request, context):
+        """Judges the claims of a chart that have no judgment yet, and gives each as it is done.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def TabulateChart(self, request, context):
+        """Makes a change to a chart, if one is given, and works out its cells, coverage and flags.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def PullModels(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -97,6 +166,36 @@ def add_JudgmentServiceServicer_to_server(servicer, server):
                     servicer.JudgeAnswer,
                     request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerRequest.FromString,
                     response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerResponse.SerializeToString,
+            ),
+            'StoreDocument': grpc.unary_unary_rpc_method_handler(
+                    servicer.StoreDocument,
+                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.StoreDocumentRequest.FromString,
+                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.StoreDocumentResponse.SerializeToString,
+            ),
+            'ReadDocument': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadDocument,
+                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadDocumentRequest.FromString,
+                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadDocumentResponse.SerializeToString,
+            ),
+            'SearchLibrary': grpc.unary_unary_rpc_method_handler(
+                    servicer.SearchLibrary,
+                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SearchLibraryRequest.FromString,
+                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SearchLibraryResponse.SerializeToString,
+            ),
+            'ReadClaims': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadClaims,
+                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadClaimsRequest.FromString,
+                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadClaimsResponse.SerializeToString,
+            ),
+            'JudgeChart': grpc.unary_stream_rpc_method_handler(
+                    servicer.JudgeChart,
+                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeChartRequest.FromString,
+                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeChartResponse.SerializeToString,
+            ),
+            'TabulateChart': grpc.unary_unary_rpc_method_handler(
+                    servicer.TabulateChart,
+                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.TabulateChartRequest.FromString,
+                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.TabulateChartResponse.SerializeToString,
             ),
             'PullModels': grpc.unary_stream_rpc_method_handler(
                     servicer.PullModels,
@@ -163,6 +262,168 @@ class JudgmentService:
             '/citeproof.judgment.v1.JudgmentService/JudgeAnswer',
             citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerRequest.SerializeToString,
             citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StoreDocument(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.judgment.v1.JudgmentService/StoreDocument',
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.StoreDocumentRequest.SerializeToString,
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.StoreDocumentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadDocument(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.judgment.v1.JudgmentService/ReadDocument',
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadDocumentRequest.SerializeToString,
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadDocumentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SearchLibrary(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.judgment.v1.JudgmentService/SearchLibrary',
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SearchLibraryRequest.SerializeToString,
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SearchLibraryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadClaims(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.judgment.v1.JudgmentService/ReadClaims',
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadClaimsRequest.SerializeToString,
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadClaimsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def JudgeChart(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/citeproof.judgment.v1.JudgmentService/JudgeChart',
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeChartRequest.SerializeToString,
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeChartResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def TabulateChart(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.judgment.v1.JudgmentService/TabulateChart',
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.TabulateChartRequest.SerializeToString,
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.TabulateChartResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,15 @@ class JudgmentServiceStub:
     """A source that can't be read is INVALID_ARGUMENT, as "documents[i]"."""
     JudgeAnswer: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.JudgeAnswerRequest, _judgment_pb2.JudgeAnswerResponse]
     """Splits an answer into the sentences that state something, and judges each against the pages that it cites."""
+    StoreDocument: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.StoreDocumentRequest, _judgment_pb2.StoreDocumentResponse]
+    """Reads a document and has persistence store it, unless it has those bytes already."""
+    ReadDocument: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.ReadDocumentRequest, _judgment_pb2.ReadDocumentResponse]
+    SearchLibrary: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.SearchLibraryRequest, _judgment_pb2.SearchLibraryResponse]
+    ReadClaims: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.ReadClaimsRequest, _judgment_pb2.ReadClaimsResponse]
+    JudgeChart: _grpc.UnaryStreamMultiCallable[_judgment_pb2.JudgeChartRequest, _judgment_pb2.JudgeChartResponse]
+    """Judges the claims of a chart that have no judgment yet, and gives each as it is done."""
+    TabulateChart: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.TabulateChartRequest, _judgment_pb2.TabulateChartResponse]
+    """Makes a change to a chart, if one is given, and works out its cells, coverage and flags."""
     PullModels: _grpc.UnaryStreamMultiCallable[_judgment_pb2.PullModelsRequest, _judgment_pb2.PullModelsResponse]
     Diagnose: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.DiagnoseRequest, _judgment_pb2.DiagnoseResponse]
 
@@ -45,6 +54,15 @@ class JudgmentServiceAsyncStub(JudgmentServiceStub):
     """A source that can't be read is INVALID_ARGUMENT, as "documents[i]"."""
     JudgeAnswer: _aio.UnaryUnaryMultiCallable[_judgment_pb2.JudgeAnswerRequest, _judgment_pb2.JudgeAnswerResponse]  # type: ignore[assignment]
     """Splits an answer into the sentences that state something, and judges each against the pages that it cites."""
+    StoreDocument: _aio.UnaryUnaryMultiCallable[_judgment_pb2.StoreDocumentRequest, _judgment_pb2.StoreDocumentResponse]  # type: ignore[assignment]
+    """Reads a document and has persistence store it, unless it has those bytes already."""
+    ReadDocument: _aio.UnaryUnaryMultiCallable[_judgment_pb2.ReadDocumentRequest, _judgment_pb2.ReadDocumentResponse]  # type: ignore[assignment]
+    SearchLibrary: _aio.UnaryUnaryMultiCallable[_judgment_pb2.SearchLibraryRequest, _judgment_pb2.SearchLibraryResponse]  # type: ignore[assignment]
+    ReadClaims: _aio.UnaryUnaryMultiCallable[_judgment_pb2.ReadClaimsRequest, _judgment_pb2.ReadClaimsResponse]  # type: ignore[assignment]
+    JudgeChart: _aio.UnaryStreamMultiCallable[_judgment_pb2.JudgeChartRequest, _judgment_pb2.JudgeChartResponse]  # type: ignore[assignment]
+    """Judges the claims of a chart that have no judgment yet, and gives each as it is done."""
+    TabulateChart: _aio.UnaryUnaryMultiCallable[_judgment_pb2.TabulateChartRequest, _judgment_pb2.TabulateChartResponse]  # type: ignore[assignment]
+    """Makes a change to a chart, if one is given, and works out its cells, coverage and flags."""
     PullModels: _aio.UnaryStreamMultiCallable[_judgment_pb2.PullModelsRequest, _judgment_pb2.PullModelsResponse]  # type: ignore[assignment]
     Diagnose: _aio.UnaryUnaryMultiCallable[_judgment_pb2.DiagnoseRequest, _judgment_pb2.DiagnoseResponse]  # type: ignore[assignment]
 
@@ -64,6 +82,51 @@ class JudgmentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_judgment_pb2.JudgeAnswerResponse, _abc.Awaitable[_judgment_pb2.JudgeAnswerResponse]]:
         """Splits an answer into the sentences that state something, and judges each against the pages that it cites."""
+
+    @_abc_1.abstractmethod
+    def StoreDocument(
+        self,
+        request: _judgment_pb2.StoreDocumentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_judgment_pb2.StoreDocumentResponse, _abc.Awaitable[_judgment_pb2.StoreDocumentResponse]]:
+        """Reads a document and has persistence store it, unless it has those bytes already."""
+
+    @_abc_1.abstractmethod
+    def ReadDocument(
+        self,
+        request: _judgment_pb2.ReadDocumentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_judgment_pb2.ReadDocumentResponse, _abc.Awaitable[_judgment_pb2.ReadDocumentResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def SearchLibrary(
+        self,
+        request: _judgment_pb2.SearchLibraryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_judgment_pb2.SearchLibraryResponse, _abc.Awaitable[_judgment_pb2.SearchLibraryResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ReadClaims(
+        self,
+        request: _judgment_pb2.ReadClaimsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_judgment_pb2.ReadClaimsResponse, _abc.Awaitable[_judgment_pb2.ReadClaimsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def JudgeChart(
+        self,
+        request: _judgment_pb2.JudgeChartRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_judgment_pb2.JudgeChartResponse], _abc.AsyncIterator[_judgment_pb2.JudgeChartResponse]]:
+        """Judges the claims of a chart that have no judgment yet, and gives each as it is done."""
+
+    @_abc_1.abstractmethod
+    def TabulateChart(
+        self,
+        request: _judgment_pb2.TabulateChartRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_judgment_pb2.TabulateChartResponse, _abc.Awaitable[_judgment_pb2.TabulateChartResponse]]:
+        """Makes a change to a chart, if one is given, and works out its cells, coverage and flags."""
 
     @_abc_1.abstractmethod
     def PullModels(

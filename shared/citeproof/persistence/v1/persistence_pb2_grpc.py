@@ -64,6 +64,56 @@ class PersistenceServiceStub:
                 request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteAnalysisRequest.SerializeToString,
                 response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteAnalysisResponse.FromString,
                 _registered_method=True)
+        self.CreateJob = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/CreateJob',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateJobRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateJobResponse.FromString,
+                _registered_method=True)
+        self.UpdateJob = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/UpdateJob',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.UpdateJobRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.UpdateJobResponse.FromString,
+                _registered_method=True)
+        self.GetJob = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/GetJob',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetJobRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetJobResponse.FromString,
+                _registered_method=True)
+        self.ListJobs = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/ListJobs',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ListJobsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ListJobsResponse.FromString,
+                _registered_method=True)
+        self.DeleteJob = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/DeleteJob',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteJobRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteJobResponse.FromString,
+                _registered_method=True)
+        self.SaveDocument = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/SaveDocument',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveDocumentRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveDocumentResponse.FromString,
+                _registered_method=True)
+        self.GetDocument = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/GetDocument',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetDocumentRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetDocumentResponse.FromString,
+                _registered_method=True)
+        self.GetParts = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/GetParts',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetPartsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetPartsResponse.FromString,
+                _registered_method=True)
+        self.ListDocuments = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/ListDocuments',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ListDocumentsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ListDocumentsResponse.FromString,
+                _registered_method=True)
+        self.DeleteDocument = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/DeleteDocument',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteDocumentRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteDocumentResponse.FromString,
+                _registered_method=True)
         self.Heartbeat = channel.unary_unary(
                 '/citeproof.persistence.v1.PersistenceService/Heartbeat',
                 request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.HeartbeatRequest.SerializeToString,
@@ -149,6 +199,73 @@ class PersistenceServiceServicer:
 
     def DeleteAnalysis(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateJob(self, request, context):
+        """Stores a new job, unless its request id is taken.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateJob(self, request, context):
+        """Replaces a job's record and owner. ABORTED if its revision has moved on since it was read.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetJob(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListJobs(self, request, context):
+        """Newest first, without their records' bulky parts.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteJob(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SaveDocument(self, request, context):
+        """Stores a document and parts of it. Of what is there already, only a document's info is replaced.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetDocument(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetParts(self, request, context):
+        """One part of several documents.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListDocuments(self, request, context):
+        """Those in the library, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteDocument(self, request, context):
+        """Takes it out of the library, and deletes it unless a job names it.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -245,6 +362,56 @@ def add_PersistenceServiceServicer_to_server(servicer, server):
                     servicer.DeleteAnalysis,
                     request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteAnalysisRequest.FromString,
                     response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteAnalysisResponse.SerializeToString,
+            ),
+            'CreateJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateJob,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateJobRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateJobResponse.SerializeToString,
+            ),
+            'UpdateJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateJob,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.UpdateJobRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.UpdateJobResponse.SerializeToString,
+            ),
+            'GetJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetJob,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetJobRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetJobResponse.SerializeToString,
+            ),
+            'ListJobs': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListJobs,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ListJobsRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ListJobsResponse.SerializeToString,
+            ),
+            'DeleteJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteJob,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteJobRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteJobResponse.SerializeToString,
+            ),
+            'SaveDocument': grpc.unary_unary_rpc_method_handler(
+                    servicer.SaveDocument,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveDocumentRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveDocumentResponse.SerializeToString,
+            ),
+            'GetDocument': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetDocument,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetDocumentRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetDocumentResponse.SerializeToString,
+            ),
+            'GetParts': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetParts,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetPartsRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetPartsResponse.SerializeToString,
+            ),
+            'ListDocuments': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListDocuments,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ListDocumentsRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ListDocumentsResponse.SerializeToString,
+            ),
+            'DeleteDocument': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteDocument,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteDocumentRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteDocumentResponse.SerializeToString,
             ),
             'Heartbeat': grpc.unary_unary_rpc_method_handler(
                     servicer.Heartbeat,
@@ -454,6 +621,276 @@ class PersistenceService:
             '/citeproof.persistence.v1.PersistenceService/DeleteAnalysis',
             citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteAnalysisRequest.SerializeToString,
             citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteAnalysisResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/CreateJob',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateJobRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.CreateJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/UpdateJob',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.UpdateJobRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.UpdateJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/GetJob',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetJobRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListJobs(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/ListJobs',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ListJobsRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ListJobsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/DeleteJob',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteJobRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SaveDocument(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/SaveDocument',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveDocumentRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveDocumentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetDocument(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/GetDocument',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetDocumentRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetDocumentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetParts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/GetParts',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetPartsRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetPartsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/ListDocuments',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ListDocumentsRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ListDocumentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteDocument(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/DeleteDocument',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteDocumentRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteDocumentResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -40,6 +40,23 @@ class PersistenceServiceStub:
     GetAnalysis: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.GetAnalysisRequest, _persistence_pb2.GetAnalysisResponse]
     ListAnalyses: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.ListAnalysesRequest, _persistence_pb2.ListAnalysesResponse]
     DeleteAnalysis: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.DeleteAnalysisRequest, _persistence_pb2.DeleteAnalysisResponse]
+    CreateJob: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.CreateJobRequest, _persistence_pb2.CreateJobResponse]
+    """Stores a new job, unless its request id is taken."""
+    UpdateJob: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.UpdateJobRequest, _persistence_pb2.UpdateJobResponse]
+    """Replaces a job's record and owner. ABORTED if its revision has moved on since it was read."""
+    GetJob: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.GetJobRequest, _persistence_pb2.GetJobResponse]
+    ListJobs: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.ListJobsRequest, _persistence_pb2.ListJobsResponse]
+    """Newest first, without their records' bulky parts."""
+    DeleteJob: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.DeleteJobRequest, _persistence_pb2.DeleteJobResponse]
+    SaveDocument: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.SaveDocumentRequest, _persistence_pb2.SaveDocumentResponse]
+    """Stores a document and parts of it. Of what is there already, only a document's info is replaced."""
+    GetDocument: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.GetDocumentRequest, _persistence_pb2.GetDocumentResponse]
+    GetParts: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.GetPartsRequest, _persistence_pb2.GetPartsResponse]
+    """One part of several documents."""
+    ListDocuments: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.ListDocumentsRequest, _persistence_pb2.ListDocumentsResponse]
+    """Those in the library, newest first."""
+    DeleteDocument: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.DeleteDocumentRequest, _persistence_pb2.DeleteDocumentResponse]
+    """Takes it out of the library, and deletes it unless a job names it."""
     Heartbeat: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.HeartbeatRequest, _persistence_pb2.HeartbeatResponse]
     """Says that an owner is alive, hands it silent owners' work if it asks, and lists all that it owns."""
     Retire: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.RetireRequest, _persistence_pb2.RetireResponse]
@@ -68,6 +85,23 @@ class PersistenceServiceAsyncStub(PersistenceServiceStub):
     GetAnalysis: _aio.UnaryUnaryMultiCallable[_persistence_pb2.GetAnalysisRequest, _persistence_pb2.GetAnalysisResponse]  # type: ignore[assignment]
     ListAnalyses: _aio.UnaryUnaryMultiCallable[_persistence_pb2.ListAnalysesRequest, _persistence_pb2.ListAnalysesResponse]  # type: ignore[assignment]
     DeleteAnalysis: _aio.UnaryUnaryMultiCallable[_persistence_pb2.DeleteAnalysisRequest, _persistence_pb2.DeleteAnalysisResponse]  # type: ignore[assignment]
+    CreateJob: _aio.UnaryUnaryMultiCallable[_persistence_pb2.CreateJobRequest, _persistence_pb2.CreateJobResponse]  # type: ignore[assignment]
+    """Stores a new job, unless its request id is taken."""
+    UpdateJob: _aio.UnaryUnaryMultiCallable[_persistence_pb2.UpdateJobRequest, _persistence_pb2.UpdateJobResponse]  # type: ignore[assignment]
+    """Replaces a job's record and owner. ABORTED if its revision has moved on since it was read."""
+    GetJob: _aio.UnaryUnaryMultiCallable[_persistence_pb2.GetJobRequest, _persistence_pb2.GetJobResponse]  # type: ignore[assignment]
+    ListJobs: _aio.UnaryUnaryMultiCallable[_persistence_pb2.ListJobsRequest, _persistence_pb2.ListJobsResponse]  # type: ignore[assignment]
+    """Newest first, without their records' bulky parts."""
+    DeleteJob: _aio.UnaryUnaryMultiCallable[_persistence_pb2.DeleteJobRequest, _persistence_pb2.DeleteJobResponse]  # type: ignore[assignment]
+    SaveDocument: _aio.UnaryUnaryMultiCallable[_persistence_pb2.SaveDocumentRequest, _persistence_pb2.SaveDocumentResponse]  # type: ignore[assignment]
+    """Stores a document and parts of it. Of what is there already, only a document's info is replaced."""
+    GetDocument: _aio.UnaryUnaryMultiCallable[_persistence_pb2.GetDocumentRequest, _persistence_pb2.GetDocumentResponse]  # type: ignore[assignment]
+    GetParts: _aio.UnaryUnaryMultiCallable[_persistence_pb2.GetPartsRequest, _persistence_pb2.GetPartsResponse]  # type: ignore[assignment]
+    """One part of several documents."""
+    ListDocuments: _aio.UnaryUnaryMultiCallable[_persistence_pb2.ListDocumentsRequest, _persistence_pb2.ListDocumentsResponse]  # type: ignore[assignment]
+    """Those in the library, newest first."""
+    DeleteDocument: _aio.UnaryUnaryMultiCallable[_persistence_pb2.DeleteDocumentRequest, _persistence_pb2.DeleteDocumentResponse]  # type: ignore[assignment]
+    """Takes it out of the library, and deletes it unless a job names it."""
     Heartbeat: _aio.UnaryUnaryMultiCallable[_persistence_pb2.HeartbeatRequest, _persistence_pb2.HeartbeatResponse]  # type: ignore[assignment]
     """Says that an owner is alive, hands it silent owners' work if it asks, and lists all that it owns."""
     Retire: _aio.UnaryUnaryMultiCallable[_persistence_pb2.RetireRequest, _persistence_pb2.RetireResponse]  # type: ignore[assignment]
@@ -129,6 +163,83 @@ class PersistenceServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _persistence_pb2.DeleteAnalysisRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_persistence_pb2.DeleteAnalysisResponse, _abc.Awaitable[_persistence_pb2.DeleteAnalysisResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def CreateJob(
+        self,
+        request: _persistence_pb2.CreateJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.CreateJobResponse, _abc.Awaitable[_persistence_pb2.CreateJobResponse]]:
+        """Stores a new job, unless its request id is taken."""
+
+    @_abc_1.abstractmethod
+    def UpdateJob(
+        self,
+        request: _persistence_pb2.UpdateJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.UpdateJobResponse, _abc.Awaitable[_persistence_pb2.UpdateJobResponse]]:
+        """Replaces a job's record and owner. ABORTED if its revision has moved on since it was read."""
+
+    @_abc_1.abstractmethod
+    def GetJob(
+        self,
+        request: _persistence_pb2.GetJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.GetJobResponse, _abc.Awaitable[_persistence_pb2.GetJobResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ListJobs(
+        self,
+        request: _persistence_pb2.ListJobsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.ListJobsResponse, _abc.Awaitable[_persistence_pb2.ListJobsResponse]]:
+        """Newest first, without their records' bulky parts."""
+
+    @_abc_1.abstractmethod
+    def DeleteJob(
+        self,
+        request: _persistence_pb2.DeleteJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.DeleteJobResponse, _abc.Awaitable[_persistence_pb2.DeleteJobResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def SaveDocument(
+        self,
+        request: _persistence_pb2.SaveDocumentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.SaveDocumentResponse, _abc.Awaitable[_persistence_pb2.SaveDocumentResponse]]:
+        """Stores a document and parts of it. Of what is there already, only a document's info is replaced."""
+
+    @_abc_1.abstractmethod
+    def GetDocument(
+        self,
+        request: _persistence_pb2.GetDocumentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.GetDocumentResponse, _abc.Awaitable[_persistence_pb2.GetDocumentResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def GetParts(
+        self,
+        request: _persistence_pb2.GetPartsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.GetPartsResponse, _abc.Awaitable[_persistence_pb2.GetPartsResponse]]:
+        """One part of several documents."""
+
+    @_abc_1.abstractmethod
+    def ListDocuments(
+        self,
+        request: _persistence_pb2.ListDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.ListDocumentsResponse, _abc.Awaitable[_persistence_pb2.ListDocumentsResponse]]:
+        """Those in the library, newest first."""
+
+    @_abc_1.abstractmethod
+    def DeleteDocument(
+        self,
+        request: _persistence_pb2.DeleteDocumentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.DeleteDocumentResponse, _abc.Awaitable[_persistence_pb2.DeleteDocumentResponse]]:
+        """Takes it out of the library, and deletes it unless a job names it."""
 
     @_abc_1.abstractmethod
     def Heartbeat(

@@ -12,6 +12,7 @@ from citeproof_judgment.documents.pdf.layout import Line, Page, Word
 _LINE_NUMBER = re.compile(r"[1-6]?[05]")
 _PAGE_NUMBER = re.compile(r"[\W_]*(?:\d{1,4}[\W_]*){1,2}")
 _COUNTS_PAGES = re.compile(r"^\d{1,4} | \d{1,4}$|(?:Sheet|Page) \d+")
+_US_HEAD = re.compile(r"US \d{4}/\d{7} A\d \w{3}\.? \d\d?, \d{4}")
 # In points: how far line numbers stray from one upright, and the least and most from one line to the next.
 _STRAY, _LEAST_PITCH, _MOST_PITCH = 9, 7, 30
 _FEWEST_NUMBERS = 4
@@ -63,6 +64,10 @@ def without_running_heads(lines: Sequence[Line], pages: int) -> list[Line]:
     marginal = [line for line in lines if not _MARGIN < line.y / max(line.page.height, 1) < 1 - _MARGIN]
     repeats = Counter(words for words, _ in {(key(line), line.page.number) for line in marginal})
     heads = {
-        id(line) for line in marginal if _PAGE_NUMBER.fullmatch(line.text) or repeats[key(line)] >= max(3, pages // 4)
+        id(line)
+        for line in marginal
+        if _PAGE_NUMBER.fullmatch(line.text)
+        or _US_HEAD.fullmatch(line.text)
+        or repeats[key(line)] >= max(3, pages // 4)
     }
     return [line for line in lines if id(line) not in heads]

@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from citeproof_judgment.documents.document import Document, Unreadable
 from citeproof_judgment.documents.pdf import ocr
-from citeproof_judgment.documents.pdf.joining import Joiner
 from citeproof_judgment.documents.pdf.layout import Line, Page, lines_of
 from citeproof_judgment.documents.pdf.margins import find_ruler, without_running_heads
 from citeproof_judgment.documents.pdf.pages import text_layer
 from citeproof_judgment.documents.pdf.positions import PARAGRAPH_NUMBER, first_columns, paragraph_numbers, positions_of
+from citeproof_judgment.language.joining import Joiner
 
 _ITEM = re.compile(r"[-•·▪○●※①-⑳]|\d{1,3}\. [A-Z가-힣]|제 ?\d+ ?조|청구항 \d+$")
 # A line this wide, as a share of its page's usual one, ended at the margin and not by choice.
@@ -34,7 +34,7 @@ def read_pdf(content: bytes) -> Document:
         if len(blank) == len(pages):
             raise Unreadable(withheld)
     text, positions = _assemble(pages)
-    return Document(text, positions, withheld, is_ocr=is_scan)
+    return Document(text, positions, withheld, is_scan, [page.number for page in pages if not page.words])
 
 
 def _assemble(pages: Sequence[Page]) -> tuple[str, list[tuple[int, str]]]:

@@ -1,0 +1,1 @@
+"""Claim charts: the order of their steps, and their exports."""

@@ -1,0 +1,22 @@
+"""HTML: one file that loads nothing else."""
+
+from pathlib import Path
+
+import jinja2
+
+from citeproof_gateway.charts.exports import FILLS
+from citeproof_gateway.charts.sheet import Sheet
+from citeproof_gateway.exporting import printable
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def write(sheet: Sheet) -> bytes:
+    page = _TEMPLATES.get_template("page.html").render(sheet=sheet, chart=sheet.chart, say=sheet.say, fills=FILLS)
+    return printable(page).encode()

@@ -1,0 +1,81 @@
+"""From a request to the record of a new chart. All that can be refused is refused here."""
+
+from citeproof._errors import invalid
+from citeproof._limits import MAX_CHARACTERS_IN_ALL
+from citeproof.gateway.v1 import chart_service_pb2 as pb
+from citeproof.gateway.v1.chart_pb2 import Chart
+from citeproof.gateway.v1.job_pb2 import JOB_STATUS_PROCESSING
+from citeproof.gateway.v1.judgment_pb2 import JUDGMENT_MODE_DEEP
+from citeproof.judgment.v1 import judgment_pb2 as judgment
+from citeproof.persistence.v1.persistence_pb2 import Job, JobRecord, Key
+from citeproof_gateway.charts.table import tabulated
+from citeproof_gateway.dates import as_date
+from citeproof_gateway.judging.answers import JUDGING_SECONDS
+from citeproof_gateway.judging.choice import choose_judge
+from citeproof_gateway.judging.limits import check_document, check_documents, check_judging
+from citeproof_gateway.judging.sources import open_documents
+from citeproof_gateway.limits import at_most
+from citeproof_gateway.peers import Peers
+
+LONGEST_NAME = 200
+_NAME_FROM_CLAIM = 60
+
+
+async def new_chart(request: pb.CreateChartRequest, key: Key, peers: Peers) -> Job:
+    check_documents(request.documents, is_required=True)
+    check_judging(request)
+    at_most(LONGEST_NAME, "characters", request.name, "name")
+    chart = Chart(
+        id=key.id,
+        status=JOB_STATUS_PROCESSING,
+        priority_date=as_date(request.priority_date, "priorityDate", needs_day=True),
+        mode=request.mode or JUDGMENT_MODE_DEEP,
+        judge=await choose_judge(request, peers),
+    )
+    read = await read_claims(key.workspace, request, peers)
+    chart.claims.extend(read.claims)
+    chart.warnings.extend(read.warnings)
+    chart.name = (
+        request.name.strip() or request.claims_document.name[:LONGEST_NAME] or _first_words(read.claims[0].features[0])
+    )
+    await _add_documents(chart, request, key.workspace, peers)
+    chart.created_at.GetCurrentTime()
+    record = JobRecord(chart=await tabulated(key.workspace, chart, peers))
+    return Job(record=record, document_ids=[each.info.id for each in chart.documents])
+
+
+async def read_claims(
+    workspace: str, request: pb.CreateChartRequest | pb.ReadClaimsRequest, peers: Peers
+) -> pb.ReadClaimsResponse:
+    at_most(1_000, "numbers", request.claim_numbers, "claimNumbers")
+    if not request.HasField("claims_document"):
+        field, source = "claimsText", judgment.Source(text=request.claims_text)
+        if not request.claims_text.strip():
+            raise invalid(field, "is empty")
+    elif request.claims_text:
+        raise invalid("claimsDocument", "is given with claimsText; give one")
+    else:
+        check_document(request.claims_document, field := "claimsDocument", "the claims")
+        [source] = await open_documents(workspace, [request.claims_document], peers, field=field)
+        source.name = request.claims_document.name
+    reading = judgment.ReadClaimsRequest(
+        workspace=workspace, source=source, field=field, claim_numbers=request.claim_numbers
+    )
+    return (await peers.judgment.call(peers.judgment.rpc.ReadClaims, reading, JUDGING_SECONDS)).read
+
+
+async def _add_documents(chart: Chart, request: pb.CreateChartRequest, workspace: str, peers: Peers) -> None:
+    characters = 0
+    for index, source in enumerate(await open_documents(workspace, request.documents, peers)):
+        field, given = f"documents[{index}]", request.documents[index]
+        storing = judgment.StoreDocumentRequest(workspace=workspace, source=source, field=field, url=given.url)
+        stored = await peers.judgment.call(peers.judgment.rpc.StoreDocument, storing, JUDGING_SECONDS)
+        if (characters := characters + stored.characters) > MAX_CHARACTERS_IN_ALL:
+            raise invalid("documents", f"hold more than {MAX_CHARACTERS_IN_ALL:,} characters of text in all")
+        info = stored.added.document
+        published = as_date(given.published_date, f"{field}.publishedDate") or info.published_date
+        chart.documents.add(label=f"D{index + 1}", name=source.name, published_date=published, info=info)
+
+
+def _first_words(text: str) -> str:
+    return text.rstrip(" ,;:") if len(text) <= _NAME_FROM_CLAIM else text[:_NAME_FROM_CLAIM].rsplit(" ", 1)[0] + "…"

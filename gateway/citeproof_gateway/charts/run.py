@@ -1,0 +1,70 @@
+"""Carrying one chart from its stored record to its end. Each claim is stored as it is judged."""
+
+import copy
+import logging
+from contextlib import aclosing
+
+from citeproof._errors import CiteproofError, NotOwner, Unavailable
+from citeproof._runtime.peer import persist
+from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_LLM_FAILED
+from citeproof.gateway.v1.job_pb2 import JOB_STATUS_COMPLETED, JOB_STATUS_FAILED
+from citeproof.judgment.v1.judgment_pb2 import JudgeChartRequest, Terms
+from citeproof.persistence.v1.persistence_pb2 import JobRecord
+from citeproof_gateway.charts.table import tabulated
+from citeproof_gateway.jobs import Run
+from citeproof_gateway.peers import Peers
+
+_JUDGING_SECONDS = 7 * 24 * 3600
+# Long enough for a service to be restarted.
+_PATIENCE_SECONDS = 60
+# A claim that brings the judgment service down this often would go on doing so.
+_MOST_BREAKS = 3
+_log = logging.getLogger(__name__)
+
+
+async def carry_on(peers: Peers, run: Run) -> None:
+    judging = _Judging(peers, run)
+    chart = judging.record.chart
+    try:
+        await persist(judging.attempt, judging.is_passing)
+        chart.status = JOB_STATUS_COMPLETED
+    except NotOwner:
+        raise
+    except CiteproofError as error:
+        chart.status, chart.error = JOB_STATUS_FAILED, str(error)
+    except Exception:  # trying again would fail again, and nothing may stay PROCESSING
+        _log.exception("Chart %s failed", chart.id)
+        chart.status, chart.error = JOB_STATUS_FAILED, "the gateway failed; its log says why"
+    await run.save(judging.record, has_ended=True)
+
+
+class _Judging:
+    def __init__(self, peers: Peers, run: Run) -> None:
+        self.record: JobRecord = copy.deepcopy(run.job.record)
+        self._peers = peers
+        self._run = run
+        self._breaks = 0
+
+    def is_passing(self, error: CiteproofError) -> bool:
+        is_away = isinstance(error, Unavailable) and error.reason != ERROR_REASON_LLM_FAILED
+        return is_away and self._peers.judgment.away_seconds() < _PATIENCE_SECONDS and self._breaks < _MOST_BREAKS
+
+    async def attempt(self) -> None:
+        chart, workspace, judgment = self.record.chart, self._run.job.key.workspace, self._peers.judgment
+        terms = Terms(judge=chart.judge, mode=chart.mode, workspace=workspace, call_id=chart.id)
+        request, spent, has_begun = JudgeChartRequest(terms=terms, chart=chart), chart.cost_usd, False
+        async with aclosing(judgment.stream(judgment.rpc.JudgeChart, request, _JUDGING_SECONDS)) as events:
+            async for event in events:
+                chart.warnings.extend([each for each in event.warnings if each not in chart.warnings])
+                if event.HasField("cost_usd"):
+                    chart.cost_usd = round(spent + event.cost_usd, 8)
+                if event.HasField("progress"):
+                    self._breaks += bool(event.progress.step) and not has_begun
+                    has_begun = has_begun or bool(event.progress.step)
+                    self._run.report(event.progress)
+                elif event.HasField("judgment"):
+                    self._breaks, later = 0, copy.deepcopy(chart)
+                    later.judgments.append(event.judgment)
+                    later.judgments.sort(key=lambda each: int(each.claim_id))
+                    chart.CopyFrom(await tabulated(workspace, later, self._peers))
+                    await self._run.save(self.record)

@@ -1,0 +1,25 @@
+"""What every export shares. Users' and documents' text stays text: in XML, in Markdown, and in a file's name."""
+
+import re
+import unicodedata
+
+# XML can't hold the first, and the rest would reorder what follows them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
+_MARKDOWN = re.compile(r"[\\`*_{}\[\]<>|&~#$!]|:(?=//)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+_LONGEST_STEM = 60
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", unicodedata.normalize("NFC", text))
+
+
+def as_markdown(text: str) -> str:
+    """On one line, with nothing in it that is markup or a link."""
+    return _MARKDOWN.sub(r"\\\g<0>", " ".join(printable(text).split()))
+
+
+def file_name(kind: str, name: str, extension: str) -> str:
+    """`kind` comes first, so the name can't be a device's or a flag."""
+    stem = re.sub(r"\.\w{2,4}$", "", re.split(r"[/\\]", name)[-1])
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", stem))
+    return f"{'-'.join([kind, *words])[:_LONGEST_STEM].rstrip('-')}.{extension}"

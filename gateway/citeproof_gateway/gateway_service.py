@@ -1,0 +1,59 @@
+"""The gRPC edge of analyses and verdicts. It only translates."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+
+from citeproof._runtime.serving import Context, reply_by
+from citeproof.gateway.v1 import gateway_pb2 as pb
+from citeproof.gateway.v1 import gateway_pb2_grpc as rpc
+from citeproof_gateway.access.guard import workspace
+from citeproof_gateway.analyze.job import Analyses
+from citeproof_gateway.diagnosis import diagnose
+from citeproof_gateway.judging import job as judging
+from citeproof_gateway.peers import Peers
+
+
+class GatewayService(rpc.GatewayServiceServicer):
+    def __init__(self, peers: Peers, analyses: Analyses) -> None:
+        self._peers = peers
+        self._analyses = analyses
+
+    async def Analyze(self, request: pb.AnalyzeRequest, context: Context) -> pb.AnalyzeResponse:
+        return pb.AnalyzeResponse(analysis=await self._analyses.analyze(workspace(), request, reply_by(context)))
+
+    async def AnalyzeStream(
+        self, request: pb.AnalyzeRequest, context: Context
+    ) -> AsyncIterator[pb.AnalyzeStreamResponse]:
+        async for event in self._analyses.stream(workspace(), request, reply_by(context)):
+            if isinstance(event, pb.EngineArrival):
+                yield pb.AnalyzeStreamResponse(arrival=event)
+            else:
+                yield pb.AnalyzeStreamResponse(analysis=event)
+
+    async def GetAnalysis(self, request: pb.GetAnalysisRequest, context: Context) -> pb.GetAnalysisResponse:
+        return pb.GetAnalysisResponse(analysis=await self._analyses.get(workspace(), request.id))
+
+    async def ListAnalyses(self, request: pb.ListAnalysesRequest, context: Context) -> pb.ListAnalysesResponse:
+        page = await self._analyses.page(workspace(), request.page_size, request.page_token)
+        return pb.ListAnalysesResponse(analyses=page.analyses, next_page_token=page.next_page_token)
+
+    async def DeleteAnalysis(self, request: pb.DeleteAnalysisRequest, context: Context) -> pb.DeleteAnalysisResponse:
+        await self._analyses.delete(workspace(), request.id)
+        return pb.DeleteAnalysisResponse()
+
+    async def Reanalyze(self, request: pb.ReanalyzeRequest, context: Context) -> pb.ReanalyzeResponse:
+        return pb.ReanalyzeResponse(analysis=await self._analyses.reanalyze(workspace(), request, reply_by(context)))
+
+    async def VerifyClaims(self, request: pb.VerifyClaimsRequest, context: Context) -> pb.VerifyClaimsResponse:
+        return await judging.verify_claims(workspace(), request, self._peers)
+
+    async def VerifyText(self, request: pb.VerifyTextRequest, context: Context) -> pb.VerifyTextResponse:
+        return await judging.verify_text(workspace(), request, self._peers)
+
+    async def PullModels(self, request: pb.PullModelsRequest, context: Context) -> AsyncIterator[pb.PullModelsResponse]:
+        async with aclosing(judging.pull_models(self._peers)) as models:
+            async for model in models:
+                yield pb.PullModelsResponse(model=model)
+
+    async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
+        return await diagnose(self._peers)

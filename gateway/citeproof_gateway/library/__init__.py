@@ -1,0 +1,1 @@
+"""The library: documents that a workspace keeps."""

@@ -1,0 +1,149 @@
+"""Adding documents, showing them, and searching a workspace's library."""
+
+import asyncio
+import base64
+import hashlib
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from citeproof._errors import FailedPrecondition, NotFound
+from citeproof.gateway.v1 import library_pb2 as pb
+from citeproof.judgment.v1.judgment_pb2 import (
+    ReadDocumentRequest,
+    SearchLibraryRequest,
+    Source,
+    StoreDocumentRequest,
+    StoreDocumentResponse,
+)
+from citeproof_judgment.documents.document import Document, Unreadable
+from citeproof_judgment.documents.files import READER_VERSION
+from citeproof_judgment.library import card
+from citeproof_judgment.library.archive import ORIGINAL, Archive, packed, reading_name
+from citeproof_judgment.library.card import Card
+from citeproof_judgment.library.ranking import Ranking
+from citeproof_judgment.models.catalog import EMBEDDING
+from citeproof_judgment.models.runtime import Floats
+from citeproof_judgment.patents.front_page import read_front_page
+from citeproof_judgment.pipeline.index import Embed
+from citeproof_judgment.recent import Recent
+from citeproof_judgment.shelf import Shelf, unreadable
+
+_KEPT_BYTES = 512 * 2**20
+_CARDS_AT_ONCE = 50
+_ID_BYTES = 10
+
+
+class Library:
+    def __init__(self, archive: Archive, shelf: Shelf, embed: Embed) -> None:
+        self._archive = archive
+        self._shelf = shelf
+        self._embed = embed
+        self._cards = Recent[Card](_KEPT_BYTES, lambda each: each.size)
+
+    async def store(self, request: StoreDocumentRequest) -> StoreDocumentResponse:
+        workspace, source = request.workspace, request.source
+        document_id = source.stored.id or await asyncio.to_thread(_id_of, workspace, source)
+        known, parts = await self._archive.find(workspace, document_id), {}
+        info = known.info if known else pb.DocumentInfo(id=document_id)
+        if source.HasField("stored") or info.reader_version == READER_VERSION:
+            document = await self._shelf.document(workspace, Source(stored=info))
+        else:
+            document = await self._read(request, info)
+            parts = {ORIGINAL: source.SerializeToString(), reading_name(READER_VERSION): packed(document)}
+        is_there = bool(known and known.in_library)
+        if not is_there:
+            info.name, info.url = source.name, request.url
+            info.created_at.GetCurrentTime()
+        if request.into_library:
+            info.published_date = request.published_date or info.published_date
+        await self._archive.save(workspace, info, parts, into_library=request.into_library)
+        added = pb.AddDocumentResponse(id=info.id, document=info, already_there=is_there)
+        if request.into_library:
+            _, added.warnings[:] = await self._vector_or_warning(info.name)
+            async for _ in self._cards_of(workspace, [info], with_vectors=not added.warnings):
+                pass
+        return StoreDocumentResponse(added=added, characters=len(document.text))
+
+    async def show(self, request: ReadDocumentRequest) -> pb.GetDocumentResponse:
+        info = request.document
+        document = await self._shelf.document(request.workspace, Source(stored=info))
+        passages = await asyncio.to_thread(lambda: document.passages)
+        shown = pb.GetDocumentResponse(name=info.name, text=document.text, document=info)
+        shown.passages.extend(pb.Passage(position=each.position, start=each.start, end=each.end) for each in passages)
+        if request.with_content:
+            shown.content = _bytes_of(await self._archive.original(request.workspace, info.id))
+        return shown
+
+    async def search(self, request: SearchLibraryRequest) -> pb.SearchLibraryResponse:
+        if not (documents := await self._archive.library(request.workspace)):
+            return pb.SearchLibraryResponse()
+        vector, warnings = await self._vector_or_warning(request.query)
+        ranking, found = Ranking(request.query, vector), pb.SearchLibraryResponse(warnings=warnings)
+        async for cards in self._cards_of(request.workspace, documents, with_vectors=vector is not None):
+            await asyncio.to_thread(ranking.add, cards)
+        infos, texts = {each.id: each for each in documents}, dict[str, Document]()
+        for hit in await asyncio.to_thread(ranking.best, request.most_hits):
+            with suppress(NotFound):  # it was deleted meanwhile
+                info = infos[hit.document_id]
+                if info.id not in texts:
+                    texts[info.id] = await self._shelf.document(request.workspace, Source(stored=info))
+                hit.document_name, hit.position = info.name, texts[info.id].position_at(hit.start)
+                hit.content = texts[info.id].text[hit.start : hit.end]
+                found.hits.append(hit)
+        return found
+
+    async def _read(self, request: StoreDocumentRequest, info: pb.DocumentInfo) -> Document:
+        try:
+            document = await self._shelf.document(request.workspace, request.source)
+        except Unreadable as error:
+            raise unreadable(request.field, request.source, error) from None
+        front = document.front_page or read_front_page(document)
+        info.size_bytes, info.reader_version = len(_bytes_of(request.source)), READER_VERSION
+        info.title, info.publication_number = front.title, front.number
+        info.published_date = info.published_date or front.published
+        info.ocr, info.incomplete = document.is_ocr, document.withheld
+        info.pages_without_text[:] = document.blank_pages
+        return document
+
+    async def _vector_or_warning(self, text: str) -> tuple[Floats | None, list[str]]:
+        try:
+            return (await self._embed([text]))[0], []
+        except FailedPrecondition as error:
+            return None, [f"Search is by words alone for now: {error}"]
+
+    async def _cards_of(
+        self, workspace: str, documents: Sequence[pb.DocumentInfo], *, with_vectors: bool
+    ) -> AsyncIterator[dict[str, Card]]:
+        """A few at a time, so that a library larger than the cache is searched in bounded memory."""
+        model = EMBEDDING.revision[:12] if with_vectors else "words"
+        for version in {each.reader_version for each in documents}:
+            name, rest = (
+                f"card/{card.VERSION}/{version}/{model}",
+                (each for each in documents if each.reader_version == version),
+            )
+            while batch := list(islice(rest, _CARDS_AT_ONCE)):
+                cards = {each.id: found for each in batch if (found := self._cards.get((each.id, name)))}
+                wanted = [each for each in batch if each.id not in cards]
+                stored = await self._archive.parts(workspace, [each.id for each in wanted], name) if wanted else {}
+                for info in wanted:
+                    with suppress(NotFound):  # it was deleted meanwhile
+                        content = stored.get(info.id) or await self._new_card(workspace, info, name, with_vectors)
+                        cards[info.id] = self._cards.keep((info.id, name), Card.unpacked(content))
+                yield cards
+
+    async def _new_card(self, workspace: str, info: pb.DocumentInfo, name: str, with_vectors: bool) -> bytes:
+        index = await self._shelf.stored(workspace, info, self._embed if with_vectors else None)
+        content = await asyncio.to_thread(lambda: Card.of(index, index.vectors if with_vectors else None).packed())
+        await self._archive.save_part(workspace, info.id, name, content)
+        return content
+
+
+def _bytes_of(source: Source) -> bytes:
+    return source.content or source.text.encode()
+
+
+def _id_of(workspace: str, source: Source) -> str:
+    """The workspace is in it, so that an id tells nothing of what another holds."""
+    digest = hashlib.sha256(f"{workspace}\n".encode() + _bytes_of(source)).digest()
+    return base64.b32encode(digest[:_ID_BYTES]).decode().lower()

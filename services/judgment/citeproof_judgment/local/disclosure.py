@@ -1,0 +1,158 @@
+"""The local judge of patent claims. It rules on each reference alone, and by one paragraph where it can."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from citeproof.gateway.v1 import judgment_pb2 as pb
+from citeproof_judgment.language.remarks import TOO_LONG, Remark
+from citeproof_judgment.language.terms import is_negated, language_of
+from citeproof_judgment.local.calibration import Calibration
+from citeproof_judgment.local.reading import Excerpt, Models, Reading, panel_for, read
+from citeproof_judgment.local.verdicts import GATE, PASS_MARK, Verdicts, denies
+from citeproof_judgment.patents import wording
+from citeproof_judgment.patents.ranges import narrowed
+from citeproof_judgment.pipeline.case import ENTAIL, NOT_FOUND, PARTIAL, Case, Feature, Ruling
+from citeproof_judgment.pipeline.judge import Lead
+
+_PARAGRAPHS_READ = 3
+# A paragraph is read if it ranks this near the best one. Across languages, ranks are too rough for that.
+_NEARLY_BEST = 0.75
+_SENTENCES_COMPARED = 12
+_RECITED = 0.95
+# Log-odds against a feature with a word that is nowhere in the reference. Models overlook one added limitation.
+_UNSAID = 0.8
+# Log-odds of entailment. From one sentence, that is a narrower word meeting a broader one, and counts as much for it.
+_SURE = 4
+_LIFT = 0.25
+# Patents of one field share many words. A partial match needs this share of the feature's, or else this likelihood.
+_LEAST_WORDS, _LEAST_LIKELIHOOD = 0.45, 0.25
+_FEWEST_WORDS = 1.9
+
+
+@dataclass(frozen=True, slots=True)
+class _Attempt:
+    reading: Reading
+    likelihood: float
+    # The feature as it was read, and why that is not as it is claimed.
+    text: str
+    notes: list[Remark]
+
+
+class DisclosureJudge:
+    kind = pb.JUDGE_LOCAL
+
+    def __init__(self, models: Models) -> None:
+        self._models = models
+        self._verdicts = Verdicts(Calibration.load())
+        self.embed = models.embed
+
+    async def split(self, case: Case) -> None:
+        return None
+
+    async def queries(self, case: Case, features: Sequence[Feature]) -> list[list[str]]:
+        return [[] for _ in features]
+
+    async def decide(self, case: Case, leads: Sequence[Lead]) -> None:
+        for lead in await _not_recited(case, leads):
+            self._rule(case, lead, [await self._read(case, lead, lead.matches.best(1))])
+
+    async def decide_again(self, case: Case, leads: Sequence[Lead]) -> None:
+        for lead in (each for each in leads if each.matches.top >= GATE):
+            attempts = []
+            for numbers in await asyncio.to_thread(_excerpts, lead):
+                attempts.append(await self._read(case, lead, numbers))
+                if attempts[-1].likelihood >= PASS_MARK:
+                    break
+            case.withdraw(lead.feature, lead.source)
+            self._rule(case, lead, attempts)
+
+    async def review(self, case: Case) -> str:
+        return ""
+
+    async def decide_at_once(self, case: Case, leads: Sequence[Lead]) -> None:
+        for lead in await _not_recited(case, leads):
+            self._rule(case, lead, [await self._read(case, lead, (await asyncio.to_thread(_excerpts, lead))[0])])
+
+    async def _read(self, case: Case, lead: Lead, numbers: Sequence[int]) -> _Attempt:
+        claimed = lead.feature.reading
+        panel = panel_for(claimed, [lead.matches])
+        case.models.update(dict.fromkeys(panel.model_names))
+        excerpt = Excerpt(lead.matches, numbers, partial(wording.without_numerals, feature=claimed))
+        text, notes = narrowed(claimed, " ".join(excerpt.texts))
+        reading = await read(text, [excerpt], panel, self._models)
+        # Another embodiment's value is no denial of this one, and the checks on whom a sentence is about are for names.
+        reading = replace(reading, rival=None, doubt=TOO_LONG if reading.doubt is TOO_LONG else None)
+        if len(numbers) == 1 and reading.signals["entailment"] >= _SURE:
+            reading = replace(reading, odds_against=-_UNSAID)
+        elif wording.missing_words(text, " ".join(excerpt.texts), lead.source.index.holders):
+            reading = replace(reading, odds_against=_UNSAID)
+        return _Attempt(reading, self._verdicts.likelihood(reading), text, notes)
+
+    def _rule(self, case: Case, lead: Lead, attempts: Sequence[_Attempt]) -> None:
+        feature, best = lead.feature, max(attempts, key=lambda each: each.likelihood)
+        if best.likelihood < _LEAST_LIKELIHOOD:  # below that it tells less than the search did
+            best = next((each for each in attempts if _says_not(feature, each.reading)), attempts[0])
+        ruling = self._verdicts.rule(
+            case, feature, best.reading, best.reading if _says_not(feature, best.reading) else None
+        )
+        ruling.claimed = best.text
+        if ruling.status in (PARTIAL, NOT_FOUND) and not ruling.doubt:
+            ruling.status = PARTIAL if _shows_a_part(ruling) else NOT_FOUND
+        case.rulings.append(ruling)
+        if ruling.status == ENTAIL:
+            for note in best.notes:
+                case.caution(feature, lead.source, note)
+            for each in ruling.evidence:  # what discloses it outranks what only shares its words
+                each.relevance += (1 - each.relevance) * best.likelihood * _LIFT
+
+
+def _shows_a_part(ruling: Ruling) -> bool:
+    """The models see no support in "a cotton wick" for "a glass wick", and see some in any text of the same field."""
+    wanted = wording.weights(ruling.feature.reading)
+    share = wording.share_held(ruling.feature.reading, ruling.text)
+    if ruling.status == PARTIAL:
+        return share >= _LEAST_WORDS or ruling.likelihood >= _LEAST_LIKELIHOOD
+    return share >= _LEAST_WORDS and share * sum(wanted.values()) >= _FEWEST_WORDS and len(ruling.evidence) == 1
+
+
+def _says_not(feature: Feature, reading: Reading) -> bool:
+    """To describe something else is not to deny a feature, so a denial has to be in words."""
+    [(matches, number), *_] = reading.telling()
+    return is_negated(matches.index.texts[number]) != is_negated(feature.reading) and denies(
+        feature, reading, alone=True
+    )
+
+
+def _excerpts(lead: Lead) -> list[list[int]]:
+    """The telling sentences of each of the best paragraphs, and last those of the whole reference."""
+    matches, panel = lead.matches, panel_for(lead.feature.reading, [lead.matches])
+    paragraphs, found = matches.index.paragraphs, list[list[int]]()
+    is_foreign = language_of(lead.feature.reading) != matches.index.language
+    for first in matches.best_apart(_PARAGRAPHS_READ, lambda number: paragraphs[number]):
+        if is_foreign or matches.rank[first] >= _NEARLY_BEST * matches.rank.max():
+            found.append(matches.cover(panel.words, paragraphs == paragraphs[first]))
+            found += [[first]] * panel.prefers_one
+    return [list(each) for each in dict.fromkeys(map(tuple, [*found, matches.cover(panel.words)]))]
+
+
+async def _not_recited(case: Case, leads: Sequence[Lead]) -> list[Lead]:
+    """Passes the features that a reference has word for word. Gives the rest that are worth a reading."""
+    rest = []
+    for lead in leads:
+        if (number := await asyncio.to_thread(_reciting, lead)) is not None:
+            evidence = case.note(lead.feature, lead.source, number, float(lead.matches.rank[number]))
+            case.rulings.append(
+                Ruling(feature=lead.feature, status=ENTAIL, evidence=[evidence], likelihood=_RECITED, is_explicit=True)
+            )
+        elif lead.matches.top >= GATE:
+            rest.append(lead)
+    return rest
+
+
+def _reciting(lead: Lead) -> int | None:
+    texts, feature = lead.source.index.texts, lead.feature.reading
+    return next(
+        (each for each in lead.matches.best(_SENTENCES_COMPARED) if wording.recites(texts[each], feature)), None
+    )

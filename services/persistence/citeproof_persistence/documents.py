@@ -1,0 +1,87 @@
+"""Storing documents and their parts. One is kept while the library holds it or a job names it."""
+
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+from citeproof._errors import NotFound, quoted
+from citeproof.gateway.v1.library_pb2 import DocumentInfo
+from citeproof.persistence.v1 import persistence_pb2 as pb
+from citeproof_persistence import rows
+from citeproof_persistence.tables import document_parts, documents, insert_new, job_documents
+
+_IS_UNNEEDED = ~documents.c.in_library & ~sa.exists().where(job_documents.c.document_id == documents.c.id)
+
+
+def save(request: pb.SaveDocumentRequest, connection: sa.Connection) -> pb.SaveDocumentResponse:
+    key, dialect = request.key, connection.dialect.name
+    if request.HasField("info"):
+        values = {
+            "created_at": request.info.created_at.ToMicroseconds(),
+            "in_library": request.into_library,
+            "listing": request.info.SerializeToString(),
+        }
+        connection.execute(insert_new(documents, dialect), {"id": key.id, "workspace": key.workspace, **values})
+        may_replace = sa.true() if request.into_library else ~documents.c.in_library
+        connection.execute(documents.update().where(_is(key), may_replace).values(values))
+    if request.parts and lock(key.workspace, [key.id], connection):
+        parts = [
+            {"document_id": key.id, "workspace": key.workspace, "name": name, "content": content}
+            for name, content in request.parts.items()
+        ]
+        connection.execute(insert_new(document_parts, dialect), parts)
+    return pb.SaveDocumentResponse()
+
+
+def get(request: pb.GetDocumentRequest, connection: sa.Connection) -> pb.GetDocumentResponse:
+    row = connection.execute(sa.select(documents).where(_is(request.key))).first()
+    if row is None or not (row.in_library or request.anywhere):
+        raise _not_found(request.key)
+    return pb.GetDocumentResponse(info=DocumentInfo.FromString(row.listing), in_library=row.in_library)
+
+
+def get_parts(request: pb.GetPartsRequest, connection: sa.Connection) -> pb.GetPartsResponse:
+    parts = document_parts.c
+    query = sa.select(parts.document_id, parts.content).where(
+        parts.workspace == request.workspace, parts.document_id.in_(request.document_ids), parts.name == request.name
+    )
+    return pb.GetPartsResponse(parts={row.document_id: row.content for row in connection.execute(query)})
+
+
+def list_page(request: pb.ListDocumentsRequest, connection: sa.Connection) -> pb.ListDocumentsResponse:
+    listings, token = rows.page_of(documents, request, connection, documents.c.in_library.is_(True))
+    return pb.ListDocumentsResponse(documents=map(DocumentInfo.FromString, listings), next_page_token=token)
+
+
+def delete(request: pb.DeleteDocumentRequest, connection: sa.Connection) -> pb.DeleteDocumentResponse:
+    taking_out = documents.update().where(_is(request.key), documents.c.in_library).values(in_library=False)
+    if not connection.execute(taking_out).rowcount:
+        raise _not_found(request.key)
+    drop_unneeded([request.key.id], connection)
+    return pb.DeleteDocumentResponse()
+
+
+def lock(workspace: str, ids: Collection[str], connection: sa.Connection) -> set[str]:
+    """Those that are there, which then stay until the transaction ends."""
+    query = sa.select(documents.c.id).where(documents.c.workspace == workspace, documents.c.id.in_(ids))
+    return set(connection.scalars(query.with_for_update(read=True)))
+
+
+def drop_unneeded(ids: Collection[str], connection: sa.Connection) -> None:
+    are_these = documents.c.id.in_(ids)
+    # Locked first, so that the check below sees a job that was naming one at this moment.
+    connection.execute(sa.select(documents.c.id).where(are_these).with_for_update())
+    connection.execute(documents.delete().where(are_these, _IS_UNNEEDED))
+
+
+def drop_strays(before: int, connection: sa.Connection) -> None:
+    """Those that were stored for a request which was then refused."""
+    connection.execute(documents.delete().where(documents.c.created_at < before, _IS_UNNEEDED))
+
+
+def _is(key: pb.Key) -> sa.ColumnElement[bool]:
+    return rows.is_key(documents, key.workspace, key.id)
+
+
+def _not_found(key: pb.Key) -> NotFound:
+    return NotFound(f"no document in the library has the id {quoted(key.id)}")

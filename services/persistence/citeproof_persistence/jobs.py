@@ -1,0 +1,102 @@
+"""Storing and finding work other than analyses. Each function is one transaction's work."""
+
+import sqlalchemy as sa
+
+from citeproof._errors import NotFound, NotOwner, Unavailable, quoted
+from citeproof.persistence.v1 import persistence_pb2 as pb
+from citeproof_persistence import documents, rows
+from citeproof_persistence.tables import insert_new, job_documents, jobs
+
+
+def create(request: pb.CreateJobRequest, connection: sa.Connection) -> pb.CreateJobResponse:
+    job = request.job
+    row = {
+        "id": job.key.id,
+        "workspace": job.key.workspace,
+        "kind": job.key.kind,
+        "created_at": getattr(job.record, _noun(job.key)).created_at.ToMicroseconds(),
+        "request_id": rows.digest(job.request_id) if job.request_id else None,
+        "fingerprint": job.fingerprint,
+        "revision": job.revision,
+        **_changing(job),
+    }
+    created = connection.execute(insert_new(jobs, connection.dialect.name), row).rowcount == 1
+    if created and (named := set(job.document_ids)):
+        if documents.lock(job.key.workspace, named, connection) != named:
+            raise Unavailable("one of the documents was deleted just now; try again")
+        links = [{"job_id": job.key.id, "document_id": each, "workspace": job.key.workspace} for each in named]
+        connection.execute(job_documents.insert(), links)
+    return pb.CreateJobResponse(created=created)
+
+
+def update(request: pb.UpdateJobRequest, connection: sa.Connection) -> pb.UpdateJobResponse:
+    job = request.job
+    change = jobs.update().where(_is(job.key), jobs.c.revision == job.revision)
+    if not connection.execute(change.values(revision=job.revision + 1, **_changing(job))).rowcount:
+        raise NotOwner(f"{_noun(job.key)} {job.key.id} was changed or deleted meanwhile")
+    return pb.UpdateJobResponse(revision=job.revision + 1)
+
+
+def get(request: pb.GetJobRequest, connection: sa.Connection) -> pb.GetJobResponse:
+    key = request.key
+    is_it = rows.is_request(jobs, key.workspace, request.request_id) if request.request_id else _is(key)
+    record = sa.case((jobs.c.revision != request.known_revision, jobs.c.record)).label("record")
+    columns = (jobs.c.id, jobs.c.kind, jobs.c.fingerprint, jobs.c.owner, jobs.c.revision, record)
+    if (row := connection.execute(sa.select(*columns).where(is_it)).first()) is None:
+        raise _not_found(key)
+    job = pb.Job(
+        key=pb.Key(workspace=key.workspace, id=row.id, kind=row.kind),
+        fingerprint=row.fingerprint,
+        owner=row.owner,
+        revision=row.revision,
+        record=None if row.record is None else pb.JobRecord.FromString(row.record),
+    )
+    return pb.GetJobResponse(job=job)
+
+
+def list_page(request: pb.ListJobsRequest, connection: sa.Connection) -> pb.ListJobsResponse:
+    listings, token = rows.page_of(jobs, request, connection, jobs.c.kind == request.kind)
+    return pb.ListJobsResponse(records=map(pb.JobRecord.FromString, listings), next_page_token=token)
+
+
+def delete(request: pb.DeleteJobRequest, connection: sa.Connection) -> pb.DeleteJobResponse:
+    if not delete_where(_is(request.key), connection):
+        raise _not_found(request.key)
+    return pb.DeleteJobResponse()
+
+
+def delete_where(condition: sa.ColumnElement[bool], connection: sa.Connection) -> int:
+    """With the documents that only these jobs needed."""
+    named = list(connection.scalars(sa.select(job_documents.c.document_id).join(jobs).where(condition)))
+    deleted = connection.execute(jobs.delete().where(condition)).rowcount
+    documents.drop_unneeded(named, connection)
+    return deleted
+
+
+def _changing(job: pb.Job) -> dict[str, bytes | str | None]:
+    return {"owner": job.owner or None, "listing": _listing(job.record), "record": job.record.SerializeToString()}
+
+
+def _listing(record: pb.JobRecord) -> bytes:
+    listing = pb.JobRecord()
+    listing.CopyFrom(record)
+    if listing.HasField("chart"):
+        for name in ("judgments", "cells", "coverage", "reviews"):
+            listing.chart.ClearField(name)
+        for claim in listing.chart.claims:
+            claim.ClearField("text")
+            claim.ClearField("features")
+    return listing.SerializeToString()
+
+
+def _is(key: pb.Key) -> sa.ColumnElement[bool]:
+    return rows.is_key(jobs, key.workspace, key.id) & (jobs.c.kind == key.kind)
+
+
+def _noun(key: pb.Key) -> str:
+    """Also the name of its field in a JobRecord."""
+    return pb.Kind.Name(key.kind).removeprefix("KIND_").lower()
+
+
+def _not_found(key: pb.Key) -> NotFound:
+    return NotFound(f"no {_noun(key)} has the id {quoted(key.id)}")
