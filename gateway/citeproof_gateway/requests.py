@@ -7,7 +7,7 @@ import secrets
 
 from citeproof._errors import AlreadyExists, quoted
 from citeproof.gateway.v1.analysis_pb2 import SEARCH_DEPTH_HIGH
-from citeproof.gateway.v1.chart_service_pb2 import CreateChartRequest
+from citeproof.gateway.v1.chart_service_pb2 import CreateChartRequest, RejudgeChartRequest
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
 from citeproof.persistence.v1.persistence_pb2 import KIND_UNSPECIFIED, Key, Kind
 
@@ -20,7 +20,7 @@ def new_key(workspace: str, kind: Kind.ValueType = KIND_UNSPECIFIED) -> Key:
     return Key(workspace=workspace, id=base64.b32encode(secrets.token_bytes(_ID_BYTES)).decode().lower(), kind=kind)
 
 
-def fingerprint(request: Repeatable) -> str:
+def fingerprint(request: Repeatable | RejudgeChartRequest) -> str:
     if not request.request_id:
         return ""
     essence = copy.deepcopy(request)

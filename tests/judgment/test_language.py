@@ -50,10 +50,8 @@ def test_clauses(claim, readings):
 
 def test_a_patent_claims_features_are_its_own_words():
     assert [(each.text, each.reading) for each in split_patent_claim(KETTLE)] == [
-        (
-            "A kettle comprising: a steel body (10; 12) holding water;",
-            "A kettle comprising: a steel body (10; 12) holding water.",
-        ),
+        ("A kettle comprising:", "A kettle."),
+        ("a steel body (10; 12) holding water;", "A steel body holding water."),
         ("a lid hinged to said body; and", "A lid hinged to the body."),
         ("a sensor in the lid,", "A sensor in the lid."),
         (
@@ -64,7 +62,7 @@ def test_a_patent_claims_features_are_its_own_words():
     korean = "제1항에 있어서, 물을 담는 본체; 및 상기 본체에 결합된 뚜껑을 포함하는 주전자."
     assert [each.reading for each in split_patent_claim(korean)] == [
         "물을 담는 본체.",
-        "본체에 결합된 뚜껑을 포함하는 주전자.",
+        "본체에 결합된 뚜껑.",
     ]
 
 

@@ -34,6 +34,7 @@ async def new_chart(request: pb.CreateChartRequest, key: Key, peers: Peers) -> J
     )
     read = await read_claims(key.workspace, request, peers)
     chart.claims.extend(read.claims)
+    chart.pending_claims.extend(each.number for each in read.claims)
     chart.warnings.extend(read.warnings)
     chart.name = (
         request.name.strip() or request.claims_document.name[:LONGEST_NAME] or _first_words(read.claims[0].features[0])

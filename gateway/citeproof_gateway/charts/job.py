@@ -9,7 +9,7 @@ from citeproof._errors import FailedPrecondition, invalid, quoted
 from citeproof.gateway.v1 import chart_service_pb2 as pb
 from citeproof.gateway.v1 import judgment_pb2 as verdicts
 from citeproof.gateway.v1.chart_pb2 import Chart, ChartDocument
-from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_STILL_PROCESSING
+from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_CHANGED_MEANWHILE, ERROR_REASON_STILL_PROCESSING
 from citeproof.gateway.v1.job_pb2 import JOB_STATUS_CANCELLED, JOB_STATUS_PROCESSING
 from citeproof.gateway.v1.library_pb2 import GetDocumentResponse
 from citeproof.persistence.v1.persistence_pb2 import KIND_CHART, Job
@@ -24,6 +24,7 @@ from citeproof_gateway.library import job as library
 from citeproof_gateway.limits import at_most
 from citeproof_gateway.ownership import Ownership
 from citeproof_gateway.peers import Peers
+from citeproof_gateway.requests import fingerprint, reused
 
 _MAY_OVERRULE = (
     verdicts.VERDICT_UNSPECIFIED,
@@ -55,8 +56,9 @@ class Charts:
         async with aclosing(self.jobs.follow(job, until)) as events:
             async for event in events:
                 job = event if isinstance(event, Job) else job
+                chart = job.record.chart
                 progress = pb.ChartProgress(
-                    claims=len(job.record.chart.claims), claims_judged=len(job.record.chart.judgments)
+                    claims=len(chart.claims), claims_judged=len(chart.claims) - len(chart.pending_claims)
                 )
                 if isinstance(event, pb.ChartProgress):
                     progress.MergeFrom(event)
@@ -112,6 +114,12 @@ class Charts:
 
         async def edit(job: Job) -> bool:
             _document(chart := _at_rest(job), request.document, "document")
+            if request.etag not in ("", chart.etag):
+                raise FailedPrecondition(
+                    "etag: the chart has changed since; read it again",
+                    reason=ERROR_REASON_CHANGED_MEANWHILE,
+                    field="etag",
+                )
             chart.CopyFrom(await tabulated(workspace, chart, self._peers, review=request))
             return False
 
@@ -122,12 +130,14 @@ class Charts:
 
         async def edit(job: Job) -> bool | None:
             if request.request_id and request.request_id == job.record.restarted_by:
+                if job.record.restart_fingerprint != fingerprint(request):
+                    raise reused(request.request_id, job.key)
                 return None
             chart = _at_rest(job)
             chart.judge = await choose_judge(request, self._peers)
             chart.mode, chart.status, chart.error = request.mode or chart.mode, JOB_STATUS_PROCESSING, ""
             chart.CopyFrom(await tabulated(workspace, chart, self._peers, rejudge=request))
-            job.record.restarted_by = request.request_id
+            job.record.restarted_by, job.record.restart_fingerprint = request.request_id, fingerprint(request)
             return True
 
         job = await self.jobs.change(workspace, request.id, edit)

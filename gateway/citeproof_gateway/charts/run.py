@@ -59,12 +59,13 @@ class _Judging:
                 if event.HasField("cost_usd"):
                     chart.cost_usd = round(spent + event.cost_usd, 8)
                 if event.HasField("progress"):
-                    self._breaks += bool(event.progress.step) and not has_begun
-                    has_begun = has_begun or bool(event.progress.step)
+                    self._breaks, has_begun = self._breaks + (not has_begun), True
                     self._run.report(event.progress)
                 elif event.HasField("judgment"):
                     self._breaks, later = 0, copy.deepcopy(chart)
-                    later.judgments.append(event.judgment)
-                    later.judgments.sort(key=lambda each: int(each.claim_id))
+                    judgments = {int(each.claim_id): each for each in (*chart.judgments, event.judgment)}
+                    del later.judgments[:]
+                    later.judgments.extend(judgments[number] for number in sorted(judgments))
+                    later.pending_claims.remove(int(event.judgment.claim_id))
                     chart.CopyFrom(await tabulated(workspace, later, self._peers))
                     await self._run.save(self.record)

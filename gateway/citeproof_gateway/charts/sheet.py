@@ -57,8 +57,8 @@ class Sheet:
     @property
     def warnings(self) -> list[str]:
         chart = self.chart
-        unfinished = [self.say("unfinished", len(chart.judgments), len(chart.claims))]
-        return [*(unfinished if len(chart.judgments) < len(chart.claims) else ()), *chart.warnings]
+        unfinished = [self.say("unfinished", len(chart.claims) - len(chart.pending_claims), len(chart.claims))]
+        return [*(unfinished if chart.pending_claims else ()), *chart.warnings]
 
     @property
     def reference_titles(self) -> list[str]:
@@ -77,7 +77,7 @@ class Sheet:
 
     def column_title(self, document: pb.ChartDocument) -> str:
         """A flag stands wherever the reference does, so that a pasted table keeps it."""
-        flag = " ".join(self.say.warnings_of(document)[:1]) if document.date_flag else ""
+        flag = " ".join(self.say.warnings_of(document)[:1]) if is_flagged(document) else ""
         return (
             f"{document.label} {document.info.publication_number or document.name}"
             + f" ({flag.rstrip('.')})" * bool(flag)
@@ -92,7 +92,11 @@ class Sheet:
 
     def heading(self, claim: pb.PatentClaim) -> str:
         say = self.say
-        notes = [say("depends", say("or").join(map(str, claim.depends_on)))] if claim.depends_on else []
+        notes = (
+            [say("depends", say("and" if claim.needs_all_parents else "or").join(map(str, claim.depends_on)))]
+            if claim.depends_on
+            else []
+        )
         notes += [say("split_edited")] * claim.split_edited
         return say("claim", claim.number) + f" ({'; '.join(notes)})" * bool(notes)
 
@@ -125,7 +129,7 @@ class Sheet:
         if 0 < len(found.missing) < found.features:
             lines.append(Line("source", say("lacks", ", ".join(found.missing))))
         if any(len(self._claims[each].depends_on) > 1 for each in (*found.via, claim.number)):
-            lines.append(Line("source", say("via", " → ".join(map(str, found.via)))))
+            lines.append(Line("source", say("via", ", ".join(map(str, found.via)))))
         return Entry(found.verdict, lines)
 
     def finding(self, verdict: verdicts.Verdict.ValueType) -> str:
@@ -175,6 +179,10 @@ class Sheet:
     @cached_property
     def _claims(self) -> dict[int, pb.PatentClaim]:
         return {each.number: each for each in self.chart.claims}
+
+
+def is_flagged(document: pb.ChartDocument) -> bool:
+    return document.date_flag in (pb.DATE_FLAG_LATE, pb.DATE_FLAG_UNKNOWN)
 
 
 def position(evidence: verdicts.Evidence) -> str:

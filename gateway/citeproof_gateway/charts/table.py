@@ -21,4 +21,5 @@ async def tabulated(
     for document in chart.documents:
         document.warnings[:] = ENGLISH.warnings_of(document)
     chart.updated_at.GetCurrentTime()
+    chart.etag = f"{chart.updated_at.ToMicroseconds():x}"
     return chart

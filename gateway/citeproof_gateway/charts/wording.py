@@ -60,6 +60,7 @@ _PHRASES = {
     "claims": ("Claim", "청구항"),
     "claim": ("Claim {0}", "청구항 {0}"),
     "depends": ("depends on claim {0}", "청구항 {0} 인용"),
+    "and": (" and ", " 및 "),
     "or": (" or ", " 또는 "),
     "split_edited": ("features split by the reviewer", "검토자가 구성을 나눔"),
     "feature": ("Feature", "구성"),

@@ -10,7 +10,7 @@ from citeproof.gateway.v1 import job_pb2 as statuses
 from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof.gateway.v1.chart_pb2 import Cell, Chart, PatentClaim
 from citeproof.gateway.v1.chart_service_pb2 import ReadClaimsResponse
-from citeproof_gateway.charts.sheet import Entry, Sheet, position
+from citeproof_gateway.charts.sheet import Entry, Sheet, is_flagged, position
 from citeproof_gateway.charts.wording import ENGLISH
 from citeproof_gateway.cli import terminal, verdicts
 from citeproof_gateway.cli.report import usd
@@ -58,7 +58,7 @@ def heading(chart: Chart) -> Group:
 def standing(chart: Chart) -> str:
     if chart.status == statuses.JOB_STATUS_COMPLETED:
         return "The chart is complete."
-    done = f"{len(chart.judgments)} of {terminal.count(len(chart.claims), 'claim')} judged"
+    done = f"{len(chart.claims) - len(chart.pending_claims)} of {terminal.count(len(chart.claims), 'claim')} judged"
     why = f" ({terminal.inert(chart.error)})" * bool(chart.error)
     return f"{_status(chart).capitalize()}{why}, with {done}. To go on: citeproof chart resume {chart.id}"
 
@@ -151,7 +151,7 @@ def _coverage(sheet: Sheet, chosen: Iterable[PatentClaim]) -> Iterator[Table]:
     for first in range(0, len(sheet.chart.documents), _REFERENCES_ACROSS):
         group = sheet.chart.documents[first : first + _REFERENCES_ACROSS]
         table = terminal.table(
-            "Claim", *(Column(each.label + " !" * bool(each.date_flag), overflow="fold") for each in group)
+            "Claim", *(Column(each.label + " !" * is_flagged(each), overflow="fold") for each in group)
         )
         for claim in chosen:
             table.add_row(str(claim.number), *(Text("\n").join(_lines(sheet.coverage(claim, each))) for each in group))

@@ -71,7 +71,7 @@ async def _judge_claims(
     for document in chart.documents:
         emit(pb.JudgeChartResponse(progress=ChartProgress(document=document.label)))
         indexes.append(await shelf.stored(request.terms.workspace, document.info, hearing.embed))
-    texts, judged = {each.number: each.text for each in chart.claims}, {each.claim_id for each in chart.judgments}
+    texts = {each.number: each.text for each in chart.claims}
 
     def on_step(number: int, step: str) -> None:
         emit(pb.JudgeChartResponse(progress=ChartProgress(claim_number=number, step=step)))
@@ -81,7 +81,7 @@ async def _judge_claims(
             claim=claim.text,
             sources=labelled(indexes),
             is_patent=True,
-            others=[text for number, text in texts.items() if number != claim.number],
+            others=[texts[each] for each in chart.pending_claims if each != claim.number],
             parents=[texts[each] for each in _first_ancestors(claim, chart)],
             given=as_features(claim.features),
         )
@@ -89,7 +89,7 @@ async def _judge_claims(
         judgment.claim_id = str(claim.number)
         emit(pb.JudgeChartResponse(judgment=judgment))
 
-    await all_or_none(judge(each) for each in chart.claims if str(each.number) not in judged)
+    await all_or_none(judge(each) for each in chart.claims if each.number in chart.pending_claims)
 
 
 def _first_ancestors(claim: PatentClaim, chart: Chart) -> list[int]:

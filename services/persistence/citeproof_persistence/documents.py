@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
-from citeproof._errors import NotFound, quoted
+from citeproof._errors import NotFound, Unavailable, quoted
 from citeproof.gateway.v1.library_pb2 import DocumentInfo
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof_persistence import rows
@@ -21,7 +21,10 @@ def save(request: pb.SaveDocumentRequest, connection: sa.Connection) -> pb.SaveD
             "in_library": request.into_library,
             "listing": request.info.SerializeToString(),
         }
-        connection.execute(insert_new(documents, dialect), {"id": key.id, "workspace": key.workspace, **values})
+        if request.parts:
+            connection.execute(insert_new(documents, dialect), {"id": key.id, "workspace": key.workspace, **values})
+        elif not lock(key.workspace, [key.id], connection):
+            raise just_deleted()
         may_replace = sa.true() if request.into_library else ~documents.c.in_library
         connection.execute(documents.update().where(_is(key), may_replace).values(values))
     if request.parts and lock(key.workspace, [key.id], connection):
@@ -77,6 +80,10 @@ def drop_unneeded(ids: Collection[str], connection: sa.Connection) -> None:
 def drop_strays(before: int, connection: sa.Connection) -> None:
     """Those that were stored for a request which was then refused."""
     connection.execute(documents.delete().where(documents.c.created_at < before, _IS_UNNEEDED))
+
+
+def just_deleted() -> Unavailable:
+    return Unavailable("one of the documents was deleted just now; try again")
 
 
 def _is(key: pb.Key) -> sa.ColumnElement[bool]:

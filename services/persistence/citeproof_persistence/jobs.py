@@ -1,8 +1,11 @@
 """Storing and finding work other than analyses. Each function is one transaction's work."""
 
+from typing import Any
+
 import sqlalchemy as sa
 
-from citeproof._errors import NotFound, NotOwner, Unavailable, quoted
+from citeproof._errors import NotFound, NotOwner, quoted
+from citeproof.gateway.v1.job_pb2 import JOB_STATUS_CANCELLED
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof_persistence import documents, rows
 from citeproof_persistence.tables import insert_new, job_documents, jobs
@@ -14,18 +17,15 @@ def create(request: pb.CreateJobRequest, connection: sa.Connection) -> pb.Create
         "id": job.key.id,
         "workspace": job.key.workspace,
         "kind": job.key.kind,
-        "created_at": getattr(job.record, _noun(job.key)).created_at.ToMicroseconds(),
+        "created_at": _subject(job.record).created_at.ToMicroseconds(),
         "request_id": rows.digest(job.request_id) if job.request_id else None,
         "fingerprint": job.fingerprint,
         "revision": job.revision,
         **_changing(job),
     }
     created = connection.execute(insert_new(jobs, connection.dialect.name), row).rowcount == 1
-    if created and (named := set(job.document_ids)):
-        if documents.lock(job.key.workspace, named, connection) != named:
-            raise Unavailable("one of the documents was deleted just now; try again")
-        links = [{"job_id": job.key.id, "document_id": each, "workspace": job.key.workspace} for each in named]
-        connection.execute(job_documents.insert(), links)
+    if created:
+        _name_documents(job, connection)
     return pb.CreateJobResponse(created=created)
 
 
@@ -34,6 +34,7 @@ def update(request: pb.UpdateJobRequest, connection: sa.Connection) -> pb.Update
     change = jobs.update().where(_is(job.key), jobs.c.revision == job.revision)
     if not connection.execute(change.values(revision=job.revision + 1, **_changing(job))).rowcount:
         raise NotOwner(f"{_noun(job.key)} {job.key.id} was changed or deleted meanwhile")
+    _name_documents(job, connection)
     return pb.UpdateJobResponse(revision=job.revision + 1)
 
 
@@ -73,8 +74,33 @@ def delete_where(condition: sa.ColumnElement[bool], connection: sa.Connection) -
     return deleted
 
 
-def _changing(job: pb.Job) -> dict[str, bytes | str | None]:
-    return {"owner": job.owner or None, "listing": _listing(job.record), "record": job.record.SerializeToString()}
+def _name_documents(job: pb.Job, connection: sa.Connection) -> None:
+    if named := set(job.document_ids):
+        if documents.lock(job.key.workspace, named, connection) != named:
+            raise documents.just_deleted()
+        links = [{"job_id": job.key.id, "document_id": each, "workspace": job.key.workspace} for each in named]
+        connection.execute(insert_new(job_documents, connection.dialect.name), links)
+
+
+def stop_all(connection: sa.Connection) -> None:
+    """For jobs from another time, which may have been finished, cancelled or deleted since."""
+    for row in connection.execute(sa.select(jobs.c.id, jobs.c.record).where(jobs.c.owner.is_not(None))).all():
+        job = pb.Job(record=pb.JobRecord.FromString(row.record))
+        _subject(job.record).status = JOB_STATUS_CANCELLED
+        connection.execute(jobs.update().where(jobs.c.id == row.id).values(_changing(job)))
+
+
+def _subject(record: pb.JobRecord) -> Any:
+    return getattr(record, record.WhichOneof("record") or "")
+
+
+def _changing(job: pb.Job) -> dict[str, bytes | str | int | None]:
+    return {
+        "changed_at": _subject(job.record).updated_at.ToMicroseconds(),
+        "owner": job.owner or None,
+        "listing": _listing(job.record),
+        "record": job.record.SerializeToString(),
+    }
 
 
 def _listing(record: pb.JobRecord) -> bytes:
@@ -94,7 +120,6 @@ def _is(key: pb.Key) -> sa.ColumnElement[bool]:
 
 
 def _noun(key: pb.Key) -> str:
-    """Also the name of its field in a JobRecord."""
     return pb.Kind.Name(key.kind).removeprefix("KIND_").lower()
 
 

@@ -45,9 +45,9 @@ def sweep(days: float | None, connection: sa.Connection) -> int:
         return 0
     before = round((moment - days * charges.DAY_SECONDS) * 1e6)
 
-    def is_old(table: sa.Table) -> sa.ColumnElement[bool]:
-        old = sa.select(table.c.id).where(table.c.created_at < before, table.c.owner.is_(None)).limit(_BATCH)
+    def is_old(table: sa.Table, since: str) -> sa.ColumnElement[bool]:
+        old = sa.select(table.c.id).where(table.c[since] < before, table.c.owner.is_(None)).limit(_BATCH)
         return table.c.id.in_(connection.scalars(old).all())
 
-    deleted = connection.execute(analyses.delete().where(is_old(analyses))).rowcount
-    return deleted + jobs.delete_where(is_old(jobs_table), connection)
+    deleted = connection.execute(analyses.delete().where(is_old(analyses, "created_at"))).rowcount
+    return deleted + jobs.delete_where(is_old(jobs_table, "changed_at"), connection)

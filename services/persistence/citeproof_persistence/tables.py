@@ -50,6 +50,7 @@ jobs = sa.Table(
     sa.Column("fingerprint", sa.String(64), nullable=False),
     sa.Column("owner", sa.String(64)),
     sa.Column("revision", sa.Integer, nullable=False),
+    sa.Column("changed_at", sa.BigInteger, nullable=False),
     # The JobRecord as lists show it, and whole.
     sa.Column("listing", sa.LargeBinary, nullable=False),
     sa.Column("record", sa.LargeBinary, nullable=False),

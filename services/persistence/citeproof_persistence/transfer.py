@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from citeproof._runtime.settings import Environment, StartupError
 from citeproof_persistence import backup_file
 from citeproof_persistence.database import FILE_NAME, Database
+from citeproof_persistence.jobs import stop_all
 from citeproof_persistence.settings import PersistenceSettings
 from citeproof_persistence.tables import (
     analyses,
@@ -62,6 +63,7 @@ def _load(source: sa.Connection, settings: PersistenceSettings, *, replace: bool
         if with_limits:
             target.execute(limits.delete())
         counts = _copy(source, target)
+        stop_all(target)
         for revoked in source.execute(sa.select(tokens).where(tokens.c.revoked_at.is_not(None))):
             is_live = (tokens.c.id == revoked.id) & tokens.c.revoked_at.is_(None)
             target.execute(tokens.update().where(is_live).values(revoked_at=revoked.revoked_at))

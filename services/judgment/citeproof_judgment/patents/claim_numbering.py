@@ -25,10 +25,11 @@ _OPENS_SECTION = re.compile(
     r"(?:^[\W_]*(?:claims?|listing of (?:the )?claims|(?:특허 ?)?청구의? ?범위)|\bclaim(?:ed)?\b[^.]{0,120}:)[\W_]*\Z",
     re.IGNORECASE | re.MULTILINE,
 )
+_NO_WORDS = r"(?:[^\w\n]|_)*+"
 _NEXT_SECTION = re.compile(
-    r"^[\W_]*(?:remarks|abstract|description|drawings|conclusion|발명의 (?:상세한 )?설명|명 ?세 ?서|요 ?약 ?서?"
+    rf"^{_NO_WORDS}(?:remarks|abstract|description|drawings|conclusion|발명의 (?:상세한 )?설명|명 ?세 ?서|요 ?약 ?서?"
     r"|도면|기 ?술 ?분 ?야)"
-    r"(?: of the disclosure|/arguments)?[\W_]*$|^[\[【]0\d{3}[\]】]|^(?:[*k] ?){5}$",
+    rf"(?: of the disclosure|/arguments)?{_NO_WORDS}$|^[\[【]0\d\d\d[\]】]|^(?:[*k] ?){{5}}$",
     re.IGNORECASE | re.MULTILINE,
 )
 _OPENS_CLAIM = re.compile(r"\s*(?:\(|An? |The |[가-힣])")

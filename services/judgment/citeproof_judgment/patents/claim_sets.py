@@ -67,8 +67,6 @@ def read_claim_set(text: str, wanted: Collection[int] = ()) -> ReadClaimsRespons
         raise BadClaims("every claim is cancelled")
     for number in _with_ancestors(wanted or texts, texts, cancelled):
         read.claims.append(_claim(number, texts, cancelled, read))
-    if len(read.claims) > _MOST_CLAIMS:
-        raise BadClaims(f"it has {len(read.claims)} claims; the limit is {_MOST_CLAIMS}, so choose some")
     in_order_of_descent(read.claims)
     return read
 
@@ -108,15 +106,19 @@ def _unwrapped(body: str, joiner: Joiner, width: int) -> str:
 def _with_ancestors(wanted: Collection[int], texts: dict[int, str], cancelled: set[int]) -> list[int]:
     if absent := [number for number in wanted if number not in texts]:
         raise BadClaims(f"claim {absent[0]} was asked for, and {_absence(absent[0], cancelled)}")
-    chosen, pending = set[int](), list(wanted)
+    chosen, pending = set[int](), set(wanted)
     while pending:
+        if len(chosen) + len(pending) > _MOST_CLAIMS:
+            raise BadClaims(f"it has more than {_MOST_CLAIMS} claims; choose some")
         chosen.add(number := pending.pop())
-        pending += [each for each in _named(number, texts[number]) if each in texts and each not in chosen]
+        if len(texts[number]) > _LONGEST_CLAIM:
+            raise BadClaims(f"claim {number} has {len(texts[number]):,} characters; the limit is {_LONGEST_CLAIM:,}")
+        pending |= (set(_named(number, texts[number])) & texts.keys()) - chosen
     return sorted(chosen)
 
 
 def _named(number: int, text: str) -> list[int]:
-    spans = (span for found in REFERENCE.finditer(text) for span in spans_in(found, number))
+    spans = {span for found in REFERENCE.finditer(text) for span in spans_in(found, number)}
     return sorted({each for first, last in spans for each in range(min(first, last), max(first, last) + 1)})
 
 
@@ -124,8 +126,6 @@ def _claim(number: int, texts: dict[int, str], cancelled: set[int], read: ReadCl
     text = texts[number]
     if not any(map(str.isalpha, text)):
         raise BadClaims(f"claim {number} has no words")
-    if len(text) > _LONGEST_CLAIM:
-        raise BadClaims(f"claim {number} has {len(text):,} characters; the limit is {_LONGEST_CLAIM:,}")
     named = _named(number, text)
     if number in named:
         raise BadClaims(f"claim {number} depends on itself")
@@ -134,14 +134,15 @@ def _claim(number: int, texts: dict[int, str], cancelled: set[int], read: ReadCl
         # A range may well hold a cancelled claim, and "any preceding claim" means those that are there.
         if each not in texts and not (parents and (each in cancelled or references[0]["earlier"])):
             raise BadClaims(f"claim {number} depends on claim {each}, which {_absence(each, cancelled)}")
-    if len({each[0] for each in references}) > 1 and len(parents) > 1:
-        read.warnings.append(f"Claim {number} refers to claims in several places. They are taken as alternatives.")
+    between = (text[one.end() : other.start()] for one, other in pairwise(references))
+    needs_all = len(parents) > 1 and any(not re.search(r"\bor\b|또는|혹은", each) for each in between)
+    needs_all = needs_all and len({tuple(spans_in(each, number)) for each in references}) > 1
     if not parents and _SEEMS_DEPENDENT.match(text):
         read.warnings.append(f"Claim {number} seems to depend on another, but names none. It is taken as independent.")
     features = [each.text for each in split_patent_claim(text)]
     if len(features) > MOST_FEATURES:
         raise BadClaims(f"claim {number} has {len(features)} features; the limit is {MOST_FEATURES}")
-    return PatentClaim(number=number, text=text, depends_on=parents, features=features)
+    return PatentClaim(number=number, text=text, depends_on=parents, features=features, needs_all_parents=needs_all)
 
 
 def _absence(number: int, cancelled: set[int]) -> str:

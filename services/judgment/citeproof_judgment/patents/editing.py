@@ -41,16 +41,19 @@ def review(chart: pb.Chart, request: ReviewChartRequest, document: Document | No
 
 
 def reopen(chart: pb.Chart, request: RejudgeChartRequest) -> None:
-    """Takes away the judgments that are to be made again."""
+    """A judgment of another split is taken away, since its features are no longer the claim's."""
     again = {_claim(chart, number, "claimNumbers").number for number in request.claim_numbers}
     for index, split in enumerate(request.splits):
         claim = _claim(chart, split.number, f"splits[{index}].number")
         by_rule = [each.text for each in split_patent_claim(claim.text)]
         features = _own_words(claim, split.features, f"splits[{index}].features") if split.features else by_rule
+        for each in [
+            each for each in chart.judgments if each.claim_id == str(claim.number) and features != claim.features
+        ]:
+            chart.judgments.remove(each)
         claim.features[:], claim.split_edited = features, features != by_rule
         again.add(claim.number)
-    for each in [each for each in chart.judgments if int(each.claim_id) in again]:
-        chart.judgments.remove(each)
+    chart.pending_claims[:] = sorted({*chart.pending_claims, *again})
 
 
 def _claim(chart: pb.Chart, number: int, field: str) -> pb.PatentClaim:

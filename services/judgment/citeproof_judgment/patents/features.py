@@ -20,7 +20,14 @@ _JOINT = re.compile(
     r"|(?:에 ?있어서|으로서|로서),\s*+|(?<=[가-힣])(?:[하되지이있]고|[하되지이]며|으며|하되|단계와|단계),\s*+"
     r"(?:및\s++)?"
 )
-_LESSER_JOINT = re.compile(rf",(?: and)?\s++(?={_ACTION}|(?:an?|the|said|at least one|each) )|(?<=[가-힣])[와과],\s*+")
+# In a formula: "R1 and R2 represent alkyl".
+_DEFINITION = (
+    r"[A-Z]\w{0,2}(?:(?:,| and| 및) [A-Z]\w{0,2})*+(?: (?:represents?|denotes?|stands? for|is|are|together) |[은는] )"
+)
+_LESSER_JOINT = re.compile(
+    rf",(?: and)?\s++(?={_ACTION}|(?:an?|the|said|at least one|each) )|(?<=[가-힣])[와과],\s*+"
+    rf"|(?<=[a-z가-힣)]{{2}}),(?: and| or| where)?\s++(?={_DEFINITION})"
+)
 _LONGEST_UNSPLIT = 25
 _FEWEST_TERMS = 2
 # "The kettle of claim 1, wherein". What it names is its parent's to show.

@@ -4,9 +4,10 @@ import re
 
 _TO = r"to|through|thru|[-–—~∼]|내지|부터"
 _OR = r",? ?(?:and/or|or|and|및/또는|또는|및|혹은|이나|[와과])|,"
+_NO_AMOUNT = r"(?![\d.]*\d| ?(?:%|°|[cmnµμk]?[mglsVAW]|wt)\b)"
 _ENGLISH = (
     r"\b(?:(?:any|either|one|each)(?: one)? of )?(?:the )?(?:(?:preceding|previous|foregoing) )?"
-    rf"claims? ?\d{{1,4}}(?: ?(?:{_TO}|{_OR}) ?(?:(?:any (?:one )?of |in |to |of )?claims? ?)?\d{{1,4}}(?![\d.]*\d))*+"
+    rf"claims? ?\d{{1,4}}(?: ?(?:{_TO}|{_OR}) ?(?:(?:any (?:one )?of |in |to |of )?claims? ?)?\d{{1,4}}{_NO_AMOUNT})*+"
     r"(?: above)?"
 )
 _EARLIER = (

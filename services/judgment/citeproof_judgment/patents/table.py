@@ -18,8 +18,8 @@ _BEST_FIRST = (ENTAIL, PARTIAL, VERDICT_UNCHECKED, NOT_FOUND, CONTRADICTED)
 class _Chain:
     """A claim and its ancestors, the independent one first, against one document."""
 
-    numbers: tuple[int, ...] = ()
-    cells: tuple[pb.Cell, ...] = ()
+    numbers: tuple[int, ...]
+    cells: tuple[pb.Cell, ...]
 
     @property
     def missing(self) -> list[pb.Cell]:
@@ -30,6 +30,12 @@ class _Chain:
         verdicts = {each.verdict for each in self.cells}
         return VERDICT_UNCHECKED if VERDICT_UNCHECKED in verdicts else verdict_of(verdicts)
 
+    @property
+    def rank(self) -> tuple[int, int, int]:
+        """The lowest is the best. What is unchecked may yet be disclosed."""
+        misses = sum(each.verdict != VERDICT_UNCHECKED for each in self.missing)
+        return misses, len(self.missing), _BEST_FIRST.index(self.verdict)
+
 
 def tabulate(chart: pb.Chart) -> None:
     judgments, cells = {each.claim_id: each for each in chart.judgments}, dict[tuple[int, str], list[pb.Cell]]()
@@ -39,9 +45,11 @@ def tabulate(chart: pb.Chart) -> None:
         for number, words in enumerate(claim.features, 1):
             for document in chart.documents:
                 cell = chart.cells.add(claim_number=claim.number, feature=f"F{number}", document=document.label)
-                _fill(cell, judgments.get(str(claim.number)), is_whole=not document.info.incomplete)
+                _fill(cell, judgments.get(str(claim.number)))
                 if made := reviews.get((cell.feature, cell.document)):
                     _apply(made, cell, words, judgments.get(str(claim.number), Judgment()))
+                if document.info.incomplete:
+                    _withhold_not_found(cell)
                 cells.setdefault((claim.number, document.label), []).append(cell)
     del chart.coverage[:]
     chart.coverage.extend(_coverage(chart, cells))
@@ -56,7 +64,9 @@ def overlaps(one: Evidence, other: Evidence) -> bool:
 def _date_flag(published: str, priority: str) -> pb.DateFlag.ValueType:
     if not published:
         return pb.DATE_FLAG_UNKNOWN
-    return pb.DATE_FLAG_LATE if priority and published >= priority[: len(published)] else pb.DATE_FLAG_UNSPECIFIED
+    if not priority:
+        return pb.DATE_FLAG_UNSPECIFIED
+    return pb.DATE_FLAG_LATE if published >= priority[: len(published)] else pb.DATE_FLAG_EARLIER
 
 
 def _attached(claim: pb.PatentClaim, reviews: Iterable[pb.Review]) -> dict[tuple[str, str], pb.Review]:
@@ -76,19 +86,26 @@ def _attached(claim: pb.PatentClaim, reviews: Iterable[pb.Review]) -> dict[tuple
     return attached
 
 
-def _fill(cell: pb.Cell, judgment: Judgment | None, *, is_whole: bool) -> None:
+def _fill(cell: pb.Cell, judgment: Judgment | None) -> None:
     cell.verdict = cell.judged_verdict = VERDICT_UNCHECKED
     if judgment is None:
         return
     feature = next(each for each in judgment.features if each.id == cell.feature)
     disclosure = next(each for each in feature.disclosures if each.document == cell.document)
-    if is_whole or disclosure.status != NOT_FOUND:
-        cell.verdict = cell.judged_verdict = disclosure.status
+    cell.verdict = cell.judged_verdict = disclosure.status
     cell.missing_words.extend(disclosure.missing_words)
     cell.evidence.extend(each for each in _candidates(judgment, cell) if each.decision == DECISION_PASS)
     cell.verifications.extend(
         each for each in judgment.verifications if (each.feature, each.document) == (cell.feature, cell.document)
     )
+
+
+def _withhold_not_found(cell: pb.Cell) -> None:
+    """Only a person, who may have read the rest, can say that of a document that was read in part."""
+    if cell.judged_verdict == NOT_FOUND:
+        cell.judged_verdict = VERDICT_UNCHECKED
+    if cell.verdict == NOT_FOUND and not cell.review.verdict:
+        cell.verdict = VERDICT_UNCHECKED
 
 
 def _candidates(judgment: Judgment, cell: pb.Cell) -> list[Evidence]:
@@ -132,13 +149,14 @@ def _coverage(chart: pb.Chart, cells: dict[tuple[int, str], list[pb.Cell]]) -> I
     best: dict[tuple[int, str], _Chain] = {}
     for claim in in_order_of_descent(chart.claims):
         for label in (each.label for each in chart.documents):
-            parents = [best[number, label] for number in claim.depends_on] or [_Chain()]
+            parents = [best[number, label].numbers for number in claim.depends_on] or [()]
+            if claim.needs_all_parents:
+                parents = [tuple(dict.fromkeys(number for each in parents for number in each))]
             chains = (
-                _Chain((*each.numbers, claim.number), (*each.cells, *cells[claim.number, label])) for each in parents
+                _Chain(numbers, tuple(cell for number in numbers for cell in cells[number, label]))
+                for numbers in ((*each, claim.number) for each in parents)
             )
-            best[claim.number, label] = min(
-                chains, key=lambda each: (len(each.missing), _BEST_FIRST.index(each.verdict))
-            )
+            best[claim.number, label] = min(chains, key=lambda each: each.rank)
     for number, label in cells:
         chain = best[number, label]
         yield pb.Coverage(

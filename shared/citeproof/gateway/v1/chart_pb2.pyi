@@ -30,20 +30,24 @@ class _DateFlag:
 class _DateFlagEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_DateFlag.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     DATE_FLAG_UNSPECIFIED: _DateFlag.ValueType  # 0
-    """It was published before the priority date, or no priority date was given."""
+    """Its date is known, and no priority date was given."""
     DATE_FLAG_LATE: _DateFlag.ValueType  # 1
     """It was published on or after the priority date, or in a month or year that may be."""
     DATE_FLAG_UNKNOWN: _DateFlag.ValueType  # 2
     """Its date is not known."""
+    DATE_FLAG_EARLIER: _DateFlag.ValueType  # 3
+    """It was published before the priority date."""
 
 class DateFlag(_DateFlag, metaclass=_DateFlagEnumTypeWrapper): ...
 
 DATE_FLAG_UNSPECIFIED: DateFlag.ValueType  # 0
-"""It was published before the priority date, or no priority date was given."""
+"""Its date is known, and no priority date was given."""
 DATE_FLAG_LATE: DateFlag.ValueType  # 1
 """It was published on or after the priority date, or in a month or year that may be."""
 DATE_FLAG_UNKNOWN: DateFlag.ValueType  # 2
 """Its date is not known."""
+DATE_FLAG_EARLIER: DateFlag.ValueType  # 3
+"""It was published before the priority date."""
 Global___DateFlag: _TypeAlias = DateFlag  # noqa: Y015
 
 @_typing.final
@@ -70,6 +74,8 @@ class Chart(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     COST_USD_FIELD_NUMBER: _builtins.int
+    PENDING_CLAIMS_FIELD_NUMBER: _builtins.int
+    ETAG_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     status: _job_pb2.JobStatus.ValueType
     name: _builtins.str
@@ -83,6 +89,8 @@ class Chart(_message.Message):
     error: _builtins.str
     cost_usd: _builtins.float
     """What the LLM's replies cost. Unset when none was asked for, or its price is not known."""
+    etag: _builtins.str
+    """Changes whenever the chart does."""
     @_builtins.property
     def created_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -115,6 +123,10 @@ class Chart(_message.Message):
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def pending_claims(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The claims that are still to be judged. One that is being judged again keeps its last judgment meanwhile."""
+
     def __init__(
         self,
         *,
@@ -136,10 +148,12 @@ class Chart(_message.Message):
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         error: _builtins.str = ...,
         cost_usd: _builtins.float | None = ...,
+        pending_claims: _abc.Iterable[_builtins.int] | None = ...,
+        etag: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd", "cost_usd", b"cost_usd", "created_at", b"created_at", "updated_at", b"updated_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd", "cells", b"cells", "claims", b"claims", "cost_usd", b"cost_usd", "coverage", b"coverage", "created_at", b"created_at", "documents", b"documents", "error", b"error", "id", b"id", "judge", b"judge", "judgments", b"judgments", "mode", b"mode", "name", b"name", "notice", b"notice", "priority_date", b"priority_date", "reviews", b"reviews", "status", b"status", "updated_at", b"updated_at", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd", "cells", b"cells", "claims", b"claims", "cost_usd", b"cost_usd", "coverage", b"coverage", "created_at", b"created_at", "documents", b"documents", "error", b"error", "etag", b"etag", "id", b"id", "judge", b"judge", "judgments", b"judgments", "mode", b"mode", "name", b"name", "notice", b"notice", "pending_claims", b"pending_claims", "priority_date", b"priority_date", "reviews", b"reviews", "status", b"status", "updated_at", b"updated_at", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__cost_usd: _TypeAlias = _typing.Literal["cost_usd"]  # noqa: Y015
     _WhichOneofArgType__cost_usd: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd"]  # noqa: Y015
@@ -196,14 +210,17 @@ class PatentClaim(_message.Message):
     DEPENDS_ON_FIELD_NUMBER: _builtins.int
     FEATURES_FIELD_NUMBER: _builtins.int
     SPLIT_EDITED_FIELD_NUMBER: _builtins.int
+    NEEDS_ALL_PARENTS_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     text: _builtins.str
     """Without its number, its amendment label and words marked as deleted, and with wrapped lines joined."""
     split_edited: _builtins.bool
     """A person made that split."""
+    needs_all_parents: _builtins.bool
+    """As in "a set comprising the kettle of claim 1 and the base of claim 5"."""
     @_builtins.property
     def depends_on(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Several are alternatives."""
+        """Several are alternatives, unless it `needs_all_parents`."""
 
     @_builtins.property
     def features(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -217,10 +234,11 @@ class PatentClaim(_message.Message):
         depends_on: _abc.Iterable[_builtins.int] | None = ...,
         features: _abc.Iterable[_builtins.str] | None = ...,
         split_edited: _builtins.bool = ...,
+        needs_all_parents: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["depends_on", b"depends_on", "features", b"features", "number", b"number", "split_edited", b"split_edited", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["depends_on", b"depends_on", "features", b"features", "needs_all_parents", b"needs_all_parents", "number", b"number", "split_edited", b"split_edited", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

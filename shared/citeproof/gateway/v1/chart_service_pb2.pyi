@@ -489,6 +489,7 @@ class ReviewChartRequest(_message.Message):
     NOTE_FIELD_NUMBER: _builtins.int
     REVIEWER_FIELD_NUMBER: _builtins.int
     RESET_FIELD_NUMBER: _builtins.int
+    ETAG_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     claim_number: _builtins.int
     feature: _builtins.str
@@ -502,9 +503,11 @@ class ReviewChartRequest(_message.Message):
     """At most 200 characters."""
     reset: _builtins.bool
     """First forget what was decided on this cell."""
+    etag: _builtins.str
+    """Of the chart that the ids above were read from. If it has changed since, the call is FAILED_PRECONDITION."""
     @_builtins.property
     def accept(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Ids of the cell's evidence or candidates. With no verdict, accepting makes a cell at least PARTIAL, and rejecting
+        """Ids of the cell's evidence or candidates. With no verdict, accepting makes a cell with none PARTIAL, and rejecting
         lowers it to what the rest shows.
         """
 
@@ -530,10 +533,11 @@ class ReviewChartRequest(_message.Message):
         note: _builtins.str | None = ...,
         reviewer: _builtins.str = ...,
         reset: _builtins.bool = ...,
+        etag: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_note", b"_note", "_verdict", b"_verdict", "note", b"note", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_note", b"_note", "_verdict", b"_verdict", "accept", b"accept", "cite", b"cite", "claim_number", b"claim_number", "document", b"document", "feature", b"feature", "id", b"id", "note", b"note", "reject", b"reject", "reset", b"reset", "reviewer", b"reviewer", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_note", b"_note", "_verdict", b"_verdict", "accept", b"accept", "cite", b"cite", "claim_number", b"claim_number", "document", b"document", "etag", b"etag", "feature", b"feature", "id", b"id", "note", b"note", "reject", b"reject", "reset", b"reset", "reviewer", b"reviewer", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__note: _TypeAlias = _typing.Literal["note"]  # noqa: Y015
     _WhichOneofArgType__note: _TypeAlias = _typing.Literal["_note", b"_note"]  # noqa: Y015
@@ -581,9 +585,9 @@ class RejudgeChartRequest(_message.Message):
     mode: _judgment_pb2.JudgmentMode.ValueType
     """Default: the chart's."""
     judge: _judgment_pb2.Judge.ValueType
-    """Default: LOCAL, whichever judged before."""
+    """Default: LOCAL, whichever judged before. The LLM is sent the claims to be judged, and those they depend on."""
     request_id: _builtins.str
-    """A repeat of the chart's last such id judges nothing again. At most 200 characters."""
+    """As in CreateChartRequest, for the chart's last such id."""
     background: _builtins.bool
     @_builtins.property
     def splits(self) -> _containers.RepeatedCompositeFieldContainer[_chart_pb2.PatentClaim]:

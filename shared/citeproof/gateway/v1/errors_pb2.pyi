@@ -47,6 +47,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """RESOURCE_EXHAUSTED. The workspace has made too many calls. A google.rpc.RetryInfo gives the time to wait."""
     ERROR_REASON_SPENDING_LIMIT: _ErrorReason.ValueType  # 12
     """RESOURCE_EXHAUSTED. The workspace has spent its limit for the day. A RetryInfo gives the time until the next."""
+    ERROR_REASON_CHANGED_MEANWHILE: _ErrorReason.ValueType  # 13
+    """FAILED_PRECONDITION. The record is no longer the one that the etag is of."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """The `reason` of the google.rpc.ErrorInfo (domain "citeproof") that comes with a failed call."""
@@ -76,4 +78,6 @@ ERROR_REASON_RATE_LIMIT: ErrorReason.ValueType  # 11
 """RESOURCE_EXHAUSTED. The workspace has made too many calls. A google.rpc.RetryInfo gives the time to wait."""
 ERROR_REASON_SPENDING_LIMIT: ErrorReason.ValueType  # 12
 """RESOURCE_EXHAUSTED. The workspace has spent its limit for the day. A RetryInfo gives the time until the next."""
+ERROR_REASON_CHANGED_MEANWHILE: ErrorReason.ValueType  # 13
+"""FAILED_PRECONDITION. The record is no longer the one that the etag is of."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015

@@ -481,7 +481,7 @@ class Job(_message.Message):
     def key(self) -> Global___Key: ...
     @_builtins.property
     def document_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The stored documents that it needs. Read only on creation."""
+        """Stored documents that it needs from now on, besides any that it named before."""
 
     @_builtins.property
     def record(self) -> Global___JobRecord: ...
@@ -512,8 +512,10 @@ class JobRecord(_message.Message):
 
     CHART_FIELD_NUMBER: _builtins.int
     RESTARTED_BY_FIELD_NUMBER: _builtins.int
+    RESTART_FINGERPRINT_FIELD_NUMBER: _builtins.int
     restarted_by: _builtins.str
-    """The request id with which it was last started again."""
+    """The request id with which it was last started again, and that request's fingerprint."""
+    restart_fingerprint: _builtins.str
     @_builtins.property
     def chart(self) -> _chart_pb2.Chart: ...
     def __init__(
@@ -521,10 +523,11 @@ class JobRecord(_message.Message):
         *,
         chart: _chart_pb2.Chart | None = ...,
         restarted_by: _builtins.str = ...,
+        restart_fingerprint: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "record", b"record"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "record", b"record", "restarted_by", b"restarted_by"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "record", b"record", "restart_fingerprint", b"restart_fingerprint", "restarted_by", b"restarted_by"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_record: _TypeAlias = _typing.Literal["chart"]  # noqa: Y015
     _WhichOneofArgType_record: _TypeAlias = _typing.Literal["record", b"record"]  # noqa: Y015

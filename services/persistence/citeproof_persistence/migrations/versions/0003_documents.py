@@ -34,6 +34,7 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.String(64), nullable=False),
         sa.Column("owner", sa.String(64)),
         sa.Column("revision", sa.Integer, nullable=False),
+        sa.Column("changed_at", sa.BigInteger, nullable=False),
         sa.Column("listing", sa.LargeBinary, nullable=False),
         sa.Column("record", sa.LargeBinary, nullable=False),
     )
