@@ -1,21 +1,23 @@
 """Stored work other than analyses: starting it once, carrying it on whoever waits, and following it."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable, Collection
+from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Iterable
 from contextlib import suppress
 
 from google.protobuf.message import Message
 
-from citeproof._errors import NotFound, NotOwner
+from citeproof._errors import FailedPrecondition, NotFound, NotOwner
 from citeproof._runtime import telemetry
 from citeproof._runtime.peer import persist
 from citeproof._runtime.tasks import cancel_all
+from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_STILL_PROCESSING
+from citeproof.gateway.v1.job_pb2 import JOB_STATUS_CANCELLED
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.persistence.v1.persistence_pb2 import Job, Key
 from citeproof_gateway.limits import check_id
 from citeproof_gateway.ownership import Ownership
 from citeproof_gateway.peers import Peers
-from citeproof_gateway.requests import Repeatable, fingerprint, new_key, reused
+from citeproof_gateway.requests import Repeatable, fingerprint, new_key, noun_of, reused
 
 _POLL_SECONDS = 0.4
 
@@ -33,11 +35,12 @@ class Run:
         for listener in self.listeners:
             listener.put_nowait(event)
 
-    async def save(self, record: pb.JobRecord, *, has_ended: bool = False) -> None:
+    async def save(self, record: pb.JobRecord, *, has_ended: bool = False, document_ids: Iterable[str] = ()) -> None:
         """Waits for persistence. Raises `NotOwner` if the job was cancelled, deleted or taken over."""
         job = Job(
             key=self.job.key, owner="" if has_ended else self.job.owner, revision=self.job.revision, record=record
         )
+        job.document_ids.extend(document_ids)
         request = pb.UpdateJobRequest(job=job)
         job.revision = (await persist(lambda: self._store.call(self._store.rpc.UpdateJob, request))).revision
         self.job = job
@@ -78,8 +81,10 @@ class Jobs:
         check_id(job_id)
         return await self._load(Key(workspace=workspace, id=job_id, kind=self._kind))
 
-    async def page(self, workspace: str, size: int, token: str) -> pb.ListJobsResponse:
-        request = pb.ListJobsRequest(workspace=workspace, kind=self._kind, page_size=size, page_token=token)
+    async def page(self, workspace: str, size: int, token: str, session_id: str = "") -> pb.ListJobsResponse:
+        request = pb.ListJobsRequest(
+            workspace=workspace, kind=self._kind, page_size=size, page_token=token, session_id=session_id
+        )
         return await self._store.call(self._store.rpc.ListJobs, request)
 
     async def delete(self, workspace: str, job_id: str) -> None:
@@ -87,6 +92,15 @@ class Jobs:
         key = Key(workspace=workspace, id=job_id, kind=self._kind)
         await self._store.call(self._store.rpc.DeleteJob, pb.DeleteJobRequest(key=key))
         self.abandon(job_id)
+
+    async def cancel(self, workspace: str, job_id: str) -> Job:
+        async def edit(job: Job) -> bool | None:
+            if not job.owner:
+                return None
+            getattr(job.record, noun_of(job.key)).status = JOB_STATUS_CANCELLED
+            return False
+
+        return await self.change(workspace, job_id, edit)
 
     async def change(self, workspace: str, job_id: str, edit: Callable[[Job], Awaitable[bool | None]]) -> Job:
         """`edit` changes the record and says whether work is left, or gives None to leave all as it is.
@@ -169,7 +183,7 @@ class Jobs:
         entry[1].add_done_callback(forget)
 
     async def _run(self, run: Run) -> None:
-        key, name = run.job.key, pb.Kind.Name(self._kind).removeprefix("KIND_").lower()
+        key, name = run.job.key, noun_of(run.job.key)
         span = telemetry.Span(name=name, details={f"citeproof.{name}.id": key.id}, may_be_root=True)
         with telemetry.traced(span), suppress(NotOwner, NotFound):  # it was cancelled, deleted or taken over
             if not run.job.HasField("record"):
@@ -193,3 +207,9 @@ class Jobs:
     async def _load(self, key: Key, *, request_id: str = "", known_revision: int = 0) -> Job:
         request = pb.GetJobRequest(key=key, request_id=request_id, known_revision=known_revision)
         return (await self._store.call(self._store.rpc.GetJob, request)).job
+
+
+def check_at_rest(job: Job) -> None:
+    if job.owner:
+        message = f"{noun_of(job.key)} {job.key.id} is still running; wait for it, or cancel it"
+        raise FailedPrecondition(message, reason=ERROR_REASON_STILL_PROCESSING)

@@ -9,10 +9,11 @@ from citeproof._errors import AlreadyExists, quoted
 from citeproof.gateway.v1.analysis_pb2 import SEARCH_DEPTH_HIGH
 from citeproof.gateway.v1.chart_service_pb2 import CreateChartRequest, RejudgeChartRequest
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
+from citeproof.gateway.v1.research_pb2 import ResearchRequest
 from citeproof.persistence.v1.persistence_pb2 import KIND_UNSPECIFIED, Key, Kind
 
 # A repeat of one of these gives the stored record, and buys nothing.
-Repeatable = AnalyzeRequest | ReanalyzeRequest | CreateChartRequest
+Repeatable = AnalyzeRequest | ReanalyzeRequest | CreateChartRequest | ResearchRequest
 _ID_BYTES = 10
 
 
@@ -32,7 +33,10 @@ def fingerprint(request: Repeatable | RejudgeChartRequest) -> str:
     return hashlib.sha256(request.DESCRIPTOR.name.encode() + essence.SerializeToString(deterministic=True)).hexdigest()
 
 
+def noun_of(key: Key) -> str:
+    return Kind.Name(key.kind).removeprefix("KIND_").lower() if key.kind else "analysis"
+
+
 def reused(request_id: str, key: Key) -> AlreadyExists:
-    noun = Kind.Name(key.kind).removeprefix("KIND_").lower() if key.kind else "analysis"
-    message = f"requestId: {quoted(request_id)} was used with another request, for {noun} {key.id}"
+    message = f"requestId: {quoted(request_id)} was used with another request, for {noun_of(key)} {key.id}"
     return AlreadyExists(message, field="requestId")

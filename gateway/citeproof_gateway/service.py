@@ -5,13 +5,15 @@ from contextlib import asynccontextmanager
 
 import grpc
 
+from citeproof._runtime.llm import Llm
 from citeproof._runtime.serving import Service
 from citeproof._runtime.settings import Environment
 from citeproof._runtime.transport import Transport
-from citeproof.gateway.v1 import chart_service_pb2, gateway_pb2, library_pb2
+from citeproof.gateway.v1 import chart_service_pb2, gateway_pb2, library_pb2, research_pb2
 from citeproof.gateway.v1.chart_service_pb2_grpc import add_ChartServiceServicer_to_server
 from citeproof.gateway.v1.gateway_pb2_grpc import add_GatewayServiceServicer_to_server
 from citeproof.gateway.v1.library_pb2_grpc import add_LibraryServiceServicer_to_server
+from citeproof.gateway.v1.research_pb2_grpc import add_ResearchServiceServicer_to_server
 from citeproof_gateway.access.guard import Guard
 from citeproof_gateway.analyze.job import Analyses
 from citeproof_gateway.analyze.runs import Runs
@@ -22,22 +24,29 @@ from citeproof_gateway.library.service import LibraryService
 from citeproof_gateway.limits import MAX_MESSAGE_BYTES
 from citeproof_gateway.ownership import Ownership
 from citeproof_gateway.peers import Peers
+from citeproof_gateway.research.job import Researching
+from citeproof_gateway.research.patterns import load_patterns
+from citeproof_gateway.research.service import ResearchService
+from citeproof_gateway.settings import GatewaySettings
 
-_PROTOS = (gateway_pb2, chart_service_pb2, library_pb2)
+_PROTOS = (gateway_pb2, chart_service_pb2, library_pb2, research_pb2)
 
 
 @asynccontextmanager
 async def open_service(environment: Environment, address: str, *, takes_over: bool = True) -> AsyncIterator[Service]:
     """A gateway that runs for one command does its own work only."""
-    peers = Peers(environment)
+    patterns = load_patterns(GatewaySettings.load(environment).research_patterns)
+    peers, llm = Peers(environment), Llm(environment)
     ownership = Ownership(peers, takes_over=takes_over)
     runs, charts = Runs(peers, ownership), Charts(peers, ownership)
+    researching = Researching(peers, ownership, llm, patterns)
     guard = Guard(peers, is_exposed=Transport.load(environment).is_exposed(address))
 
     def register(server: grpc.aio.Server) -> None:
         add_GatewayServiceServicer_to_server(GatewayService(peers, Analyses(peers, runs)), server)
         add_ChartServiceServicer_to_server(ChartService(charts), server)
         add_LibraryServiceServicer_to_server(LibraryService(peers), server)
+        add_ResearchServiceServicer_to_server(ResearchService(researching), server)
 
     try:
         await guard.check_start(address)
@@ -51,4 +60,5 @@ async def open_service(environment: Environment, address: str, *, takes_over: bo
             )
             await runs.finish()
     finally:
+        await llm.close()
         await peers.close()

@@ -64,7 +64,7 @@ class Tab:
 
     def _write(self, column: int, value: str | float | None, style: Style) -> None:
         if isinstance(value, int | float):
-            self.sheet.write_number(self.row, column, value, self._book.format(style))
+            self.sheet.write_number(self.row, column, value, self._book.format({"align": "center", **style}))
         elif not value:
             self.sheet.write_blank(self.row, column, None, self._book.format(style))
         else:

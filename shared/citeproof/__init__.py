@@ -34,6 +34,7 @@ from citeproof.gateway.v1.gateway_pb2 import (
 )
 from citeproof.gateway.v1.judgment_pb2 import Claim, Document, Judgment, Statement, Verdict
 from citeproof.gateway.v1.library_pb2 import DocumentInfo
+from citeproof.gateway.v1.research_pb2 import Research, ResearchProgress, ResearchRequest
 
 __all__ = [
     "AlreadyExists",
@@ -61,6 +62,9 @@ __all__ = [
     "ReadClaimsRequest",
     "ReanalyzeRequest",
     "RejudgeChartRequest",
+    "Research",
+    "ResearchProgress",
+    "ResearchRequest",
     "ResourceExhausted",
     "ReviewChartRequest",
     "Statement",

@@ -12,12 +12,15 @@ from citeproof._errors import Unauthenticated, from_status, invalid
 from citeproof.gateway.v1 import chart_service_pb2 as charts
 from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof.gateway.v1 import library_pb2 as library
+from citeproof.gateway.v1 import research_pb2
 from citeproof.gateway.v1.analysis_pb2 import Analysis
 from citeproof.gateway.v1.chart_pb2 import Chart
 from citeproof.gateway.v1.chart_service_pb2_grpc import ChartServiceStub
 from citeproof.gateway.v1.gateway_pb2_grpc import GatewayServiceStub
 from citeproof.gateway.v1.judgment_pb2 import Document, LocalModel
 from citeproof.gateway.v1.library_pb2_grpc import LibraryServiceStub
+from citeproof.gateway.v1.research_pb2 import Research, ResearchProgress, ResearchRequest
+from citeproof.gateway.v1.research_pb2_grpc import ResearchServiceStub
 
 RequestT = TypeVar("RequestT")
 ResponseT = TypeVar("ResponseT")
@@ -59,6 +62,7 @@ class Client:
             self._channel = grpc.insecure_channel(address, options=CHANNEL_OPTIONS)
         self._stub = GatewayServiceStub(self._channel)
         self._charts = ChartServiceStub(self._channel)
+        self._research = ResearchServiceStub(self._channel)
         self._library = LibraryServiceStub(self._channel)
 
     def analyze(self, request: pb.AnalyzeRequest) -> Analysis:
@@ -153,6 +157,41 @@ class Client:
 
     def export_chart(self, request: charts.ExportChartRequest) -> charts.ExportChartResponse:
         return self._call(self._charts.ExportChart, request)
+
+    def plan_research(self, question: str, session_id: str = "") -> research_pb2.PlanResearchResponse:
+        return self._call(
+            self._research.PlanResearch, research_pb2.PlanResearchRequest(question=question, session_id=session_id)
+        )
+
+    def research(self, request: ResearchRequest) -> Research:
+        """Find sources, and have the answer written and judged. Its `files` are for the caller to write."""
+        return self._call(self._research.Research, request).research
+
+    def watch_research(self, research_id: str) -> Iterator[ResearchProgress | Research]:
+        for response in self._stream(self._research.WatchResearch, research_pb2.WatchResearchRequest(id=research_id)):
+            yield response.progress if response.HasField("progress") else response.research
+
+    def get_research(self, research_id: str) -> Research:
+        return self._call(self._research.GetResearch, research_pb2.GetResearchRequest(id=research_id)).research
+
+    def list_research(self, session_id: str = "") -> Iterator[Research]:
+        for page in self._pages(self._research.ListResearch, research_pb2.ListResearchRequest(session_id=session_id)):
+            yield from page.research
+
+    def save_research(self, research_id: str) -> Research:
+        return self._call(self._research.SaveResearch, research_pb2.SaveResearchRequest(id=research_id)).research
+
+    def cancel_research(self, research_id: str) -> Research:
+        return self._call(self._research.CancelResearch, research_pb2.CancelResearchRequest(id=research_id)).research
+
+    def delete_research(self, research_id: str) -> None:
+        self._call(self._research.DeleteResearch, research_pb2.DeleteResearchRequest(id=research_id))
+
+    def get_research_source(
+        self, research_id: str, number: int, *, with_content: bool = False
+    ) -> library.GetDocumentResponse:
+        request = research_pb2.GetResearchSourceRequest(id=research_id, number=number, with_content=with_content)
+        return self._call(self._research.GetResearchSource, request)
 
     def pull_models(self) -> Iterator[LocalModel]:
         """Fetch the local judge's models ahead of their first use, yielding each one's progress."""

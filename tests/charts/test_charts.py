@@ -71,7 +71,8 @@ def test_the_example(client):
     assert name(chart.judgments[0].verdict) == "ENTAIL"
     assert [name(coverage(chart, 1, each).verdict) for each in ("D1", "D2")] == ["PARTIAL", "PARTIAL"]
     assert (coverage(chart, 4).missing, coverage(chart, 4).via) == (["1.F5"], [1])
-    assert [(each.position, each.figures) for each in cell(chart, "1.F5", "D2").evidence][0] == ("[0003]", ["도 2"])
+    float_shown = cell(chart, "1.F5", "D2").evidence[0]
+    assert (float_shown.position, float_shown.figures) == ("[0003]", ["도 2"])
     assert (name(cell(chart, "2.F1").verdict), cell(chart, "2.F1").missing_words) == ("PARTIAL", ["glass fibre"])
     assert "lies within" in cell(chart, "4.F1").verifications[0].reason
     assert [each.date_flag for each in chart.documents] == [chart_pb2.DATE_FLAG_EARLIER, chart_pb2.DATE_FLAG_LATE]
@@ -117,7 +118,7 @@ def test_a_reference_is_judged_alike_with_others_or_alone(client):
 
 
 def test_what_was_read_only_in_part_is_never_not_found(client):
-    teaser = b"<html><body><p>The kettle has a steel body and boils fast.</p><p>Subscribe to continue reading.</p></body></html>"
+    teaser = b"<html><body><p>The kettle has a steel body.</p><p>Subscribe to continue reading.</p></body></html>"
     chart = create(client, KETTLE, Document(name="teaser.html", content=teaser))
     assert [name(cell(chart, each).verdict) for each in ("1.F2", "2.F1")] == ["ENTAIL", "UNCHECKED"]
     assert name(coverage(chart, 2).verdict) == "UNCHECKED"
@@ -181,7 +182,7 @@ def test_reviews_change_coverage_and_outlast_a_new_split(client):
     chart = create(client)
     assert coverage(chart, 2).missing == ["1.F3"]
     chart = review(
-        client, chart, "1.F3", verdict=pb.VERDICT_ENTAIL, cite=["[3]"], note="A cover is a lid.", reviewer="K"
+        client, chart, "1.F3", verdict=pb.VERDICT_ENTAIL, cite=["[3]-[0003]"], note="A cover is a lid.", reviewer="K"
     )
     assert (name(coverage(chart, 2).verdict), coverage(chart, 2).reviewed) == ("ENTAIL", True)
     assert cell(chart, "1.F3").evidence[0].content == "A cover closes it."
@@ -208,7 +209,8 @@ def test_reviews_change_coverage_and_outlast_a_new_split(client):
 def test_exports_show_reviews_and_keep_text_as_text(client):
     hostile = "=1+1 | <script>alert(1)</script> [x](http://x.example)\x01"
     chart = create(client, KETTLE, Document(name=hostile, text=BODY), LID, name=f"../{hostile}")
-    review(client, chart, "1.F3", verdict=pb.VERDICT_PARTIAL, note=hostile, reviewer="K")
+    review(client, chart, "1.F3", verdict=pb.VERDICT_PARTIAL, reviewer="K")
+    review(client, chart, "1.F3", note=hostile, reviewer="L")
     files = {kind: export(client, chart, kind) for kind in ("XLSX", "DOCX", "HTML", "MARKDOWN", "JSON")}
     assert all(each.file_name.replace("-", "").replace(".", "", 1).isalnum() for each in files.values())
     boxes = [
@@ -224,7 +226,14 @@ def test_exports_show_reviews_and_keep_text_as_text(client):
     assert "\\<script\\>alert(1)\\</script\\> \\[x\\](http\\://" in files["MARKDOWN"].content.decode()
     texts = [" ".join(str(box.value) for box in boxes), page.text_content(), "".join(word.element.itertext())]
     for text in (*texts, files["MARKDOWN"].content.decode(), files["JSON"].content.decode()):
-        for expected in ("Reviewer K", "Partly disclosed", "drawings were not", "steel body 10", "unknown"):
+        for expected in (
+            "Reviewer K",
+            "Reviewer L",
+            "Partly disclosed",
+            "drawings were not",
+            "steel body 10",
+            "unknown",
+        ):
             assert expected in text
     office = export(client, chart, "DOCX", office_action=True)
     assert "인용발명 2" in zipfile.ZipFile(io.BytesIO(office.content)).read("word/document.xml").decode()
@@ -256,7 +265,7 @@ def many_claims(count, tag):
 
 def test_cancelling_keeps_what_is_done_and_the_rest_can_follow(client):
     chart = create(client, many_claims(12, "oak"), BODY, background=True)
-    with pytest.raises(FailedPrecondition, match="still being judged"):
+    with pytest.raises(FailedPrecondition, match="still running"):
         review(client, chart, "1.F1", note="Too soon.")
     steps = []
     for event in client.watch_chart(chart.id):

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citeproof_judgment.documents.files import read_file, read_text
+from citeproof_judgment.documents.front_page import read_front_page
 from citeproof_judgment.patents.claim_numbering import BadClaims
 from citeproof_judgment.patents.claim_sets import read_claim_set
 from citeproof_judgment.patents.features import split_patent_claim
-from citeproof_judgment.patents.front_page import read_front_page
 from citeproof_judgment.patents.letters import letters
 
 THREE = "1. A kettle comprising a lid.\n2. The kettle of claim 1, wherein it is red.\n3. A cup having a handle.\n"
@@ -80,6 +80,40 @@ def test_ways_of_numbering(text):
     assert parents(text) == {1: [], 2: [1]}
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("청구항 1\n제1 항원에 결합하는 항체.\n청구항 2\n제1 항체와 제2 항체를 포함하는 키트.", {1: [], 2: []}),
+        (
+            "청구항 1\n주전자.\n청구항 2\n청구항 1\n에 있어서, 컵.\n청구항 3\n전항에 있어서, 컵.",
+            {1: [], 2: [1], 3: [2]},
+        ),
+        ("1. A kettle.\n2. A method of comparing a claim with any previous claim stored in a file.", {1: [], 2: []}),
+        (
+            "1. A method.\n2. The method of claim 1, comprising:\n1. washing;\n2. drying; and\n3. packing.",
+            {1: [], 2: [1]},
+        ),
+        ("1. A kettle.\n2.-4. (Canceled)\n5. The kettle of claim 1, red.\nClaims 6-9 (Cancelled).", {1: [], 5: [1]}),
+        ("보정 전 | 보정 후\n청구항 1 주전자. | 청구항 1 빨간 주전자.\n청구항 2 컵. | 청구항 2 삭제", {1: []}),
+    ],
+)
+def test_what_only_looks_like_a_number_or_a_parent(text, expected):
+    assert parents(text) == expected
+
+
+def test_powers_and_symbols_keep_their_meaning():
+    paragraph = (draft := docx.Document()).add_paragraph("1. A film of 10")
+    paragraph.add_run("-6").font.superscript = True
+    paragraph.add_run(" ")
+    paragraph.add_run("m").font.name = "Symbol"
+    paragraph.add_run("m.")
+    draft.add_paragraph("Page 2 of 9")
+    draft.add_paragraph("2. The film of claim 1.")
+    draft.save(file := io.BytesIO())
+    read = read_claim_set(read_file(file.getvalue()).text)
+    assert (read.claims[0].text, read.warnings) == ("A film of 10^-6 μm.", [])
+
+
 def test_an_amendment():
     read = read_claim_set(
         "Listing of Claims:\n1. (Currently Amended) A kettle comprising a [[tin]] steel ~~cap~~ lid.\n2-4. (Canceled)\n"
@@ -143,6 +177,7 @@ def test_a_bad_set_is_named(text, problem):
         ("The kettle of claim 1, further comprising a whistle.", ["A whistle."]),
         ("The kettle of claim 1, wherein the lid is a first lid, and the body is steel.", ["The body is steel."]),
         ("본체; 및 상기 본체에 결합된 뚜껑을 포함하는 전기 주전자.", ["본체.", "본체에 결합된 뚜껑.", "전기 주전자."]),
+        ("장치에 있어서, 하우징과, 모터와, 팬을 포함하는 장치.", ["하우징.", "모터.", "팬."]),
         ("제1항에 있어서, 상기 뚜껑은 유리인 것을 특징으로 하는 주전자.", ["뚜껑은 유리이다."]),
         ("제1항에 있어서, 상기 센서는 전원을 차단하도록 구성되는, 주전자.", ["센서는 전원을 차단한다."]),
     ],
@@ -206,4 +241,4 @@ def test_any_text_gives_features_that_cover_their_claims_or_a_named_fault(text):
     ],
 )
 def test_a_front_page(front, number, published):
-    assert read_front_page(read_text(front))[1:] == (number, published)
+    assert read_front_page(read_text(front))[1:3] == (number, published)

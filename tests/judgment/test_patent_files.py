@@ -64,7 +64,7 @@ def test_paragraph_numbers_as_ocr_leaves_them():
         "[0001]",
         *["[0002]–[0003]"] * 2,
         *["[0004]"] * 3,
-        *["p. 1"] * 2,
+        *["claim 1"] * 2,
     ]
 
 

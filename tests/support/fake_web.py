@@ -17,6 +17,7 @@ KEY_NAMES = {
     "grok": "XAI_API_KEY",
     "openrouter": "OPENROUTER_API_KEY",
 }
+PAPER_INDEXES = ("tavily", "arxiv", "openalex")
 
 
 def key_of(engine):
@@ -67,7 +68,7 @@ class FakeWeb:
         self.visits.clear()
 
     def settings(self, engines=("perplexity", "chatgpt", "gemini", "claude")):
-        urls = {f"CITEPROOF_{engine.upper()}_BASE_URL": self.origin for engine in KEY_NAMES}
+        urls = {f"CITEPROOF_{engine.upper()}_BASE_URL": self.origin for engine in (*KEY_NAMES, *PAPER_INDEXES)}
         return {**urls, **{KEY_NAMES[engine]: key_of(engine) for engine in engines}, "CITEPROOF_FETCH": "loopback"}
 
     def close(self):

@@ -55,7 +55,12 @@ def isolated(home, settings):
     kept = {
         k: v for k, v in os.environ.items() if not k.startswith(("CITEPROOF_", "OTEL_")) and not k.upper().endswith(own)
     }
-    return {**kept, "CITEPROOF_HOME": str(home), "CITEPROOF_FETCH": "off", **settings}
+    return {**kept, "CITEPROOF_HOME": str(home), "CITEPROOF_FETCH": "off", **_no_indexes(settings), **settings}
+
+
+def _no_indexes(settings):
+    """arXiv and OpenAlex need no key, so they would be asked."""
+    return {} if "CITEPROOF_ARXIV_BASE_URL" in settings else {"CITEPROOF_RESEARCH_SOURCES": "none"}
 
 
 def run_command(home, *arguments, settings=None, stdin=b""):

@@ -5,15 +5,19 @@ from google.protobuf.message import Message
 from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof.gateway.v1.chart_service_pb2 import CreateChartRequest, RejudgeChartRequest
 from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM
-from citeproof.persistence.v1.persistence_pb2 import KIND_CHART, KIND_UNSPECIFIED, CountCallRequest
+from citeproof.gateway.v1.research_pb2 import PlanResearchRequest, ResearchRequest
+from citeproof.persistence.v1.persistence_pb2 import KIND_CHART, KIND_RESEARCH, KIND_UNSPECIFIED, CountCallRequest, Kind
+from citeproof.provider.v1.provider_pb2 import DescribeLlmRequest
 from citeproof_gateway.judging.choice import JudgedRequest, choose_judge
 from citeproof_gateway.peers import Peers
 from citeproof_gateway.requests import Repeatable
 
+_KINDS: dict[type, Kind.ValueType] = {CreateChartRequest: KIND_CHART, ResearchRequest: KIND_RESEARCH}
+
 
 def counted(workspace: str, request: Message) -> CountCallRequest:
     """With the request id, for a kind of request whose repeat gives the stored record and buys nothing."""
-    kind = KIND_CHART if isinstance(request, CreateChartRequest) else KIND_UNSPECIFIED
+    kind = _KINDS.get(type(request), KIND_UNSPECIFIED)
     request_id = request.request_id if isinstance(request, Repeatable) else ""
     return CountCallRequest(workspace=workspace, request_id=request_id, kind=kind)
 
@@ -27,6 +31,11 @@ async def may_spend(request: Message, peers: Peers) -> bool:
             return request.verify and await _asks_llm(request, peers)
         case pb.VerifyClaimsRequest() | pb.VerifyTextRequest() | CreateChartRequest() | RejudgeChartRequest():
             return await _asks_llm(request, peers)
+        case ResearchRequest() | PlanResearchRequest():
+            available = await peers.provider.call(peers.provider.rpc.DescribeLlm, DescribeLlmRequest())
+            return available.has_writers or (
+                isinstance(request, ResearchRequest) and "tavily" in available.paper_indexes
+            )
         case _:
             return "request_id" in request.DESCRIPTOR.fields_by_name
 

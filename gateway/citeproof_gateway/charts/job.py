@@ -9,15 +9,15 @@ from citeproof._errors import FailedPrecondition, invalid, quoted
 from citeproof.gateway.v1 import chart_service_pb2 as pb
 from citeproof.gateway.v1 import judgment_pb2 as verdicts
 from citeproof.gateway.v1.chart_pb2 import Chart, ChartDocument
-from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_CHANGED_MEANWHILE, ERROR_REASON_STILL_PROCESSING
-from citeproof.gateway.v1.job_pb2 import JOB_STATUS_CANCELLED, JOB_STATUS_PROCESSING
+from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_CHANGED_MEANWHILE
+from citeproof.gateway.v1.job_pb2 import JOB_STATUS_PROCESSING
 from citeproof.gateway.v1.library_pb2 import GetDocumentResponse
 from citeproof.persistence.v1.persistence_pb2 import KIND_CHART, Job
 from citeproof_gateway.charts import intake, run
 from citeproof_gateway.charts.exports import export
 from citeproof_gateway.charts.table import tabulated
 from citeproof_gateway.dates import as_date
-from citeproof_gateway.jobs import Jobs
+from citeproof_gateway.jobs import Jobs, check_at_rest
 from citeproof_gateway.judging.choice import choose_judge
 from citeproof_gateway.judging.limits import check_judging
 from citeproof_gateway.library import job as library
@@ -73,13 +73,7 @@ class Charts:
         return pb.ListChartsResponse(charts=[each.chart for each in page.records], next_page_token=page.next_page_token)
 
     async def cancel(self, workspace: str, chart_id: str) -> Chart:
-        async def edit(job: Job) -> bool | None:
-            if not job.owner:
-                return None
-            job.record.chart.status = JOB_STATUS_CANCELLED
-            return False
-
-        return (await self.jobs.change(workspace, chart_id, edit)).record.chart
+        return (await self.jobs.cancel(workspace, chart_id)).record.chart
 
     async def update(self, workspace: str, request: pb.UpdateChartRequest) -> Chart:
         given, paths = request.chart, set(request.update_mask.paths)
@@ -153,9 +147,7 @@ class Charts:
 
 
 def _at_rest(job: Job) -> Chart:
-    if job.owner:
-        message = f"chart {job.key.id} is still being judged; wait for it, or cancel it"
-        raise FailedPrecondition(message, reason=ERROR_REASON_STILL_PROCESSING)
+    check_at_rest(job)
     return job.record.chart
 
 

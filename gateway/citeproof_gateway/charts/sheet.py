@@ -1,6 +1,6 @@
 """A chart laid out in words, once, for every way of showing it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -150,15 +150,24 @@ class Sheet:
         return [*missing, *map(self.say.problem, cell.verifications)]
 
     def review(self, made: pb.Review, cell: pb.Cell | None = None) -> str:
-        say, parts = self.say, []
+        say, said = self.say, dict[str, list[str]]()
+
+        def add(signatures: Iterable[pb.Signature], words: str) -> None:
+            signed = dict.fromkeys(
+                f"{say('reviewer')} {each.reviewer}".strip() + f", {each.at.ToDatetime().date()}" for each in signatures
+            )
+            said.setdefault(" · ".join(signed), []).append(words)
+
         if made.verdict and cell and cell.judged_verdict != made.verdict:
-            parts.append(say("overruled", say.verdict(made.verdict), say.verdict(cell.judged_verdict)))
+            add([made.verdict_by], say("overruled", say.verdict(made.verdict), say.verdict(cell.judged_verdict)))
         elif made.verdict:
-            parts.append(say("decided", say.verdict(made.verdict)))
+            add([made.verdict_by], say("decided", say.verdict(made.verdict)))
         for phrase, decided in (("accepted", made.accepted), ("rejected", made.rejected)):
-            parts += [say(phrase, ", ".join(dict.fromkeys(map(position, decided))))] if decided else []
-        who = " ".join(filter(None, (say("reviewer"), made.reviewer)))
-        return f"{who}, {made.reviewed_at.ToDatetime().date()}: " + "; ".join(filter(None, [*parts, made.note]))
+            if decided:
+                add(made.evidence_by, say(phrase, ", ".join(dict.fromkeys(map(position, decided)))))
+        if made.note:
+            add([made.note_by], made.note)
+        return "\n".join(f"{who}: {'; '.join(parts)}" for who, parts in said.items())
 
     def earlier_reviews(self, claim: pb.PatentClaim) -> list[str]:
         """Those whose feature an edited split no longer has."""

@@ -131,7 +131,7 @@ def delete(chart_id: str, server: str) -> None:
 def _export(client: Client, chart_id: str, exports: Exports) -> None:
     for path, request in exports:
         request.id = chart_id
-        written = files.write(path, client.export_chart(request).content, "FILE", may_replace=False)
+        written = files.write(path, client.export_chart(request).content, "FILE")
         terminal.console(stderr=True).print(terminal.line(f"Wrote {written}"), soft_wrap=True)
 
 

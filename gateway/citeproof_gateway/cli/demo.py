@@ -23,6 +23,7 @@ Next, with your own question (in a checkout, first: . .venv/bin/activate):
   citeproof analyze "QUESTION" --domain YOUR.SITE --brand NAME --verify                     # asks the engines
   citeproof verify "CLAIM" --source FILE_OR_URL                                             # needs no key
   citeproof chart example                                                                   # patent claims, no key
+  citeproof research example                                                                # papers, no key
   citeproof doctor                                                                          # says which keys to set"""
 
 

@@ -40,8 +40,10 @@ _FLAGS_BY_FIELD = {
     "cite": "--cite",
     "note": "--note",
     "splits": "FILE",
+    "question": "QUESTION",
+    "sessionId": "--session",
 }
-_FLAGS_BY_COMMAND = {"chart": {"documents": "FILE"}}
+_FLAGS_BY_COMMAND = {"chart": {"documents": "FILE"}, "research": {"documents": "--file"}}
 
 
 def report(error: Exception, command: str) -> int:

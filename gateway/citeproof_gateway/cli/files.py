@@ -56,18 +56,16 @@ def expanded(arguments: Iterable[str], flag: str) -> tuple[list[str], list[str]]
     return found, others
 
 
-def write(path: Path, content: bytes, flag: str, *, may_replace: bool) -> Path:
-    """Unless it `may_replace`, a name that is taken gets a number."""
+def write(path: Path, content: bytes, flag: str) -> Path:
+    """Nothing is replaced: a name that is taken gets a number."""
+    names = (path if number == 1 else path.with_stem(f"{path.stem}-{number}") for number in count(1))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        for number in count(1):
-            target = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
-            if may_replace or not os.path.lexists(target):
-                break
-        with target.open("wb" if may_replace else "xb") as file:
+        with (target := next(each for each in names if not os.path.lexists(each))).open("xb") as file:
             file.write(content)
     except OSError as error:
-        raise invalid(flag, f"can't write {path}: {error.strerror}") from None
+        cause = "a file stands in place of its folder" if isinstance(error, FileExistsError) else error.strerror
+        raise invalid(flag, f"can't write {path}: {cause}") from None
     return target
 
 
@@ -80,7 +78,7 @@ def _walk(folder: Path, flag: str) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = [each for each in folders if not each.startswith((".", "__MACOSX"))]
         paths = (Path(parent, each) for each in names if not each.startswith((".", "~$")))
-        yield from (each for each in paths if each.is_file())
+        yield from (each for each in paths if each.is_file() or not each.exists())
 
 
 def _in_human_order(path: Path) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from citeproof_gateway.cli import chart_commands, library_commands, operator
+from citeproof_gateway.cli import chart_commands, library_commands, operator, research_commands
 from citeproof_gateway.cli.groups import group
 from citeproof_gateway.cli.options import (
     Aliases,
@@ -173,6 +173,7 @@ def verify_claims(
 
 
 app.add_typer(chart_commands.app, name="chart")
+app.add_typer(research_commands.app, name="research")
 app.add_typer(library_commands.app, name="library")
 models = group("The local judge's models.")
 app.add_typer(models, name="models")

@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from citeproof import AnalyzeRequest, Competitor, CreateChartRequest, Document, SuppliedAnswer
+from citeproof import AnalyzeRequest, Competitor, CreateChartRequest, Document, ResearchRequest, SuppliedAnswer
 from citeproof.gateway.v1.gateway_pb2 import SuppliedSource
 
 _FOLDER = Path(__file__).parent
@@ -60,6 +60,18 @@ def chart(language: str) -> CreateChartRequest:
         documents=[Document(name=each.name, content=each.read_bytes()) for each in references],
         priority_date="2022-05-02",
     )
+
+
+def papers() -> list[Document]:
+    return [Document(name=each.name, content=each.read_bytes()) for each in sorted((_FOLDER / "library").glob("*.md"))]
+
+
+def question(language: str) -> ResearchRequest:
+    korean, english = (
+        "이끼 지붕의 냉각 효과에 관한 논문 분석하고 저장해줘",
+        "Explain the papers on the cooling effect of moss roofs and save it",
+    )
+    return ResearchRequest(question=korean if language == "ko" else english, session_id="example")
 
 
 def _answers(language: str) -> list[SuppliedAnswer]:

@@ -5,11 +5,14 @@ from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof.gateway.v1.chart_service_pb2 import CreateChartRequest, RejudgeChartRequest
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_NO_MODEL
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest, VerifyClaimsRequest, VerifyTextRequest
+from citeproof.gateway.v1.research_pb2 import ResearchRequest
 from citeproof.provider.v1.provider_pb2 import DescribeLlmRequest
 from citeproof_gateway.peers import Peers
 
 ChartRequest = CreateChartRequest | RejudgeChartRequest
-JudgedRequest = AnalyzeRequest | ReanalyzeRequest | VerifyClaimsRequest | VerifyTextRequest | ChartRequest
+JudgedRequest = (
+    AnalyzeRequest | ReanalyzeRequest | VerifyClaimsRequest | VerifyTextRequest | ChartRequest | ResearchRequest
+)
 
 
 async def choose_judge(request: JudgedRequest, peers: Peers) -> pb.Judge.ValueType:

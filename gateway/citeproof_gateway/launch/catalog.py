@@ -8,18 +8,14 @@ from citeproof._runtime.logs import LogSettings
 from citeproof._runtime.serving import Service
 from citeproof._runtime.settings import PREFIX, Addresses, Environment, read_environment, refuse_unknown
 from citeproof._runtime.transport import Transport
-from citeproof_gateway.settings import ClientSettings
+from citeproof_gateway.settings import ClientSettings, GatewaySettings
 
 Internal = Literal["persistence", "provider", "citation", "judgment"]
 INTERNAL: tuple[Internal, ...] = ("persistence", "provider", "citation", "judgment")
 DEFAULT_HTTP = "127.0.0.1:8051"
 
-# Accepted, so that one `.env` can serve releases with and without research. Nothing reads them yet.
-_RESERVED = {
-    *(f"{PREFIX}{tool}_BASE_URL" for tool in ("SERPAPI", "TAVILY", "ARXIV", "OPENALEX")),
-    *(f"{PREFIX}{role}_{part}" for role in ("EASY", "HARD") for part in ("BASE_URL", "MODEL", "API_KEY")),
-    f"{PREFIX}RESEARCH_SOURCES",
-}
+# Accepted, so that one `.env` can serve releases with and without monitors. Nothing reads it yet.
+_RESERVED = {f"{PREFIX}SERPAPI_BASE_URL"}
 
 
 def setting_names() -> set[str]:
@@ -27,7 +23,7 @@ def setting_names() -> set[str]:
     from citeproof_persistence.settings import PersistenceSettings
     from citeproof_provider.settings import ProviderSettings
 
-    shared = (Addresses, Transport, LogSettings, ClientSettings)
+    shared = (Addresses, Transport, LogSettings, ClientSettings, GatewaySettings)
     return {
         name for each in (*shared, ProviderSettings, JudgmentSettings, PersistenceSettings) for name in each.names()
     }

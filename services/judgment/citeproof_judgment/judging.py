@@ -2,13 +2,13 @@
 
 from contextlib import AsyncExitStack
 
+from citeproof._runtime.llm import Llm
 from citeproof._runtime.settings import Environment
 from citeproof.judgment.v1.judgment_pb2 import Terms
-from citeproof_judgment import answers, charts, claims
+from citeproof_judgment import answers, charts, claims, excerpts
 from citeproof_judgment.hearing import Hearing
 from citeproof_judgment.library.archive import Archive
 from citeproof_judgment.library.library import Library
-from citeproof_judgment.llm.access import Llm
 from citeproof_judgment.models.runner import Runner
 from citeproof_judgment.models.store import Store
 from citeproof_judgment.settings import JudgmentSettings
@@ -19,6 +19,7 @@ class Judging:
     # The service reaches its work through this class, so that none of it is imported until it is needed.
     judge_claims = staticmethod(claims.judge_claims)
     judge_answer = staticmethod(answers.judge_answer)
+    find_excerpts = staticmethod(excerpts.find_excerpts)
     read_claims = staticmethod(charts.read_claims)
     judge_chart = staticmethod(charts.judge_chart)
     tabulate_chart = staticmethod(charts.tabulate_chart)

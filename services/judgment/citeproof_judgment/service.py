@@ -47,6 +47,10 @@ class JudgmentService(rpc.JudgmentServiceServicer):
     async def SearchLibrary(self, request: pb.SearchLibraryRequest, context: Context) -> pb.SearchLibraryResponse:
         return pb.SearchLibraryResponse(found=await (await self._judging()).library.search(request))
 
+    async def FindExcerpts(self, request: pb.FindExcerptsRequest, context: Context) -> pb.FindExcerptsResponse:
+        work = await self._judging()
+        return await work.find_excerpts(request, work.shelf, work.models.embed)
+
     async def ReadClaims(self, request: pb.ReadClaimsRequest, context: Context) -> pb.ReadClaimsResponse:
         work = await self._judging()
         return pb.ReadClaimsResponse(read=await work.read_claims(request, work.shelf))

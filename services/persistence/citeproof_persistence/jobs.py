@@ -8,7 +8,7 @@ from citeproof._errors import NotFound, NotOwner, quoted
 from citeproof.gateway.v1.job_pb2 import JOB_STATUS_CANCELLED
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof_persistence import documents, rows
-from citeproof_persistence.tables import insert_new, job_documents, jobs
+from citeproof_persistence.tables import counters, insert_new, job_documents, jobs
 
 
 def create(request: pb.CreateJobRequest, connection: sa.Connection) -> pb.CreateJobResponse:
@@ -21,6 +21,7 @@ def create(request: pb.CreateJobRequest, connection: sa.Connection) -> pb.Create
         "request_id": rows.digest(job.request_id) if job.request_id else None,
         "fingerprint": job.fingerprint,
         "revision": job.revision,
+        "session": rows.digest(session) if (session := job.record.research.session_id) else None,
         **_changing(job),
     }
     created = connection.execute(insert_new(jobs, connection.dialect.name), row).rowcount == 1
@@ -56,7 +57,8 @@ def get(request: pb.GetJobRequest, connection: sa.Connection) -> pb.GetJobRespon
 
 
 def list_page(request: pb.ListJobsRequest, connection: sa.Connection) -> pb.ListJobsResponse:
-    listings, token = rows.page_of(jobs, request, connection, jobs.c.kind == request.kind)
+    in_session = jobs.c.session == rows.digest(request.session_id) if request.session_id else sa.true()
+    listings, token = rows.page_of(jobs, request, connection, jobs.c.kind == request.kind, in_session)
     return pb.ListJobsResponse(records=map(pb.JobRecord.FromString, listings), next_page_token=token)
 
 
@@ -64,6 +66,13 @@ def delete(request: pb.DeleteJobRequest, connection: sa.Connection) -> pb.Delete
     if not delete_where(_is(request.key), connection):
         raise _not_found(request.key)
     return pb.DeleteJobResponse()
+
+
+def next_number(request: pb.NextNumberRequest, connection: sa.Connection) -> pb.NextNumberResponse:
+    row = {"workspace": request.workspace, "name": rows.digest(request.name)}
+    connection.execute(insert_new(counters, connection.dialect.name), {**row, "last": 0})
+    counting = counters.update().filter_by(**row).values(last=counters.c.last + 1)
+    return pb.NextNumberResponse(number=connection.scalar(counting.returning(counters.c.last)))
 
 
 def delete_where(condition: sa.ColumnElement[bool], connection: sa.Connection) -> int:
@@ -112,6 +121,10 @@ def _listing(record: pb.JobRecord) -> bytes:
         for claim in listing.chart.claims:
             claim.ClearField("text")
             claim.ClearField("features")
+    else:
+        listing.ClearField("research_state")
+        for part in ("sources", "answers", "files", "bibtex"):
+            listing.research.ClearField(part)
     return listing.SerializeToString()
 
 

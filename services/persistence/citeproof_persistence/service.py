@@ -55,6 +55,9 @@ class PersistenceService(rpc.PersistenceServiceServicer):
     async def DeleteJob(self, request: pb.DeleteJobRequest, context: Context) -> pb.DeleteJobResponse:
         return await self._database.write(partial(jobs.delete, request))
 
+    async def NextNumber(self, request: pb.NextNumberRequest, context: Context) -> pb.NextNumberResponse:
+        return await self._database.write(partial(jobs.next_number, request))
+
     async def SaveDocument(self, request: pb.SaveDocumentRequest, context: Context) -> pb.SaveDocumentResponse:
         return await self._database.write(partial(documents.save, request))
 

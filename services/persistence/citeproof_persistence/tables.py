@@ -51,12 +51,24 @@ jobs = sa.Table(
     sa.Column("owner", sa.String(64)),
     sa.Column("revision", sa.Integer, nullable=False),
     sa.Column("changed_at", sa.BigInteger, nullable=False),
+    # A digest of research's session id.
+    sa.Column("session", sa.String(64)),
     # The JobRecord as lists show it, and whole.
     sa.Column("listing", sa.LargeBinary, nullable=False),
     sa.Column("record", sa.LargeBinary, nullable=False),
     sa.Index("jobs_by_age", "workspace", "kind", "created_at", "id"),
     sa.Index("jobs_by_request", "workspace", "request_id", unique=True),
     sa.Index("jobs_by_owner", "owner"),
+    sa.Index("jobs_by_session", "workspace", "session", "created_at"),
+)
+
+# The last number that was given under each name, by its digest.
+counters = sa.Table(
+    "counters",
+    metadata,
+    sa.Column("workspace", sa.String(200), primary_key=True),
+    sa.Column("name", sa.String(64), primary_key=True),
+    sa.Column("last", sa.Integer, nullable=False),
 )
 
 documents = sa.Table(

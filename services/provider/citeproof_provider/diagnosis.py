@@ -1,6 +1,6 @@
 """What the provider can say of its own set-up without asking a vendor."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof_provider.prices import Prices
@@ -23,6 +23,24 @@ def diagnose(
         _diagnose_llm(llm),
         pb.Finding(subject="pages", state=state, detail=detail, remedy=remedy),
         pb.Finding(subject="prices", state=pb.FINDING_STATE_OK, detail=f"{source}, as of {prices.as_of}"),
+    ]
+
+
+def diagnose_research(easy: Llm | None, hard: Llm | None, indexes: Collection[str]) -> list[pb.Finding]:
+    writers = pb.Finding(subject="writers", state=pb.FINDING_STATE_OFF, detail="research quotes its sources")
+    if easy and hard:
+        writers.state, writers.detail = (
+            pb.FINDING_STATE_OK,
+            f"{easy.model} for the easy levels, {hard.model} for the hard ones (not tried)",
+        )
+    else:
+        writers.remedy = (
+            "Set CITEPROOF_LLM_MODEL, or CITEPROOF_EASY_MODEL and _HARD_MODEL, to have four levels written."
+        )
+    state = pb.FINDING_STATE_OK if indexes else pb.FINDING_STATE_OFF
+    return [
+        writers,
+        pb.Finding(subject="papers", state=state, detail=f"research searches {', '.join(['the library', *indexes])}"),
     ]
 
 

@@ -37,7 +37,7 @@ class Poster:
         self._headers = {"content-type": "application/json", **headers}
         self._key_name = key_name
         self._secrets = [key.encode() for key in keys if len(key) >= _SHORTEST_SECRET]
-        self._web = Web(aiohttp.TCPConnector(limit=0, ssl=tls()), _proxy_for(base_url))
+        self._web = Web(aiohttp.TCPConnector(limit=0, ssl=tls()), proxy_for(base_url))
 
     async def close(self) -> None:
         await self._web.close()
@@ -85,7 +85,7 @@ def bad_response(message: str, body: bytes = b"") -> Setback:
     return Setback(Failure(kind=kinds.ERROR_KIND_BAD_RESPONSE, message=message), body=body)
 
 
-def _proxy_for(base_url: str) -> str | None:
+def proxy_for(base_url: str) -> str | None:
     url = urlsplit(base_url)
     proxy = None if urllib.request.proxy_bypass(url.netloc) else urllib.request.getproxies().get(url.scheme)
     return proxy if not proxy or "://" in proxy else f"http://{proxy}"

@@ -14,17 +14,18 @@ from citeproof.provider.v1 import provider_pb2 as pb
 from citeproof.provider.v1 import provider_pb2_grpc as rpc
 from citeproof_provider.asking import Asker, unanswered
 from citeproof_provider.chat import Chat
-from citeproof_provider.diagnosis import diagnose
+from citeproof_provider.diagnosis import diagnose, diagnose_research
 from citeproof_provider.pages.addresses import may_try_any
 from citeproof_provider.pages.checks import LinkChecker
 from citeproof_provider.pages.fetching import PageFetcher
 from citeproof_provider.pages.opener import Opener
 from citeproof_provider.paid_calls import PaidCalls
+from citeproof_provider.papers.search import PaperSearch
 from citeproof_provider.planning import default_engines, plan_question
 from citeproof_provider.prices import load_prices
 from citeproof_provider.reading.answers import read_answer
 from citeproof_provider.reading.draft import Unreadable
-from citeproof_provider.settings import ProviderSettings, load_engines, load_llm
+from citeproof_provider.settings import ProviderSettings, load_engines, load_llm, load_paper_indexes
 
 _REPLY_SECONDS = 0.4
 _log = logging.getLogger(__name__)
@@ -37,7 +38,17 @@ class ProviderService(rpc.ProviderServiceServicer):
         self._prices = load_prices(self._settings.prices)
         keys = [engine.key for engine in self._engines.values()]
         self._llm = load_llm(environment, self._engines)
-        self._chat = Chat(self._llm, self._settings, self._prices, keys) if self._llm else None
+        easy, hard = (load_llm(environment, self._engines, role) for role in ("EASY", "HARD"))
+        self._roles = {
+            pb.ROLE_UNSPECIFIED: self._llm or easy or hard,
+            pb.ROLE_EASY: easy or hard,
+            pb.ROLE_HARD: hard or easy,
+        }
+        self._chats = {
+            each: Chat(each, self._settings, self._prices, keys) for each in set(self._roles.values()) if each
+        }
+        self._indexes = load_paper_indexes(environment, self._settings.research_sources)
+        self._papers = PaperSearch(self._indexes)
         self._askers = {name: Asker(each, self._settings, self._prices, keys) for name, each in self._engines.items()}
         self._calls = PaidCalls()
         # Google's grounding terms forbid using its links to pick pages to open.
@@ -45,9 +56,15 @@ class ProviderService(rpc.ProviderServiceServicer):
         opener = Opener(self._settings.fetch)
         self._links = LinkChecker(opener, closed_vendors)
         self._pages = PageFetcher(opener, self._links)
-        for part in (*self._askers.values(), self._links, self._pages, self._calls, self._chat):
-            if part:
-                closing.push_async_callback(part.close)
+        for close in (
+            *(each.close for each in self._askers.values()),
+            self._links.close,
+            self._pages.close,
+            self._calls.close,
+            *(each.close for each in self._chats.values()),
+            self._papers.close,
+        ):
+            closing.push_async_callback(close)
 
     async def PlanQuestion(self, request: pb.PlanQuestionRequest, context: Context) -> pb.PlanQuestionResponse:
         return plan_question(request, self._engines, self._settings.default_locale())
@@ -80,16 +97,25 @@ class ProviderService(rpc.ProviderServiceServicer):
                 yield page
 
     async def DescribeLlm(self, request: pb.DescribeLlmRequest, context: Context) -> pb.DescribeLlmResponse:
-        return pb.DescribeLlmResponse(model=self._llm.model if self._llm else "")
+        return pb.DescribeLlmResponse(
+            model=self._llm.model if self._llm else "", has_writers=bool(self._chats), paper_indexes=self._indexes
+        )
 
     async def Complete(self, request: pb.CompleteRequest, context: Context) -> pb.CompleteResponse:
-        if not self._chat:
+        if not (llm := self._roles[request.role]):
             failure = pb.Failure(kind=ERROR_KIND_NOT_CONFIGURED, message="CITEPROOF_LLM_MODEL is not set.")
             return pb.CompleteResponse(failure=failure)
-        return await self._chat.complete(request)
+        return await self._chats[llm].complete(request)
+
+    async def SearchPapers(self, request: pb.SearchPapersRequest, context: Context) -> pb.SearchPapersResponse:
+        return await self._papers.search(request)
+
+    async def LookUpPapers(self, request: pb.LookUpPapersRequest, context: Context) -> pb.LookUpPapersResponse:
+        return await self._papers.look_up(request)
 
     async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
         findings = diagnose(self._engines, self._llm, self._settings, self._prices)
+        findings += diagnose_research(self._roles[pb.ROLE_EASY], self._roles[pb.ROLE_HARD], self._indexes)
         return pb.DiagnoseResponse(findings=findings, default_engines=default_engines(self._engines))
 
     def _mark_openable(self, answer: pb.Answer) -> None:

@@ -17,7 +17,13 @@ from citeproof_provider.vendors.vendor import Vendor
 
 Fetch = Literal["public", "off", "loopback"]
 MODEL_NAME = re.compile(r"[\w~][\w.:/@~-]{0,199}", re.ASCII)
-_LLM_URL, _LLM_MODEL, _LLM_KEY = (f"{PREFIX}LLM_{part}" for part in ("BASE_URL", "MODEL", "API_KEY"))
+_LLM_PARTS = ("BASE_URL", "MODEL", "API_KEY")
+# Each one's address and key.
+_PAPER_INDEXES = {
+    "tavily": ("https://api.tavily.com", "TAVILY_API_KEY"),
+    "arxiv": ("https://export.arxiv.org", ""),
+    "openalex": ("https://api.openalex.org", "OPENALEX_API_KEY"),
+}
 
 
 def _check_locale(text: str) -> str:
@@ -32,11 +38,13 @@ class ProviderSettings(Settings):
     gemini_open_links: bool = False
     locale: Annotated[str, AfterValidator(_check_locale)] = ""
     prices: Path | None = None
+    research_sources: str = ""
 
     @classmethod
     def names(cls) -> set[str]:
         engines = {_setting(vendor, part) for vendor in VENDORS.values() for part in ("BASE_URL", "MODEL")}
-        return super().names() | engines | {_LLM_URL, _LLM_MODEL, _LLM_KEY}
+        llms = {f"{PREFIX}{role}_{part}" for role in ("LLM", "EASY", "HARD") for part in _LLM_PARTS}
+        return super().names() | engines | llms | {f"{PREFIX}{each.upper()}_BASE_URL" for each in _PAPER_INDEXES}
 
     def default_locale(self) -> Locale | None:
         return parse_locale(self.locale) if self.locale else None
@@ -55,14 +63,17 @@ class Engine:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Llm:
-    """An OpenAI-compatible chat endpoint."""
-
-    # Up to and with "/v1".
+class Endpoint:
     base_url: str
-    model: str
     key: str = field(repr=False)
     key_name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Llm(Endpoint):
+    """An OpenAI-compatible chat endpoint. Its URL goes up to and with "/v1"."""
+
+    model: str
 
 
 def load_engines(environment: Environment) -> dict[str, Engine]:
@@ -79,30 +90,57 @@ def _load_engine(vendor: Vendor, environment: Environment) -> Engine:
     return Engine(vendor=vendor, key=_key(environment, key_name), key_name=key_name, base_url=base_url, model=model)
 
 
-def load_llm(environment: Environment, engines: Mapping[str, Engine]) -> Llm | None:
-    """Naming a model is the consent to send text to it. A vendor's key goes to that vendor alone."""
-    model = environment.get(_LLM_MODEL, "")
-    if _LLM_URL in environment:
-        if not model:
-            raise StartupError(f"{_LLM_MODEL}: must name the model that {_LLM_URL} serves")
-        url = _url(environment, _LLM_URL, "http://127.0.0.1:8080/v1")
-        path = url.pathname.rstrip("/").removesuffix("/chat/completions") or "/v1"
-        return Llm(base_url=url.origin + path, model=model, key=_key(environment, _LLM_KEY), key_name=_LLM_KEY)
-    if not model:
-        return None
+def load_llm(environment: Environment, engines: Mapping[str, Engine], role: str = "LLM") -> Llm | None:
+    """Naming a model is the consent to send text to it. A key goes to its own endpoint alone.
+
+    What the `role` EASY or HARD leaves unset is the LLM's.
+    """
+    url_name, model_name, key_name = (f"{PREFIX}{role}_{part}" for part in _LLM_PARTS)
+    model = environment.get(model_name) or environment.get(f"{PREFIX}LLM_MODEL", "")
     hosts = {
         "openai": (f"{engines['chatgpt'].base_url}/v1", engines["chatgpt"].key_name),
         "openrouter": (f"{engines['openrouter'].base_url}/api/v1", engines["openrouter"].key_name),
         "upstage": ("https://api.upstage.ai/v1", "UPSTAGE_API_KEY"),
     }
     host, _, name = model.partition("/")
-    if host not in hosts or not name:
-        raise StartupError(f"{_LLM_MODEL}: needs {_LLM_URL}, unless it is openai/NAME, openrouter/NAME or upstage/NAME")
-    base_url, key_name = hosts[host]
-    key_name = _LLM_KEY if _LLM_KEY in environment else key_name
+    names_a_vendor = host in hosts and bool(name)
+    if role != "LLM" and url_name not in environment and not (names_a_vendor and model_name in environment):
+        url_name, key_name = f"{PREFIX}LLM_BASE_URL", key_name if key_name in environment else f"{PREFIX}LLM_API_KEY"
+    if url_name in environment:
+        if not model:
+            raise StartupError(f"{model_name}: must name the model that {url_name} serves")
+        url = _url(environment, url_name, "http://127.0.0.1:8080/v1")
+        path = url.pathname.rstrip("/").removesuffix("/chat/completions") or "/v1"
+        return Llm(base_url=url.origin + path, model=model, key=_key(environment, key_name), key_name=key_name)
+    if not model:
+        return None
+    if not names_a_vendor:
+        raise StartupError(
+            f"{model_name}: needs {PREFIX}{role}_BASE_URL, unless it is openai/NAME, openrouter/NAME or upstage/NAME"
+        )
+    base_url, vendors_key = hosts[host]
+    key_name = key_name if key_name in environment else vendors_key
     if key_name not in environment:
-        raise StartupError(f"{_LLM_MODEL}: a model of {host} needs {key_name}")
+        raise StartupError(f"{model_name}: a model of {host} needs {key_name}")
     return Llm(base_url=base_url, model=name, key=_key(environment, key_name), key_name=key_name)
+
+
+def load_paper_indexes(environment: Environment, chosen: str) -> dict[str, Endpoint]:
+    """`chosen` is CITEPROOF_RESEARCH_SOURCES. Empty is all that can be searched."""
+    names, has_tavily = re.findall(r"[^\s,]+", chosen.lower()), "TAVILY_API_KEY" in environment
+    if names != ["none"] and not set(names) <= _PAPER_INDEXES.keys():
+        raise StartupError(f"{PREFIX}RESEARCH_SOURCES: must be none, or some of {','.join(_PAPER_INDEXES)}")
+    if "tavily" in names and not has_tavily:
+        raise StartupError(f"{PREFIX}RESEARCH_SOURCES: tavily needs TAVILY_API_KEY")
+    return {
+        name: Endpoint(
+            base_url=_url(environment, f"{PREFIX}{name.upper()}_BASE_URL", usual).origin,
+            key=_key(environment, key_name),
+            key_name=key_name,
+        )
+        for name, (usual, key_name) in _PAPER_INDEXES.items()
+        if (name in names if names else name != "tavily" or has_tavily)
+    }
 
 
 def _key(environment: Environment, name: str) -> str:

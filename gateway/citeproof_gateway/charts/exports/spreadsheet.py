@@ -53,6 +53,7 @@ def _grid(sheet: Sheet, tab: Tab) -> None:
 def _evidence(sheet: Sheet, tab: Tab) -> None:
     titles = "claims feature words reference finding judged position quotation match drawings remarks review".split()
     tab.add_header(*map(sheet.say, titles), is_frozen=True)
+    tab.sheet.fit_to_pages(2, 0)
     words = {(claim.number, name): text for claim in sheet.chart.claims for name, text in sheet.features(claim)}
     for cell in sheet.chart.cells:
         for each in cell.evidence or [Evidence()]:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -53,10 +53,14 @@ class Passage:
 
 
 class FrontPage(NamedTuple):
-    title: str
-    number: str
-    # As 2016-09-15.
-    published: str
+    title: str = ""
+    # A patent's.
+    number: str = ""
+    # As 2016-09-15, or only the year.
+    published: str = ""
+    authors: Sequence[str] = ()
+    # Text in which its own DOI or arXiv id stands, if anywhere.
+    identifiers: str = ""
 
 
 @dataclass(frozen=True)
@@ -68,9 +72,9 @@ class Document:
     withheld: str = ""
     # It was read from images, so a letter or a digit may be wrong.
     is_ocr: bool = False
-    # These two are known only when it has just been read. The second is for formats that mark it up.
+    # These two are known only when it has just been read. The second holds what its format marks up.
     blank_pages: Sequence[int] = ()
-    front_page: FrontPage | None = None
+    front_page: FrontPage = field(default_factory=FrontPage)
 
     @classmethod
     def of_lines(cls, placed: Iterable[tuple[str, str]]) -> "Document":

@@ -12,6 +12,7 @@ from lxml import etree
 from citeproof_judgment.documents import xml
 from citeproof_judgment.documents.document import Document, Unreadable
 from citeproof_judgment.documents.plain import PARAGRAPH_NUMBER, as_position
+from citeproof_judgment.documents.word_notation import spell_out
 
 _MAX_UNPACKED_BYTES = 64 * 2**20
 _WORD_PARTS = ("word/document.xml", "word/styles.xml", "word/numbering.xml")
@@ -31,6 +32,7 @@ def read_office(content: bytes) -> Document:
             names = archive.namelist()
             if "word/document.xml" in names:
                 parts = _unpack(archive, [each for each in _WORD_PARTS if each in names])
+                spell_out(parts[0])
                 return Document.of_lines(_placed(parts[:1], _WordStyles(parts[1:])))
             if sections := sorted((int(found[1]), found[0]) for each in names if (found := _SECTION.fullmatch(each))):
                 return Document.of_lines(

@@ -54,6 +54,8 @@ def _number(element: etree._Element) -> int:
 
 
 def _text(element: etree._Element) -> str:
+    for power in element.iter("sup"):
+        power.tag, power.text = "span", f"^{power.text or ''}"
     for each in element.iter(*_APART):
         each.text, each.tail = f" {each.text or ''}", f" {each.tail or ''}"
     return " ".join(etree.tostring(element, method="text", encoding="unicode", with_tail=False).split())

@@ -33,6 +33,9 @@ _WALLS = {
         r"(?:is|must be) (?:required|disabled|enabled|not)"
         r"|(?:불러오는|로딩) ?중|잠시만 기다려|\bloading(?:\.\.\.|…)|please wait"
         r"|(?:자바스크립트|javascript)[를가을이]? ?(?:활성화|사용|켜|필요)",
+        "it is an error page": r"\b(?:40\d|429|50\d)\W{1,3}"
+        r"(?:forbidden|unauthori[sz]ed|not found|bad (?:gateway|request)"
+        r"|too many requests|internal server error|service (?:temporarily )?unavailable|gateway time-?out)",
         "it says that the page is gone": r"(?:page|article|post) (?:was "
         r"|could |can)?not (?:be )?found|페이지를 찾을 수 없"
         r"|(?:존재하지 않는|삭제된|삭제되었거나|비공개) ?(?:페이지|게시[물글]|글|기사)",

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from lxml import etree, html
 
-from citeproof_judgment.documents.document import Document, Unreadable
+from citeproof_judgment.documents.document import Document, FrontPage, Unreadable
 from citeproof_judgment.documents.plain import as_position
 from citeproof_judgment.documents.walls import check_walls
 
@@ -71,6 +71,7 @@ def read_web_page(markup: str) -> Document:
     except etree.LxmlError:
         raise Unreadable("it is an empty page") from None
     title = _tidy(root.findtext(".//title") or "")
+    front = _front_page(root, title)
     has_scripts = root.find(".//script") is not None
     notices = " ".join(each.text_content() for each in root.iter("noscript"))
     etree.strip_elements(root, *_NEVER_TEXT, with_tail=False)
@@ -82,7 +83,28 @@ def read_web_page(markup: str) -> Document:
     withheld = check_walls(body, everything, has_scripts=has_scripts, is_paid=bool(_PAYWALL_MARK.search(markup)))
     if title and not any(line.text == title for line in lines):
         lines.insert(0, _Line(title, 0, is_heading=True))
-    return replace(Document.of_lines(_placed(lines)), withheld=withheld)
+    return replace(Document.of_lines(_placed(lines)), withheld=withheld, front_page=front)
+
+
+def _front_page(root: html.HtmlElement, title: str) -> FrontPage:
+    """From the tags that publishers add for Google Scholar."""
+
+    def tagged(*names: str) -> list[str]:
+        return [
+            _tidy(each.get("content", ""))
+            for each in root.iter("meta")
+            if each.get("name", "").removeprefix("citation_") in names and each.get("name") not in names
+        ]
+
+    date = re.match(
+        r"(?:19|20)\d\d(?:[-/](?:0[1-9]|1[0-2])(?:[-/][0-3]\d)?)?", "".join(tagged("publication_date", "date")[:1])
+    )
+    return FrontPage(
+        title=next(iter(tagged("title")), title)[:300],
+        published=date[0].replace("/", "-") if date else "",
+        authors=[" ".join(each.split(", ", 1)[::-1]) for each in tagged("author") if each],
+        identifiers=" ".join([*tagged("doi"), *(f"arXiv:{each}" for each in tagged("arxiv_id"))]),
+    )
 
 
 def _drop_furniture(root: html.HtmlElement, page_length: int) -> None:
@@ -140,7 +162,8 @@ def _lines(root: html.HtmlElement) -> Iterator[_Line]:
         if words := element.text if opens else element.tail:
             # Cards set a name and a price side by side with no space between.
             is_abutting = opens and tag == "span" and words[0] in "$€£₩" and bool(pieces) and pieces[-1][-1].isalpha()
-            pieces.append(" " * is_abutting + words)
+            is_power = opens and tag == "sup" and bool(pieces) and pieces[-1][-1].isdigit() and not words[0].isalpha()
+            pieces.append(" " * is_abutting + "^" * is_power + words)
             linked += len(words.strip()) if links else 0
 
 

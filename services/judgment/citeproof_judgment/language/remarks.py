@@ -52,6 +52,7 @@ SEVERAL_PARAGRAPHS = Remark(
     "여러 단락을 합쳐 판정했습니다. 서로 다른 실시예일 수 있습니다.",
 )
 NOWHERE = Remark("The reference nowhere says {0}.", "문헌 어디에도 없는 표현: {0}.")
+UNQUOTED = Remark("The quotation does not say {0}.", "인용문에 없는 표현: {0}.")
 WITHIN_RANGE = Remark("“{0}” lies within the claimed “{1}”.", "문헌의 값 “{0}”: 청구된 범위 “{1}” 안에 있습니다.")
 
 UNDECIDED = Remark("The LLM left {0} undecided, so it failed.", "LLM이 판정하지 않은 근거({0})는 제외했습니다.")

@@ -43,7 +43,7 @@ class Card:
             np.array([number for _, number in held], dtype=np.int32),
             np.zeros(0, dtype=np.int8)
             if vectors is None
-            else (vectors * _SCALE).round().clip(-127, 127).astype(np.int8),
+            else (vectors * _SCALE * (index.lengths > 1)[:, None]).round().clip(-127, 127).astype(np.int8),
         )
 
     @classmethod

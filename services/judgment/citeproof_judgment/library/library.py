@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import islice
 
 from citeproof._errors import FailedPrecondition, NotFound
+from citeproof._text.identifiers import arxiv_id_in, doi_in
 from citeproof.gateway.v1 import library_pb2 as pb
 from citeproof.judgment.v1.judgment_pb2 import (
     ReadDocumentRequest,
@@ -18,13 +19,13 @@ from citeproof.judgment.v1.judgment_pb2 import (
 )
 from citeproof_judgment.documents.document import Document, Unreadable
 from citeproof_judgment.documents.files import READER_VERSION
+from citeproof_judgment.documents.front_page import read_front_page
 from citeproof_judgment.library import card
 from citeproof_judgment.library.archive import ORIGINAL, Archive, packed, reading_name
 from citeproof_judgment.library.card import Card
 from citeproof_judgment.library.ranking import Ranking
 from citeproof_judgment.models.catalog import EMBEDDING
 from citeproof_judgment.models.runtime import Floats
-from citeproof_judgment.patents.front_page import read_front_page
 from citeproof_judgment.pipeline.index import Embed
 from citeproof_judgment.recent import Recent
 from citeproof_judgment.shelf import Shelf, unreadable
@@ -98,10 +99,15 @@ class Library:
             document = await self._shelf.document(request.workspace, request.source)
         except Unreadable as error:
             raise unreadable(request.field, request.source, error) from None
-        front = document.front_page or read_front_page(document)
+        front = await asyncio.to_thread(read_front_page, document)
         info.size_bytes, info.reader_version = len(_bytes_of(request.source)), READER_VERSION
         info.title, info.publication_number = front.title, front.number
         info.published_date = info.published_date or front.published
+        info.authors[:], info.doi, info.arxiv_id = (
+            front.authors,
+            doi_in(front.identifiers),
+            arxiv_id_in(front.identifiers),
+        )
         info.ocr, info.incomplete = document.is_ocr, document.withheld
         info.pages_without_text[:] = document.blank_pages
         return document

@@ -9,7 +9,7 @@ from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof_judgment.language.remarks import TOO_LONG, Remark
 from citeproof_judgment.language.terms import is_negated, language_of
 from citeproof_judgment.local.calibration import Calibration
-from citeproof_judgment.local.reading import Excerpt, Models, Reading, panel_for, read
+from citeproof_judgment.local.reading import ENGLISH, Excerpt, Models, Reading, panel_for, read
 from citeproof_judgment.local.verdicts import GATE, PASS_MARK, Verdicts, denies
 from citeproof_judgment.patents import wording
 from citeproof_judgment.patents.ranges import narrowed
@@ -84,7 +84,7 @@ class DisclosureJudge:
         reading = await read(text, [excerpt], panel, self._models)
         # Another embodiment's value is no denial of this one, and the checks on whom a sentence is about are for names.
         reading = replace(reading, rival=None, doubt=TOO_LONG if reading.doubt is TOO_LONG else None)
-        if len(numbers) == 1 and reading.signals["entailment"] >= _SURE:
+        if panel is ENGLISH and len(numbers) == 1 and reading.signals["entailment"] >= _SURE:
             reading = replace(reading, odds_against=-_UNSAID)
         elif wording.missing_words(text, " ".join(excerpt.texts), lead.source.index.holders):
             reading = replace(reading, odds_against=_UNSAID)

@@ -30,6 +30,13 @@ def _check_full_match(case: Case, ruling: Ruling) -> None:
     feature, source = ruling.feature, ruling.sources[0]
     if len({each.sentence.paragraph for each in ruling.evidence}) > 1:
         case.caution(feature, source, remarks.SEVERAL_PARAGRAPHS)
-    if absent := wording.missing_words(ruling.claimed, ruling.text, source.index.holders):
-        listed = ", ".join(f"“{each}”" for each in absent[:_WORDS_NAMED])
-        case.caution(feature, source, remarks.NOWHERE.of(listed))
+    unquoted = wording.missing_words(ruling.claimed, ruling.text)
+    absent = wording.missing_words(ruling.claimed, ruling.text, source.index.holders)
+    if unquoted:
+        ruling.is_explicit = False
+    for remark, words in (
+        (remarks.NOWHERE, absent),
+        (remarks.UNQUOTED, [each for each in unquoted if each not in absent]),
+    ):
+        if words := wording.as_claimed(words, feature.description)[:_WORDS_NAMED]:
+            case.caution(feature, source, remark.of(", ".join(f"“{each}”" for each in words)))

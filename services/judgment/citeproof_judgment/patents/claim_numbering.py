@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from citeproof_judgment.patents.references import REFERENCE
 
-_NUMBERS = r"(?P<first>\d{1,3})(?: ?(?:[-–~]|to|내지) ?(?:청구항 ?)?(?P<last>\d{1,3}))?"
+_NUMBERS = r"(?P<first>\d{1,3})(?:\.? ?(?:[-–~]|to|내지) ?(?:청구항 ?)?(?P<last>\d{1,3}))?"
 _DECORATION = r"^[ \t>#*_]*+"
 # A set keeps to one of these. The plainer ones number lists inside claims too, so they come last.
 _STYLES = [
@@ -16,13 +16,15 @@ _STYLES = [
         r"(?:[\]】>.:]|(?=[*_]*[ \t]*$|\()|(?<= )(?!또는|내지|및|중|에|의|항|or|to|and|where)(?=[가-힣]"
         r"|(?-i:[A-Z])))[*_]*",
         rf"{_DECORATION}[\[【<]?제 ?{_NUMBERS} ?항 ?(?:[\]】>.:]|[*_]*[ \t]*$)[*_]*",
-        rf"(?:{_DECORATION}|(?<=\. )(?=\d+\. (?-i:An? |The |\([A-Z]))){_NUMBERS} ?(?:[.．](?!\d)|(?=\((?:cancel"
+        rf"(?:{_DECORATION}(?:claims? (?=[\d ,.–-]+\(cancel))?|(?<=\. )(?=\d+\. (?-i:An? |The "
+        rf"|\([A-Z]))){_NUMBERS} ?(?:[.．](?!\d)|(?=\((?:cancel"
         r"|삭제)))[*_]*",
         rf"{_DECORATION}[(\[]?{_NUMBERS}[)\]:][*_]*",
     )
 ]
 _OPENS_SECTION = re.compile(
-    r"(?:^[\W_]*(?:claims?|listing of (?:the )?claims|(?:특허 ?)?청구의? ?범위)|\bclaim(?:ed)?\b[^.]{0,120}:)[\W_]*\Z",
+    r"(?:^[\W_]*(?:claims?|listing of (?:the )?claims|(?:특허 ?)?청구의? ?범위)|\b(?:is|invention|we|I) claim"
+    r"(?:ed)?\b[^.]{0,120}:)[\W_]*\Z",
     re.IGNORECASE | re.MULTILINE,
 )
 _NO_WORDS = r"(?:[^\w\n]|_)*+"
@@ -112,7 +114,7 @@ def _likeness(text: str, run: Sequence[re.Match[str]]) -> tuple[bool, bool, int,
     is_first = run[0].start() <= _LONGEST_TITLE
     return (
         _is_headed(text, run[0]),
-        is_first and run[0].re in _STYLES[:2],
+        is_first and like > 0 and run[0].re in _STYLES[:2],
         like,
         -run[0].start() if is_first else run[0].start() - 2 * len(text),
     )

@@ -35,6 +35,16 @@ _AFTER_THE_END = re.compile(
     r"(?<=[^\W\d]{2}\.)[ \t]*\n\s*+(?![(\[]|[a-z]|여기서|여기에서|단[, ]|상기|식 중|Where|In (?:the )?formula)(?=\S)"
 )
 _SEEMS_DEPENDENT = re.compile(r"The [^,:]{1,150} (?:of|to|in) cl[a-z]{2,4}\b|[^,]{0,30}항에 ?있어서")
+_PAGE_FURNITURE = re.compile(
+    r"^ ?(?:Page \d+(?: of \d+)?|- ?\d+ ?-|(?:App(?:l|lication)\.?|Serial|Att(?:orne|')?y\.? Docket"
+    r"|Docket) No\b).{0,100}\n",
+    re.MULTILINE,
+)
+_BEFORE_AND_AFTER = re.compile(r"보정 ?전.{0,20} \| .{0,20}보정 ?후")
+# One syllable that is no word by itself.
+_HALF_A_WORD = re.compile(
+    r" (?![및수그이제더각한두세네때중후전시내외등것된될할인물빛열값축판면층관홈선점망팬핀])[가-힣]$"
+)
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\u00ad\u200b-\u200d\u2060\ufeff]")
 _SHORTEST_WRAPPED, _FULL_LINE = 30, 0.7
 
@@ -43,7 +53,10 @@ def read_claim_set(text: str, wanted: Collection[int] = ()) -> ReadClaimsRespons
     """With `wanted`, only those claims and what they inherit from. Raises `BadClaims`."""
     text = _INVISIBLE.sub("", re.sub(r"\r\n?|[\u2028\u2029\x0b\x0c]", "\n", unicodedata.normalize("NFC", text)))
     text = re.sub(r"[^\S\n]+", " ", text)
-    read = ReadClaimsResponse()
+    text, read = re.sub(r"\n ?(?=에 ?있어서)", "", _PAGE_FURNITURE.sub("", text)), ReadClaimsResponse()
+    if _BEFORE_AND_AFTER.search(text):
+        text = "\n".join(line.rpartition(" | ")[2] for line in text.split("\n"))
+        read.warnings.append("Of the table of claims before and after amendment, the last column was read.")
     entries = find_claims(text) or _unnumbered(text, read)
     joiner, cancelled, texts = Joiner(text.split("\n")), set[int](), dict[int, str]()
     width = max(
@@ -96,7 +109,9 @@ def _unwrapped(body: str, joiner: Joiner, width: int) -> str:
     lines = [line.strip() for line in body.split("\n") if line.strip()]
     joined = (
         joiner.join(line, following)
-        if line.endswith("-") or len(line) >= max(_SHORTEST_WRAPPED, _FULL_LINE * width)
+        if line.endswith("-")
+        or _HALF_A_WORD.search(line[-2:])
+        or len(line) >= max(_SHORTEST_WRAPPED, _FULL_LINE * width)
         else line + " "
         for line, following in pairwise(lines)
     )

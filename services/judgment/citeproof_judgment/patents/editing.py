@@ -15,6 +15,12 @@ from citeproof_judgment.patents.table import overlaps
 from citeproof_judgment.pipeline.record import quotation
 
 _LONGEST_CITED = 3000
+_PARAGRAPHS = re.compile(r"[\[【]?(\d{1,5})[\]】]?(?: ?[-–~] ?[\[【]?(\d{1,5})[\]】]?)?")
+_LINES = re.compile(
+    r"(?:col(?:\.|umn)? ?)?(\d{1,3})(?::|,? (?:ll?\.|lines?) ?)(\d\d?)(?: ?[-–] ?(?:(?:col\. )?(\d{1,3})(?::"
+    r"|, l\. ))?(\d\d?))?",
+    re.IGNORECASE,
+)
 _JOINING_WORDS = ("and", "or", "및", "또는", "그리고")
 
 
@@ -29,13 +35,19 @@ def review(chart: pb.Chart, request: ReviewChartRequest, document: Document | No
     if made is None:
         made = chart.reviews.add(claim_number=claim.number, feature=request.feature, document=request.document)
         made.feature_text = features[request.feature]
-    for name in ("verdict", "accepted", "rejected", "note") if request.reset else ():
+    for name in ("verdict", "accepted", "rejected", "evidence_by", "note") if request.reset else ():
         made.ClearField(name)
     _decide_on_evidence(chart, request, made, document)
-    made.verdict = request.verdict if request.HasField("verdict") else made.verdict
-    made.note = request.note.strip() if request.HasField("note") else made.note
-    made.reviewer = request.reviewer
-    made.reviewed_at.GetCurrentTime()
+    signature = pb.Signature(reviewer=request.reviewer)
+    signature.at.GetCurrentTime()
+    if request.accept or request.reject or request.cite:
+        made.evidence_by.append(signature)
+    if request.HasField("verdict"):
+        made.verdict = request.verdict
+        made.verdict_by.CopyFrom(signature)
+    if request.HasField("note"):
+        made.note = request.note.strip()
+        made.note_by.CopyFrom(signature)
     if not (made.verdict or made.accepted or made.rejected or made.note):
         chart.reviews.remove(made)
 
@@ -118,11 +130,9 @@ def _decide_on_evidence(
 
 
 def _cited(document: Document, words: str, made: pb.Review) -> Evidence:
-    position = (
-        f"[{int(found[1]):04}]" if (found := re.fullmatch(r"[\[【]?(\d{1,5})[\]】]?", words.strip())) else words.strip()
+    span = _span_at(document, words.strip()) or (
+        None if _PARAGRAPHS.fullmatch(words.strip()) else Letters(document.text).find(words)
     )
-    there = [each for each in document.sentences if each.position == position]
-    span = (there[0].start, there[-1].end) if there else None if found else Letters(document.text).find(words)
     if span is None:
         raise invalid("cite", f"{quoted(words)} is neither a position in {made.document} nor its own words")
     if span[1] - span[0] > _LONGEST_CITED:
@@ -132,3 +142,21 @@ def _cited(document: Document, words: str, made: pb.Review) -> Evidence:
     evidence = quotation(document, *span, made.feature_text, with_drawings=True)
     evidence.feature, evidence.document = made.feature, made.document
     return evidence
+
+
+def _span_at(document: Document, given: str) -> tuple[int, int] | None:
+    """Of a position or a range of them, written as charts and examiners do."""
+    first = last = given
+    if found := _PARAGRAPHS.fullmatch(given):
+        first, last = (f"[{int(each):04}]" for each in (found[1], found[2] or found[1]))
+    elif found := _LINES.fullmatch(given):
+        first, last = f"col. {found[1]}, l. {found[2]}", f"col. {found[3] or found[1]}, l. {found[4] or found[2]}"
+    starts = [*(start for start, _ in document.positions), len(document.text)]
+    opening, closing = (
+        [at for at, (_, position) in enumerate(document.positions) if position == each] for each in (first, last)
+    )
+    if not (opening and closing and opening[0] <= closing[-1]):
+        return None
+    start, end = starts[opening[0]], starts[closing[-1] + 1]
+    inside = [each for each in document.sentences if each.start < end and start < each.end]
+    return (inside[0].start, inside[-1].end) if inside else None

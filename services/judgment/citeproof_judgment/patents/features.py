@@ -29,6 +29,7 @@ _LESSER_JOINT = re.compile(
     rf"|(?<=[a-z가-힣)]{{2}}),(?: and| or| where)?\s++(?={_DEFINITION})"
 )
 _LONGEST_UNSPLIT = 25
+_KOREAN_LIST = re.compile("[가-힣][와과], ")
 _FEWEST_TERMS = 2
 # "The kettle of claim 1, wherein". What it names is its parent's to show.
 _DEPENDENT_OPENING = re.compile(
@@ -67,6 +68,7 @@ _KOREAN_ENDINGS = {
     f"되(?:는{_FINAL}|[고며])": "된다",
     "(?<=..)인(?: 것을 특징으로 하는|(?<![라확원승자메체]인))|이[고며]": "이다",
     " 것을 특징으로 하는": " 것이다",
+    "(?<=..)(?<!효|결|초|통)[와과]": "",
 }
 
 
@@ -77,7 +79,11 @@ def split_patent_claim(claim: str) -> list[Clause]:
     pieces = [
         piece
         for whole in _cut(claim[:cut], _JOINT)
-        for piece in (_cut(whole, _LESSER_JOINT) if len(whole.split()) > _LONGEST_UNSPLIT else [whole])
+        for piece in (
+            _cut(whole, _LESSER_JOINT)
+            if len(whole.split()) > _LONGEST_UNSPLIT or _KOREAN_LIST.search(whole)
+            else [whole]
+        )
     ]
     return as_features([*pieces, *filter(None, [claim[cut:]])])
 
@@ -92,7 +98,7 @@ def _cut(text: str, joint: re.Pattern[str]) -> list[str]:
     for found in joint.finditer(text):
         left, right = text[start : found.end()], text[found.end() : found.end() + 200]
         is_inside = left.count("(") > left.count(")") or left.count("―") % 2
-        fewest = 1 if found.lastgroup or left.rstrip().endswith("있어서,") else _FEWEST_TERMS
+        fewest = 1 if found.lastgroup or left.rstrip().endswith(("있어서,", "와,", "과,")) else _FEWEST_TERMS
         if not is_inside and min(len(set(terms(_content(left))) - _ANY_INVENTION), len(terms(right))) >= fewest:
             pieces.append(left)
             start = found.end()
@@ -103,7 +109,7 @@ def _content(piece: str) -> str:
     """Without the claim's scaffolding, which inference models take for content."""
     words = REFERENCE.sub("⟦⟧", NUMERALS_IN_BRACKETS.sub("", " ".join(piece.split())))
     words = _INNER_REFERENCE.sub("", _DEPENDENT_OPENING.sub("", words)).lstrip(" :")
-    opening, colon, rest = words.partition(": ")
+    opening, colon, rest = words.replace("에 있어서, ", ": ").partition(": ")
     if colon and set(terms(_TAIL.sub("", opening[-60:]))) <= _ANY_INVENTION:
         words = rest
     words = _LEAD.sub("", words)

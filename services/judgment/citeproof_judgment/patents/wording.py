@@ -1,7 +1,7 @@
 """Comparing a feature's words with a passage's, past the habits of patent prose."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from citeproof_judgment.language.figures import find_figures
 from citeproof_judgment.language.terms import STOP_WORDS, is_negated, language_of, stem_of, terms
@@ -113,6 +113,18 @@ def missing_words(feature: str, passage: str, elsewhere: Callable[[str], object]
                 runs.append(list(word.span()))
         is_open = is_missing
     return list(dict.fromkeys(feature[start:end] for start, end in runs))
+
+
+def as_claimed(words: Iterable[str], description: str) -> list[str]:
+    """A feature's reading has other endings than the claim, and a capital."""
+
+    def shortened(run: str) -> str:
+        starts = (run[:end] for end in range(len(run), 1, -1))
+        return next(
+            (found[0] for each in starts if (found := re.search(re.escape(each), description, re.IGNORECASE))), run
+        )
+
+    return list(map(shortened, words))
 
 
 def recites(sentence: str, feature: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof_judgment.documents.document import Document
-from citeproof_judgment.patents.wording import drawings_named, missing_words
+from citeproof_judgment.patents.wording import as_claimed, drawings_named, missing_words
 from citeproof_judgment.pipeline.case import ENTAIL, NOT_FOUND, PARTIAL, Case, Evidence, Feature, Ruling, Source
 from citeproof_judgment.pipeline.checks import is_close
 
@@ -53,7 +53,7 @@ def _feature_of(case: Case, feature: Feature) -> pb.Feature:
         disclosure = shown.disclosures.add(document=source.label, status=case.status(feature, source))
         if disclosure.status == PARTIAL:
             passage = " ".join(each.text for each in case.passed(feature, source))
-            disclosure.missing_words.extend(missing_words(feature.reading, passage))
+            disclosure.missing_words.extend(as_claimed(missing_words(feature.reading, passage), feature.description))
     return shown
 
 

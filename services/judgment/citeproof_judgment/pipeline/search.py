@@ -19,8 +19,9 @@ _SHORTLIST = 24
 _NEW_WORDS, _WORDS, _MEANING, _ADJACENT = 1.5, 0.25, 0.5, 0.08
 _LEAST_WORTH = 0.25
 _ALIKE = 0.5
-# For a patent claim, the part of a sentence's rank that is for the words of its paragraph.
+# The part of a sentence's rank that is for the words of its paragraph.
 _PARAGRAPH = 1 / 3
+_FEWEST_WORDS = 3
 # With a long feature, this fills about half of what an inference model can read.
 COVER_WORDS = 170
 
@@ -35,7 +36,7 @@ class Matches:
     meaning: Floats
     # 0 to 1.
     relevance: Floats
-    # What orders them: relevance, and for a patent claim the words of their paragraph too.
+    # What orders them: relevance, and if it was asked for, the words of their paragraph too.
     rank: Floats
 
     @property
@@ -83,11 +84,14 @@ class Matches:
 
 
 async def match(
-    source: Source, query: str, embed: Embed | None, *, everywhere: bool, is_patent: bool = False
+    source: Source, query: str, embed: Embed | None, *, everywhere: bool, by_paragraph: bool = False
 ) -> Matches:
-    """Meaning is compared `everywhere`, or only among the best by words, which is far quicker."""
+    """Meaning is compared `everywhere`, or only among the best by words, which is far quicker.
+
+    `by_paragraph` suits technical prose, where a thing is named in one sentence and described in the next.
+    """
     index = source.index
-    shares = index.shares(weights(query) if is_patent else dict.fromkeys(terms(query), 1))
+    shares = index.shares(weights(query) if by_paragraph else dict.fromkeys(terms(query), 1))
     words, is_foreign = index.by_words(shares), language_of(query) != index.language
     meaning, relevance = np.zeros_like(words), words.clip(0, 1)
     if embed:
@@ -95,7 +99,9 @@ async def match(
         meaning = await index.by_meaning(query, numbers.tolist(), embed)
         both = (words + meaning) / 2
         relevance = (np.maximum(both, meaning) if is_foreign else both).clip(0, 1)
+    if by_paragraph:  # a drawing's stray letters are like anything
+        relevance = relevance * ((index.lengths >= _FEWEST_WORDS) | (words > 0))
     rank = relevance
-    if is_patent and not is_foreign:  # an element is named in one sentence and described in the next
+    if by_paragraph and not is_foreign:
         rank = ((1 - _PARAGRAPH) * relevance + _PARAGRAPH * index.by_paragraph(shares)).clip(0, 1)
     return Matches(source, shares, words, meaning, relevance, rank)

@@ -130,7 +130,7 @@ class Pipeline:
                     each,
                     self.judge.embed,
                     everywhere=everywhere or self.case.is_patent,
-                    is_patent=self.case.is_patent,
+                    by_paragraph=self.case.is_patent,
                 )
                 for each in (feature.reading, *queries)
             )

@@ -25,6 +25,12 @@ class Body:
     def __getitem__(self, key: str) -> "Body":
         return Body(self.raw.get(key))
 
+    def names(self) -> list[str]:
+        return list(self.raw)
+
+    def is_true(self, key: str) -> bool:
+        return self.raw.get(key) is True
+
     def has_list(self, key: str) -> bool:
         return isinstance(self.raw.get(key), list)
 

@@ -365,8 +365,9 @@ class Review(_message.Message):
     ACCEPTED_FIELD_NUMBER: _builtins.int
     REJECTED_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
-    REVIEWER_FIELD_NUMBER: _builtins.int
-    REVIEWED_AT_FIELD_NUMBER: _builtins.int
+    VERDICT_BY_FIELD_NUMBER: _builtins.int
+    EVIDENCE_BY_FIELD_NUMBER: _builtins.int
+    NOTE_BY_FIELD_NUMBER: _builtins.int
     claim_number: _builtins.int
     feature: _builtins.str
     """The feature that has `feature_text` as its words. Empty while an edited split has none: the review is then kept
@@ -377,14 +378,18 @@ class Review(_message.Message):
     verdict: _judgment_pb2.Verdict.ValueType
     """Unset leaves the verdict to follow from the evidence that stands."""
     note: _builtins.str
-    reviewer: _builtins.str
-    """Whoever changed it last, if they gave a name."""
     @_builtins.property
     def accepted(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Evidence]: ...
     @_builtins.property
     def rejected(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Evidence]: ...
     @_builtins.property
-    def reviewed_at(self) -> _timestamp_pb2.Timestamp: ...
+    def verdict_by(self) -> Global___Signature:
+        """Who set the verdict, who decided on evidence, and who wrote the note."""
+
+    @_builtins.property
+    def evidence_by(self) -> _containers.RepeatedCompositeFieldContainer[Global___Signature]: ...
+    @_builtins.property
+    def note_by(self) -> Global___Signature: ...
     def __init__(
         self,
         *,
@@ -396,13 +401,38 @@ class Review(_message.Message):
         accepted: _abc.Iterable[_judgment_pb2.Evidence] | None = ...,
         rejected: _abc.Iterable[_judgment_pb2.Evidence] | None = ...,
         note: _builtins.str = ...,
-        reviewer: _builtins.str = ...,
-        reviewed_at: _timestamp_pb2.Timestamp | None = ...,
+        verdict_by: Global___Signature | None = ...,
+        evidence_by: _abc.Iterable[Global___Signature] | None = ...,
+        note_by: Global___Signature | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["reviewed_at", b"reviewed_at"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["note_by", b"note_by", "verdict_by", b"verdict_by"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "claim_number", b"claim_number", "document", b"document", "feature", b"feature", "feature_text", b"feature_text", "note", b"note", "rejected", b"rejected", "reviewed_at", b"reviewed_at", "reviewer", b"reviewer", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "claim_number", b"claim_number", "document", b"document", "evidence_by", b"evidence_by", "feature", b"feature", "feature_text", b"feature_text", "note", b"note", "note_by", b"note_by", "rejected", b"rejected", "verdict", b"verdict", "verdict_by", b"verdict_by"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Review: _TypeAlias = Review  # noqa: Y015
+
+@_typing.final
+class Signature(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REVIEWER_FIELD_NUMBER: _builtins.int
+    AT_FIELD_NUMBER: _builtins.int
+    reviewer: _builtins.str
+    """Empty if they gave no name."""
+    @_builtins.property
+    def at(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        reviewer: _builtins.str = ...,
+        at: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["at", b"at"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "reviewer", b"reviewer"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Signature: _TypeAlias = Signature  # noqa: Y015

@@ -26,7 +26,7 @@ class _JobStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_JobStatus.V
     JOB_STATUS_PROCESSING: _JobStatus.ValueType  # 1
     JOB_STATUS_COMPLETED: _JobStatus.ValueType  # 2
     JOB_STATUS_FAILED: _JobStatus.ValueType  # 3
-    """Its `error` says why. What was done until then is kept, as it is after cancelling."""
+    """The record says why. What was done until then is kept, as it is after cancelling."""
     JOB_STATUS_CANCELLED: _JobStatus.ValueType  # 4
 
 class JobStatus(_JobStatus, metaclass=_JobStatusEnumTypeWrapper):
@@ -36,6 +36,6 @@ JOB_STATUS_UNSPECIFIED: JobStatus.ValueType  # 0
 JOB_STATUS_PROCESSING: JobStatus.ValueType  # 1
 JOB_STATUS_COMPLETED: JobStatus.ValueType  # 2
 JOB_STATUS_FAILED: JobStatus.ValueType  # 3
-"""Its `error` says why. What was done until then is kept, as it is after cancelling."""
+"""The record says why. What was done until then is kept, as it is after cancelling."""
 JOB_STATUS_CANCELLED: JobStatus.ValueType  # 4
 Global___JobStatus: _TypeAlias = JobStatus  # noqa: Y015

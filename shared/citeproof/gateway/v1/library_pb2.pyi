@@ -38,11 +38,14 @@ class DocumentInfo(_message.Message):
     PAGES_WITHOUT_TEXT_FIELD_NUMBER: _builtins.int
     READER_VERSION_FIELD_NUMBER: _builtins.int
     URL_FIELD_NUMBER: _builtins.int
+    AUTHORS_FIELD_NUMBER: _builtins.int
+    DOI_FIELD_NUMBER: _builtins.int
+    ARXIV_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     size_bytes: _builtins.int
     title: _builtins.str
-    """These three are from a patent's front page, unless the date was given. Each is empty when it is not known."""
+    """These three, and the last three, are from its front page, unless the date was given. Empty is not known."""
     publication_number: _builtins.str
     published_date: _builtins.str
     ocr: _builtins.bool
@@ -53,11 +56,17 @@ class DocumentInfo(_message.Message):
     """The version of the reader that gave its text."""
     url: _builtins.str
     """Where it was fetched from, if it was."""
+    doi: _builtins.str
+    arxiv_id: _builtins.str
     @_builtins.property
     def created_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def pages_without_text(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Pages of a PDF that hold no text, and so were not read. Most are drawings."""
+
+    @_builtins.property
+    def authors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A last one called "others" stands for those that are not known."""
 
     def __init__(
         self,
@@ -74,10 +83,13 @@ class DocumentInfo(_message.Message):
         pages_without_text: _abc.Iterable[_builtins.int] | None = ...,
         reader_version: _builtins.int = ...,
         url: _builtins.str = ...,
+        authors: _abc.Iterable[_builtins.str] | None = ...,
+        doi: _builtins.str = ...,
+        arxiv_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "id", b"id", "incomplete", b"incomplete", "name", b"name", "ocr", b"ocr", "pages_without_text", b"pages_without_text", "publication_number", b"publication_number", "published_date", b"published_date", "reader_version", b"reader_version", "size_bytes", b"size_bytes", "title", b"title", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arxiv_id", b"arxiv_id", "authors", b"authors", "created_at", b"created_at", "doi", b"doi", "id", b"id", "incomplete", b"incomplete", "name", b"name", "ocr", b"ocr", "pages_without_text", b"pages_without_text", "publication_number", b"publication_number", "published_date", b"published_date", "reader_version", b"reader_version", "size_bytes", b"size_bytes", "title", b"title", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -437,6 +437,100 @@ class SearchLibraryResponse(_message.Message):
 Global___SearchLibraryResponse: _TypeAlias = SearchLibraryResponse  # noqa: Y015
 
 @_typing.final
+class FindExcerptsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    QUERIES_FIELD_NUMBER: _builtins.int
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    PASSAGES_FIELD_NUMBER: _builtins.int
+    FOR_OVERVIEW_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    sentences: _builtins.int
+    """The most of each that a document gives."""
+    passages: _builtins.int
+    for_overview: _builtins.bool
+    """Prefer what sums a paper up."""
+    @_builtins.property
+    def queries(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Ways of putting one question. A sentence counts by the one that it fits best."""
+
+    @_builtins.property
+    def documents(self) -> _containers.RepeatedCompositeFieldContainer[Global___Source]: ...
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        queries: _abc.Iterable[_builtins.str] | None = ...,
+        documents: _abc.Iterable[Global___Source] | None = ...,
+        sentences: _builtins.int = ...,
+        passages: _builtins.int = ...,
+        for_overview: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents", "for_overview", b"for_overview", "passages", b"passages", "queries", b"queries", "sentences", b"sentences", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindExcerptsRequest: _TypeAlias = FindExcerptsRequest  # noqa: Y015
+
+@_typing.final
+class FindExcerptsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def documents(self) -> _containers.RepeatedCompositeFieldContainer[Global___Excerpts]:
+        """In the order of the request. One that can't be read has nothing."""
+
+    def __init__(
+        self,
+        *,
+        documents: _abc.Iterable[Global___Excerpts] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindExcerptsResponse: _TypeAlias = FindExcerptsResponse  # noqa: Y015
+
+@_typing.final
+class Excerpts(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCORE_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    PASSAGES_FIELD_NUMBER: _builtins.int
+    score: _builtins.float
+    """Its best sentence's relevance, 0 to 1."""
+    @_builtins.property
+    def sentences(self) -> _containers.RepeatedCompositeFieldContainer[_library_pb2.Hit]:
+        """Whole sentences that can stand alone, the best first."""
+
+    @_builtins.property
+    def passages(self) -> _containers.RepeatedCompositeFieldContainer[_library_pb2.Hit]:
+        """In text order."""
+
+    def __init__(
+        self,
+        *,
+        score: _builtins.float = ...,
+        sentences: _abc.Iterable[_library_pb2.Hit] | None = ...,
+        passages: _abc.Iterable[_library_pb2.Hit] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["passages", b"passages", "score", b"score", "sentences", b"sentences"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Excerpts: _TypeAlias = Excerpts  # noqa: Y015
+
+@_typing.final
 class ReadClaimsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

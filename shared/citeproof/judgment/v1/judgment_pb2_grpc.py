@@ -59,6 +59,11 @@ class JudgmentServiceStub:
                 request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SearchLibraryRequest.SerializeToString,
                 response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SearchLibraryResponse.FromString,
                 _registered_method=True)
+        self.FindExcerpts = channel.unary_unary(
+                '/citeproof.judgment.v1.JudgmentService/FindExcerpts',
+                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindExcerptsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindExcerptsResponse.FromString,
+                _registered_method=True)
         self.ReadClaims = channel.unary_unary(
                 '/citeproof.judgment.v1.JudgmentService/ReadClaims',
                 request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadClaimsRequest.SerializeToString,
@@ -122,6 +127,13 @@ class JudgmentServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindExcerpts(self, request, context):
+        """What in each document bears most on a question, leaving out its bibliography.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReadClaims(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -181,6 +193,11 @@ def add_JudgmentServiceServicer_to_server(servicer, server):
                     servicer.SearchLibrary,
                     request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SearchLibraryRequest.FromString,
                     response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SearchLibraryResponse.SerializeToString,
+            ),
+            'FindExcerpts': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindExcerpts,
+                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindExcerptsRequest.FromString,
+                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindExcerptsResponse.SerializeToString,
             ),
             'ReadClaims': grpc.unary_unary_rpc_method_handler(
                     servicer.ReadClaims,
@@ -343,6 +360,33 @@ class JudgmentService:
             '/citeproof.judgment.v1.JudgmentService/SearchLibrary',
             citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SearchLibraryRequest.SerializeToString,
             citeproof_dot_judgment_dot_v1_dot_judgment__pb2.SearchLibraryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindExcerpts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.judgment.v1.JudgmentService/FindExcerpts',
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindExcerptsRequest.SerializeToString,
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindExcerptsResponse.FromString,
             options,
             channel_credentials,
             insecure,

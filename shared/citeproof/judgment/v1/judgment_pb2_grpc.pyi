@@ -39,6 +39,8 @@ class JudgmentServiceStub:
     """Reads a document and has persistence store it, unless it has those bytes already."""
     ReadDocument: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.ReadDocumentRequest, _judgment_pb2.ReadDocumentResponse]
     SearchLibrary: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.SearchLibraryRequest, _judgment_pb2.SearchLibraryResponse]
+    FindExcerpts: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.FindExcerptsRequest, _judgment_pb2.FindExcerptsResponse]
+    """What in each document bears most on a question, leaving out its bibliography."""
     ReadClaims: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.ReadClaimsRequest, _judgment_pb2.ReadClaimsResponse]
     JudgeChart: _grpc.UnaryStreamMultiCallable[_judgment_pb2.JudgeChartRequest, _judgment_pb2.JudgeChartResponse]
     """Judges the claims of a chart that have no judgment yet, and gives each as it is done."""
@@ -58,6 +60,8 @@ class JudgmentServiceAsyncStub(JudgmentServiceStub):
     """Reads a document and has persistence store it, unless it has those bytes already."""
     ReadDocument: _aio.UnaryUnaryMultiCallable[_judgment_pb2.ReadDocumentRequest, _judgment_pb2.ReadDocumentResponse]  # type: ignore[assignment]
     SearchLibrary: _aio.UnaryUnaryMultiCallable[_judgment_pb2.SearchLibraryRequest, _judgment_pb2.SearchLibraryResponse]  # type: ignore[assignment]
+    FindExcerpts: _aio.UnaryUnaryMultiCallable[_judgment_pb2.FindExcerptsRequest, _judgment_pb2.FindExcerptsResponse]  # type: ignore[assignment]
+    """What in each document bears most on a question, leaving out its bibliography."""
     ReadClaims: _aio.UnaryUnaryMultiCallable[_judgment_pb2.ReadClaimsRequest, _judgment_pb2.ReadClaimsResponse]  # type: ignore[assignment]
     JudgeChart: _aio.UnaryStreamMultiCallable[_judgment_pb2.JudgeChartRequest, _judgment_pb2.JudgeChartResponse]  # type: ignore[assignment]
     """Judges the claims of a chart that have no judgment yet, and gives each as it is done."""
@@ -104,6 +108,14 @@ class JudgmentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _judgment_pb2.SearchLibraryRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_judgment_pb2.SearchLibraryResponse, _abc.Awaitable[_judgment_pb2.SearchLibraryResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def FindExcerpts(
+        self,
+        request: _judgment_pb2.FindExcerptsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_judgment_pb2.FindExcerptsResponse, _abc.Awaitable[_judgment_pb2.FindExcerptsResponse]]:
+        """What in each document bears most on a question, leaving out its bibliography."""
 
     @_abc_1.abstractmethod
     def ReadClaims(

@@ -8,6 +8,7 @@ from citeproof.gateway.v1 import chart_pb2 as _chart_pb2
 from citeproof.gateway.v1 import gateway_pb2 as _gateway_pb2
 from citeproof.gateway.v1 import judgment_pb2 as _judgment_pb2_1
 from citeproof.gateway.v1 import library_pb2 as _library_pb2
+from citeproof.gateway.v1 import research_pb2 as _research_pb2
 from citeproof.judgment.v1 import judgment_pb2 as _judgment_pb2
 from citeproof.provider.v1 import provider_pb2 as _provider_pb2
 from collections import abc as _abc
@@ -36,12 +37,14 @@ class _KindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Kind.ValueType],
     KIND_UNSPECIFIED: _Kind.ValueType  # 0
     """An analysis."""
     KIND_CHART: _Kind.ValueType  # 1
+    KIND_RESEARCH: _Kind.ValueType  # 2
 
 class Kind(_Kind, metaclass=_KindEnumTypeWrapper): ...
 
 KIND_UNSPECIFIED: Kind.ValueType  # 0
 """An analysis."""
 KIND_CHART: Kind.ValueType  # 1
+KIND_RESEARCH: Kind.ValueType  # 2
 Global___Kind: _TypeAlias = Kind  # noqa: Y015
 
 @_typing.final
@@ -511,29 +514,116 @@ class JobRecord(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CHART_FIELD_NUMBER: _builtins.int
+    RESEARCH_FIELD_NUMBER: _builtins.int
     RESTARTED_BY_FIELD_NUMBER: _builtins.int
     RESTART_FINGERPRINT_FIELD_NUMBER: _builtins.int
+    RESEARCH_STATE_FIELD_NUMBER: _builtins.int
     restarted_by: _builtins.str
     """The request id with which it was last started again, and that request's fingerprint."""
     restart_fingerprint: _builtins.str
     @_builtins.property
     def chart(self) -> _chart_pb2.Chart: ...
+    @_builtins.property
+    def research(self) -> _research_pb2.Research: ...
+    @_builtins.property
+    def research_state(self) -> Global___ResearchState: ...
     def __init__(
         self,
         *,
         chart: _chart_pb2.Chart | None = ...,
+        research: _research_pb2.Research | None = ...,
         restarted_by: _builtins.str = ...,
         restart_fingerprint: _builtins.str = ...,
+        research_state: Global___ResearchState | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "record", b"record"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "record", b"record", "research", b"research", "research_state", b"research_state"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "record", b"record", "restart_fingerprint", b"restart_fingerprint", "restarted_by", b"restarted_by"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "record", b"record", "research", b"research", "research_state", b"research_state", "restart_fingerprint", b"restart_fingerprint", "restarted_by", b"restarted_by"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_record: _TypeAlias = _typing.Literal["chart"]  # noqa: Y015
+    _WhichOneofReturnType_record: _TypeAlias = _typing.Literal["chart", "research"]  # noqa: Y015
     _WhichOneofArgType_record: _TypeAlias = _typing.Literal["record", b"record"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_record) -> _WhichOneofReturnType_record | None: ...
 
 Global___JobRecord: _TypeAlias = JobRecord  # noqa: Y015
+
+@_typing.final
+class ResearchState(_message.Message):
+    """What research hands from one step to the next. Stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOOLS_LEFT_FIELD_NUMBER: _builtins.int
+    QUERIES_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
+    CHOSEN_SOURCES_FIELD_NUMBER: _builtins.int
+    history: _builtins.str
+    """Its session's earlier questions and answers, for the writers."""
+    @_builtins.property
+    def tools_left(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def queries(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Ways of putting its topic, the English one first."""
+
+    @_builtins.property
+    def chosen_sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The sources that a follow-up asks about. Empty is all."""
+
+    def __init__(
+        self,
+        *,
+        tools_left: _abc.Iterable[_builtins.str] | None = ...,
+        queries: _abc.Iterable[_builtins.str] | None = ...,
+        history: _builtins.str = ...,
+        chosen_sources: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chosen_sources", b"chosen_sources", "history", b"history", "queries", b"queries", "tools_left", b"tools_left"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResearchState: _TypeAlias = ResearchState  # noqa: Y015
+
+@_typing.final
+class NextNumberRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    name: _builtins.str
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NextNumberRequest: _TypeAlias = NextNumberRequest  # noqa: Y015
+
+@_typing.final
+class NextNumberResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NUMBER_FIELD_NUMBER: _builtins.int
+    number: _builtins.int
+    def __init__(
+        self,
+        *,
+        number: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["number", b"number"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NextNumberResponse: _TypeAlias = NextNumberResponse  # noqa: Y015
 
 @_typing.final
 class CreateJobRequest(_message.Message):
@@ -670,10 +760,13 @@ class ListJobsRequest(_message.Message):
     KIND_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    SESSION_ID_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
     kind: Global___Kind.ValueType
     page_size: _builtins.int
     page_token: _builtins.str
+    session_id: _builtins.str
+    """Only research of this session."""
     def __init__(
         self,
         *,
@@ -681,10 +774,11 @@ class ListJobsRequest(_message.Message):
         kind: Global___Kind.ValueType = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        session_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "page_size", b"page_size", "page_token", b"page_token", "workspace", b"workspace"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "page_size", b"page_size", "page_token", b"page_token", "session_id", b"session_id", "workspace", b"workspace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

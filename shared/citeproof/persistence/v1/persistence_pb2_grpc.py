@@ -89,6 +89,11 @@ class PersistenceServiceStub:
                 request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteJobRequest.SerializeToString,
                 response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteJobResponse.FromString,
                 _registered_method=True)
+        self.NextNumber = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/NextNumber',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.NextNumberRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.NextNumberResponse.FromString,
+                _registered_method=True)
         self.SaveDocument = channel.unary_unary(
                 '/citeproof.persistence.v1.PersistenceService/SaveDocument',
                 request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveDocumentRequest.SerializeToString,
@@ -232,6 +237,13 @@ class PersistenceServiceServicer:
 
     def DeleteJob(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def NextNumber(self, request, context):
+        """Counts from 1 under a name, and never gives a number twice.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -387,6 +399,11 @@ def add_PersistenceServiceServicer_to_server(servicer, server):
                     servicer.DeleteJob,
                     request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteJobRequest.FromString,
                     response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteJobResponse.SerializeToString,
+            ),
+            'NextNumber': grpc.unary_unary_rpc_method_handler(
+                    servicer.NextNumber,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.NextNumberRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.NextNumberResponse.SerializeToString,
             ),
             'SaveDocument': grpc.unary_unary_rpc_method_handler(
                     servicer.SaveDocument,
@@ -756,6 +773,33 @@ class PersistenceService:
             '/citeproof.persistence.v1.PersistenceService/DeleteJob',
             citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteJobRequest.SerializeToString,
             citeproof_dot_persistence_dot_v1_dot_persistence__pb2.DeleteJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def NextNumber(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/NextNumber',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.NextNumberRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.NextNumberResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -48,6 +48,8 @@ class PersistenceServiceStub:
     ListJobs: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.ListJobsRequest, _persistence_pb2.ListJobsResponse]
     """Newest first, without their records' bulky parts."""
     DeleteJob: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.DeleteJobRequest, _persistence_pb2.DeleteJobResponse]
+    NextNumber: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.NextNumberRequest, _persistence_pb2.NextNumberResponse]
+    """Counts from 1 under a name, and never gives a number twice."""
     SaveDocument: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.SaveDocumentRequest, _persistence_pb2.SaveDocumentResponse]
     """Stores a document and parts of it. Of what is there already, only a document's info is replaced."""
     GetDocument: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.GetDocumentRequest, _persistence_pb2.GetDocumentResponse]
@@ -93,6 +95,8 @@ class PersistenceServiceAsyncStub(PersistenceServiceStub):
     ListJobs: _aio.UnaryUnaryMultiCallable[_persistence_pb2.ListJobsRequest, _persistence_pb2.ListJobsResponse]  # type: ignore[assignment]
     """Newest first, without their records' bulky parts."""
     DeleteJob: _aio.UnaryUnaryMultiCallable[_persistence_pb2.DeleteJobRequest, _persistence_pb2.DeleteJobResponse]  # type: ignore[assignment]
+    NextNumber: _aio.UnaryUnaryMultiCallable[_persistence_pb2.NextNumberRequest, _persistence_pb2.NextNumberResponse]  # type: ignore[assignment]
+    """Counts from 1 under a name, and never gives a number twice."""
     SaveDocument: _aio.UnaryUnaryMultiCallable[_persistence_pb2.SaveDocumentRequest, _persistence_pb2.SaveDocumentResponse]  # type: ignore[assignment]
     """Stores a document and parts of it. Of what is there already, only a document's info is replaced."""
     GetDocument: _aio.UnaryUnaryMultiCallable[_persistence_pb2.GetDocumentRequest, _persistence_pb2.GetDocumentResponse]  # type: ignore[assignment]
@@ -201,6 +205,14 @@ class PersistenceServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _persistence_pb2.DeleteJobRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_persistence_pb2.DeleteJobResponse, _abc.Awaitable[_persistence_pb2.DeleteJobResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def NextNumber(
+        self,
+        request: _persistence_pb2.NextNumberRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.NextNumberResponse, _abc.Awaitable[_persistence_pb2.NextNumberResponse]]:
+        """Counts from 1 under a name, and never gives a number twice."""
 
     @_abc_1.abstractmethod
     def SaveDocument(

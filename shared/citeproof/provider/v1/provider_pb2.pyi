@@ -9,6 +9,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -19,6 +20,25 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _Role:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ROLE_UNSPECIFIED: _Role.ValueType  # 0
+    """The judge's, or with none set, a writer."""
+    ROLE_EASY: _Role.ValueType  # 1
+    ROLE_HARD: _Role.ValueType  # 2
+
+class Role(_Role, metaclass=_RoleEnumTypeWrapper): ...
+
+ROLE_UNSPECIFIED: Role.ValueType  # 0
+"""The judge's, or with none set, a writer."""
+ROLE_EASY: Role.ValueType  # 1
+ROLE_HARD: Role.ValueType  # 2
+Global___Role: _TypeAlias = Role  # noqa: Y015
 
 @_typing.final
 class Question(_message.Message):
@@ -622,16 +642,24 @@ class DescribeLlmResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MODEL_FIELD_NUMBER: _builtins.int
+    HAS_WRITERS_FIELD_NUMBER: _builtins.int
+    PAPER_INDEXES_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """Empty when none is set."""
+    has_writers: _builtins.bool
+    """There is a model for the roles EASY and HARD. One that is set alone serves both."""
+    @_builtins.property
+    def paper_indexes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
         model: _builtins.str = ...,
+        has_writers: _builtins.bool = ...,
+        paper_indexes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["has_writers", b"has_writers", "model", b"model", "paper_indexes", b"paper_indexes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -644,10 +672,12 @@ class CompleteRequest(_message.Message):
     MESSAGES_FIELD_NUMBER: _builtins.int
     SCHEMA_FIELD_NUMBER: _builtins.int
     CALL_ID_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
     schema: _builtins.str
     """A JSON Schema for the reply. Endpoints may ignore it."""
     call_id: _builtins.str
     """The same request with the same id within an hour gets the same reply, unpaid."""
+    role: Global___Role.ValueType
     @_builtins.property
     def messages(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChatMessage]: ...
     def __init__(
@@ -656,10 +686,11 @@ class CompleteRequest(_message.Message):
         messages: _abc.Iterable[Global___ChatMessage] | None = ...,
         schema: _builtins.str = ...,
         call_id: _builtins.str = ...,
+        role: Global___Role.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id", "messages", b"messages", "schema", b"schema"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id", "messages", b"messages", "role", b"role", "schema", b"schema"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -724,6 +755,194 @@ class CompleteResponse(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__cost_usd) -> _WhichOneofReturnType__cost_usd | None: ...
 
 Global___CompleteResponse: _TypeAlias = CompleteResponse  # noqa: Y015
+
+@_typing.final
+class Paper(_message.Message):
+    """What the indexes say of one work. What they don't say is empty."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TITLE_FIELD_NUMBER: _builtins.int
+    AUTHORS_FIELD_NUMBER: _builtins.int
+    PUBLISHED_DATE_FIELD_NUMBER: _builtins.int
+    ABSTRACT_FIELD_NUMBER: _builtins.int
+    IS_SNIPPET_FIELD_NUMBER: _builtins.int
+    DOI_FIELD_NUMBER: _builtins.int
+    ARXIV_ID_FIELD_NUMBER: _builtins.int
+    VENUE_FIELD_NUMBER: _builtins.int
+    URL_FIELD_NUMBER: _builtins.int
+    PDF_URL_FIELD_NUMBER: _builtins.int
+    RETRACTED_FIELD_NUMBER: _builtins.int
+    FOUND_BY_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    published_date: _builtins.str
+    """As 2024-01-31."""
+    abstract: _builtins.str
+    is_snippet: _builtins.bool
+    """`abstract` is a search's snippet of a page."""
+    doi: _builtins.str
+    arxiv_id: _builtins.str
+    venue: _builtins.str
+    url: _builtins.str
+    pdf_url: _builtins.str
+    """Of an open copy."""
+    retracted: _builtins.bool
+    @_builtins.property
+    def authors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def found_by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        title: _builtins.str = ...,
+        authors: _abc.Iterable[_builtins.str] | None = ...,
+        published_date: _builtins.str = ...,
+        abstract: _builtins.str = ...,
+        is_snippet: _builtins.bool = ...,
+        doi: _builtins.str = ...,
+        arxiv_id: _builtins.str = ...,
+        venue: _builtins.str = ...,
+        url: _builtins.str = ...,
+        pdf_url: _builtins.str = ...,
+        retracted: _builtins.bool = ...,
+        found_by: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abstract", b"abstract", "arxiv_id", b"arxiv_id", "authors", b"authors", "doi", b"doi", "found_by", b"found_by", "is_snippet", b"is_snippet", "pdf_url", b"pdf_url", "published_date", b"published_date", "retracted", b"retracted", "title", b"title", "url", b"url", "venue", b"venue"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Paper: _TypeAlias = Paper  # noqa: Y015
+
+@_typing.final
+class IndexOutcome(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INDEX_FIELD_NUMBER: _builtins.int
+    PAPERS_FIELD_NUMBER: _builtins.int
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    index: _builtins.str
+    papers: _builtins.int
+    problem: _builtins.str
+    """Why it gave none, if it failed."""
+    def __init__(
+        self,
+        *,
+        index: _builtins.str = ...,
+        papers: _builtins.int = ...,
+        problem: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["index", b"index", "papers", b"papers", "problem", b"problem"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___IndexOutcome: _TypeAlias = IndexOutcome  # noqa: Y015
+
+@_typing.final
+class SearchPapersRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUERY_FIELD_NUMBER: _builtins.int
+    PUBLISHED_FROM_FIELD_NUMBER: _builtins.int
+    PUBLISHED_TO_FIELD_NUMBER: _builtins.int
+    query: _builtins.str
+    published_from: _builtins.str
+    """As in ResearchPlan."""
+    published_to: _builtins.str
+    def __init__(
+        self,
+        *,
+        query: _builtins.str = ...,
+        published_from: _builtins.str = ...,
+        published_to: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["published_from", b"published_from", "published_to", b"published_to", "query", b"query"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SearchPapersRequest: _TypeAlias = SearchPapersRequest  # noqa: Y015
+
+@_typing.final
+class SearchPapersResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAPERS_FIELD_NUMBER: _builtins.int
+    OUTCOMES_FIELD_NUMBER: _builtins.int
+    COST_USD_FIELD_NUMBER: _builtins.int
+    cost_usd: _builtins.float
+    @_builtins.property
+    def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Paper]:
+        """Each index's best, then each one's second, and so on."""
+
+    @_builtins.property
+    def outcomes(self) -> _containers.RepeatedCompositeFieldContainer[Global___IndexOutcome]: ...
+    def __init__(
+        self,
+        *,
+        papers: _abc.Iterable[Global___Paper] | None = ...,
+        outcomes: _abc.Iterable[Global___IndexOutcome] | None = ...,
+        cost_usd: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cost_usd", b"cost_usd", "outcomes", b"outcomes", "papers", b"papers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SearchPapersResponse: _TypeAlias = SearchPapersResponse  # noqa: Y015
+
+@_typing.final
+class LookUpPapersRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ARXIV_IDS_FIELD_NUMBER: _builtins.int
+    DOIS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def arxiv_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def dois(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        arxiv_ids: _abc.Iterable[_builtins.str] | None = ...,
+        dois: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arxiv_ids", b"arxiv_ids", "dois", b"dois"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LookUpPapersRequest: _TypeAlias = LookUpPapersRequest  # noqa: Y015
+
+@_typing.final
+class LookUpPapersResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAPERS_FIELD_NUMBER: _builtins.int
+    OUTCOMES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Paper]: ...
+    @_builtins.property
+    def outcomes(self) -> _containers.RepeatedCompositeFieldContainer[Global___IndexOutcome]: ...
+    def __init__(
+        self,
+        *,
+        papers: _abc.Iterable[Global___Paper] | None = ...,
+        outcomes: _abc.Iterable[Global___IndexOutcome] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcomes", b"outcomes", "papers", b"papers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LookUpPapersResponse: _TypeAlias = LookUpPapersResponse  # noqa: Y015
 
 @_typing.final
 class DiagnoseRequest(_message.Message):

@@ -69,6 +69,16 @@ class ProviderServiceStub:
                 request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.CompleteRequest.SerializeToString,
                 response_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.CompleteResponse.FromString,
                 _registered_method=True)
+        self.SearchPapers = channel.unary_unary(
+                '/citeproof.provider.v1.ProviderService/SearchPapers',
+                request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.SearchPapersRequest.SerializeToString,
+                response_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.SearchPapersResponse.FromString,
+                _registered_method=True)
+        self.LookUpPapers = channel.unary_unary(
+                '/citeproof.provider.v1.ProviderService/LookUpPapers',
+                request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.LookUpPapersRequest.SerializeToString,
+                response_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.LookUpPapersResponse.FromString,
+                _registered_method=True)
         self.Diagnose = channel.unary_unary(
                 '/citeproof.provider.v1.ProviderService/Diagnose',
                 request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.DiagnoseRequest.SerializeToString,
@@ -116,7 +126,7 @@ class ProviderServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DescribeLlm(self, request, context):
-        """Says whether an LLM is set.
+        """Says which LLMs are set, and which indexes of papers are on.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -125,6 +135,19 @@ class ProviderServiceServicer:
     def Complete(self, request, context):
         """One reply of the LLM, with retries. Spends money. The vendor's failure is an outcome, not an RPC error.
         """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SearchPapers(self, request, context):
+        """Asks every index at once, and merges their papers. An index's failure is an outcome, not an RPC error.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def LookUpPapers(self, request, context):
+        """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -172,6 +195,16 @@ def add_ProviderServiceServicer_to_server(servicer, server):
                     servicer.Complete,
                     request_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.CompleteRequest.FromString,
                     response_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.CompleteResponse.SerializeToString,
+            ),
+            'SearchPapers': grpc.unary_unary_rpc_method_handler(
+                    servicer.SearchPapers,
+                    request_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.SearchPapersRequest.FromString,
+                    response_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.SearchPapersResponse.SerializeToString,
+            ),
+            'LookUpPapers': grpc.unary_unary_rpc_method_handler(
+                    servicer.LookUpPapers,
+                    request_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.LookUpPapersRequest.FromString,
+                    response_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.LookUpPapersResponse.SerializeToString,
             ),
             'Diagnose': grpc.unary_unary_rpc_method_handler(
                     servicer.Diagnose,
@@ -368,6 +401,60 @@ class ProviderService:
             '/citeproof.provider.v1.ProviderService/Complete',
             citeproof_dot_provider_dot_v1_dot_provider__pb2.CompleteRequest.SerializeToString,
             citeproof_dot_provider_dot_v1_dot_provider__pb2.CompleteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SearchPapers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.provider.v1.ProviderService/SearchPapers',
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.SearchPapersRequest.SerializeToString,
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.SearchPapersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def LookUpPapers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.provider.v1.ProviderService/LookUpPapers',
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.LookUpPapersRequest.SerializeToString,
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.LookUpPapersResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -44,9 +44,12 @@ class ProviderServiceStub:
     OpenPages: _grpc.UnaryStreamMultiCallable[_provider_pb2.OpenPagesRequest, _provider_pb2.OpenPagesResponse]
     """Like CheckLinks, and gives each page's bytes as it arrives."""
     DescribeLlm: _grpc.UnaryUnaryMultiCallable[_provider_pb2.DescribeLlmRequest, _provider_pb2.DescribeLlmResponse]
-    """Says whether an LLM is set."""
+    """Says which LLMs are set, and which indexes of papers are on."""
     Complete: _grpc.UnaryUnaryMultiCallable[_provider_pb2.CompleteRequest, _provider_pb2.CompleteResponse]
     """One reply of the LLM, with retries. Spends money. The vendor's failure is an outcome, not an RPC error."""
+    SearchPapers: _grpc.UnaryUnaryMultiCallable[_provider_pb2.SearchPapersRequest, _provider_pb2.SearchPapersResponse]
+    """Asks every index at once, and merges their papers. An index's failure is an outcome, not an RPC error."""
+    LookUpPapers: _grpc.UnaryUnaryMultiCallable[_provider_pb2.LookUpPapersRequest, _provider_pb2.LookUpPapersResponse]
     Diagnose: _grpc.UnaryUnaryMultiCallable[_provider_pb2.DiagnoseRequest, _provider_pb2.DiagnoseResponse]
 
 @_typing.type_check_only
@@ -65,9 +68,12 @@ class ProviderServiceAsyncStub(ProviderServiceStub):
     OpenPages: _aio.UnaryStreamMultiCallable[_provider_pb2.OpenPagesRequest, _provider_pb2.OpenPagesResponse]  # type: ignore[assignment]
     """Like CheckLinks, and gives each page's bytes as it arrives."""
     DescribeLlm: _aio.UnaryUnaryMultiCallable[_provider_pb2.DescribeLlmRequest, _provider_pb2.DescribeLlmResponse]  # type: ignore[assignment]
-    """Says whether an LLM is set."""
+    """Says which LLMs are set, and which indexes of papers are on."""
     Complete: _aio.UnaryUnaryMultiCallable[_provider_pb2.CompleteRequest, _provider_pb2.CompleteResponse]  # type: ignore[assignment]
     """One reply of the LLM, with retries. Spends money. The vendor's failure is an outcome, not an RPC error."""
+    SearchPapers: _aio.UnaryUnaryMultiCallable[_provider_pb2.SearchPapersRequest, _provider_pb2.SearchPapersResponse]  # type: ignore[assignment]
+    """Asks every index at once, and merges their papers. An index's failure is an outcome, not an RPC error."""
+    LookUpPapers: _aio.UnaryUnaryMultiCallable[_provider_pb2.LookUpPapersRequest, _provider_pb2.LookUpPapersResponse]  # type: ignore[assignment]
     Diagnose: _aio.UnaryUnaryMultiCallable[_provider_pb2.DiagnoseRequest, _provider_pb2.DiagnoseResponse]  # type: ignore[assignment]
 
 class ProviderServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -119,7 +125,7 @@ class ProviderServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _provider_pb2.DescribeLlmRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_provider_pb2.DescribeLlmResponse, _abc.Awaitable[_provider_pb2.DescribeLlmResponse]]:
-        """Says whether an LLM is set."""
+        """Says which LLMs are set, and which indexes of papers are on."""
 
     @_abc_1.abstractmethod
     def Complete(
@@ -128,6 +134,21 @@ class ProviderServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_provider_pb2.CompleteResponse, _abc.Awaitable[_provider_pb2.CompleteResponse]]:
         """One reply of the LLM, with retries. Spends money. The vendor's failure is an outcome, not an RPC error."""
+
+    @_abc_1.abstractmethod
+    def SearchPapers(
+        self,
+        request: _provider_pb2.SearchPapersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_provider_pb2.SearchPapersResponse, _abc.Awaitable[_provider_pb2.SearchPapersResponse]]:
+        """Asks every index at once, and merges their papers. An index's failure is an outcome, not an RPC error."""
+
+    @_abc_1.abstractmethod
+    def LookUpPapers(
+        self,
+        request: _provider_pb2.LookUpPapersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_provider_pb2.LookUpPapersResponse, _abc.Awaitable[_provider_pb2.LookUpPapersResponse]]: ...
 
     @_abc_1.abstractmethod
     def Diagnose(

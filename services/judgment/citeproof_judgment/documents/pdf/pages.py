@@ -34,6 +34,14 @@ def text_layer(content: bytes) -> list[Page]:
     return pages
 
 
+def properties_of(content: bytes) -> dict[str, str]:
+    with _opened(content) as pdf:
+        try:
+            return {name: _NO_CHARACTER.sub(" ", value) for name, value in pdf.get_metadata_dict().items()}
+        except UnicodeError:
+            return {}
+
+
 def image_of(content: bytes, page: Page, dots_per_inch: int) -> tuple[bytes, float]:
     """The page as a grey PGM image, and its pixels to a point."""
     scale = min(dots_per_inch / 72, _MOST_PIXELS / max(page.width, page.height, 1))

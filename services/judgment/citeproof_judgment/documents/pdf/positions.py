@@ -14,6 +14,10 @@ _AFTER_PARAGRAPHS = re.compile(
     r"(?:Claims|CLAIMS|청구범위|도면|What is claimed is|The invention claimed is|(?:We|I) claim)\W*$"
 )
 _FIRST_CLAIM = re.compile(r"1\. An? ")
+_CLAIM = re.compile(r"(\d{1,3})\. ?[A-Z(]|청구항 (\d{1,3})$")
+_AFTER_CLAIMS = re.compile(
+    r"발명의 설명|명 ?세 ?서|FIG|Fig|REFERENCES CITED|(?:EUROPEAN|INTERNATIONAL) SEARCH|Patentansprüche"
+)
 _US_GRANT = re.compile(r"(?:US )?\d{1,2}, ?\d{3}, ?\d{3}(?: ?B\d)?")
 # A paragraph's number may be unreadable, and a larger leap is a reference to another paragraph.
 _LONGEST_LEAP = 6
@@ -52,10 +56,22 @@ def first_columns(pages: Sequence[Page], rulers: Mapping[int, Ruler]) -> dict[in
     return {number: 2 * (number - first) + 1 for number in range(first, max(rulers) + 2)}
 
 
+def _claim_at(text: str, last: int) -> int:
+    """The claim that a line outside the numbered paragraphs is in, or 0."""
+    if (
+        (found := _CLAIM.match(text))
+        and int(found[1] or found[2]) == last + 1
+        and (last or found[2] or _FIRST_CLAIM.match(text))
+    ):
+        return last + 1
+    return 0 if _AFTER_CLAIMS.match(text) else last
+
+
 def positions_of(
     lines: Sequence[Line], numbers: Mapping[int, int], columns: Mapping[int, int], rulers: Mapping[int, Ruler]
 ) -> list[str]:
     positions, paragraph, ruler, last_numbered = [], "", rulers.get(min(rulers, default=0)), max(numbers, default=0)
+    claim = 0
     # Where a number could not be read, it can't be told which paragraph a line is in.
     labels = {index: f"[{number:04}]" for index, number in numbers.items()}
     for (index, number), (_, following) in pairwise(numbers.items()):
@@ -64,7 +80,11 @@ def positions_of(
         ruler = rulers.get(line.page.number, ruler)
         is_past = _AFTER_PARAGRAPHS.match(line.text) or (index > last_numbered and _FIRST_CLAIM.match(line.text))
         paragraph = labels.get(index, "" if is_past else paragraph)
-        if ruler and line.page.number in columns and not numbers:
+        is_far_on = claim and line.page.number > lines[index - 1].page.number + 1  # past pages of drawings
+        claim = _claim_at(line.text, claim) if numbers and not (paragraph or is_far_on) else 0
+        if claim:
+            positions.append(f"claim {claim}")
+        elif ruler and line.page.number in columns and not numbers:
             column = columns[line.page.number] + (line.left > ruler.x - ruler.pitch)
             positions.append(f"col. {column}, l. {ruler.line_at(line.y)}")
         else:

@@ -5,15 +5,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from citeproof_judgment.documents.document import Document, Unreadable
+from citeproof_judgment.documents.document import Document, FrontPage, Unreadable
 from citeproof_judgment.documents.pdf import ocr
 from citeproof_judgment.documents.pdf.layout import Line, Page, lines_of
 from citeproof_judgment.documents.pdf.margins import find_ruler, without_running_heads
-from citeproof_judgment.documents.pdf.pages import text_layer
+from citeproof_judgment.documents.pdf.pages import properties_of, text_layer
 from citeproof_judgment.documents.pdf.positions import PARAGRAPH_NUMBER, first_columns, paragraph_numbers, positions_of
+from citeproof_judgment.documents.pdf.title_page import title_page
 from citeproof_judgment.language.joining import Joiner
 
 _ITEM = re.compile(r"[-•·▪○●※①-⑳]|\d{1,3}\. [A-Z가-힣]|제 ?\d+ ?조|청구항 \d+$")
+_LAST_NUMERAL = re.compile(r"\d{1,4}[a-z]?\.")
 # A line this wide, as a share of its page's usual one, ended at the margin and not by choice.
 _FULL_LINE = 0.9
 _SHORTEST_WRAPPED = 20
@@ -34,7 +36,8 @@ def read_pdf(content: bytes) -> Document:
         if len(blank) == len(pages):
             raise Unreadable(withheld)
     text, positions = _assemble(pages)
-    return Document(text, positions, withheld, is_scan, [page.number for page in pages if not page.words])
+    front = title_page(pages[0], properties_of(content)) if pages else FrontPage()
+    return Document(text, positions, withheld, is_scan, [page.number for page in pages if not page.words], front)
 
 
 def _assemble(pages: Sequence[Page]) -> tuple[str, list[tuple[int, str]]]:
@@ -64,7 +67,8 @@ def _ended(lines: Sequence[Line], openers: set[int]) -> list[str]:
     joiner, pieces = Joiner(line.text for line in lines), []
     for index, (line, following) in enumerate(pairwise(lines), 1):
         is_full = line.right - line.left >= _FULL_LINE * usual[line.page.number] and len(line.text) >= _SHORTEST_WRAPPED
-        goes_on = is_full or (following.text[0].islower() and line.text[-1] not in ".:;")
+        is_rest = following.text[0].islower() or _LAST_NUMERAL.fullmatch(following.text)
+        goes_on = is_full or (is_rest and line.text[-1] not in ".:;")
         is_wrapped = goes_on and index not in openers and not _ITEM.match(following.text)
         pieces.append(joiner.join(line.text, following.text) if is_wrapped else line.text + "\n")
     return [*pieces, *(line.text for line in lines[-1:])]

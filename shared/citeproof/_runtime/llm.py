@@ -42,12 +42,15 @@ class Llm:
 
     async def _complete(self, request: CompleteRequest, workspace: str) -> CompleteResponse:
         response = await self._provider.call(self._provider.rpc.Complete, request, _SECONDS)
-        if response.cost_usd:
-            charge = AddChargeRequest(workspace=workspace, id=uuid.uuid4().hex, usd=response.cost_usd)
+        await self.charge(workspace, response.cost_usd)
+        return response
+
+    async def charge(self, workspace: str, usd: float) -> None:
+        if usd:
+            charge = AddChargeRequest(workspace=workspace, id=uuid.uuid4().hex, usd=usd)
             charging = asyncio.create_task(persist(lambda: self._store.call(self._store.rpc.AddCharge, charge)))
             self._keep(charging)
             await asyncio.wait([charging], timeout=_CHARGING_SECONDS)  # with persistence away, it goes on alone
-        return response
 
     def _keep(self, task: asyncio.Task[object]) -> None:
         self._unfinished.add(task)

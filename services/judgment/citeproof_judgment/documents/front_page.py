@@ -1,4 +1,4 @@
-"""A patent's title, number and date of publication, from its front page."""
+"""What a patent or a paper says of itself on its front page."""
 
 import re
 
@@ -29,6 +29,15 @@ _NUMBERS = [
     )
 ]
 _TITLE = re.compile(r"\(54\) ?(?:발명의 명칭|Title:?)? ?([^\n(]{4,200})((?:\n[A-Z][A-Z ,-]{3,80}$)?)", re.MULTILINE)
+_LABELLED = {
+    "title": re.compile(r"\A(?:.*\n){0,5}?(?:# |Title: |제목: )(.+)"),
+    "authors": re.compile(r"^(?:Authors?|저자): (.{1,1000})$", re.MULTILINE),
+    "year": re.compile(r"^(?:Year|Published|발행 ?연도|연도): ((?:19|20)\d\d)년?$", re.MULTILINE),
+}
+# Later ones may be of works that it cites.
+_OWN_ID = re.compile(r"(?:doi(?:\.org/|:? ?)|arXiv: ?)\S+", re.IGNORECASE)
+_BODY_BEGINS = re.compile(r"\b(?:Abstract|Introduction)\b|초록|서론", re.IGNORECASE)
+_ARXIV_STAMP = re.compile(r"arXiv:\S+(?= \[[\w.-]+\] \d)")
 
 
 def read_front_page(document: Document) -> FrontPage:
@@ -36,7 +45,27 @@ def read_front_page(document: Document) -> FrontPage:
     front = document.text[:_FRONT_CHARACTERS]
     number = next((found.expand(shape) for pattern, shape in _NUMBERS if (found := pattern.search(front))), "")
     title = " ".join("".join(found.groups()).split()) if (found := _TITLE.search(front)) else ""
-    return FrontPage(title, number, _published(front))
+    marked = document.front_page
+    if number or title or marked.number:
+        return FrontPage(
+            marked.title if marked.number else title,
+            marked.number or number,
+            marked.published if marked.number else _published(front),
+        )
+    labelled = {
+        name: found[1].strip() if (found := pattern.search(front)) else "" for name, pattern in _LABELLED.items()
+    }
+    own_ids = " ".join(
+        _OWN_ID.findall(front[: found.start()] if (found := _BODY_BEGINS.search(front)) else front[:500])
+    )
+    return FrontPage(
+        title=marked.title or labelled["title"][:300],
+        published=_published(front) or marked.published or labelled["year"],
+        authors=marked.authors or [each for each in re.split(r" ?(?:[,;·]| and ) ?", labelled["authors"]) if each],
+        identifiers=(
+            f"{marked.identifiers} {own_ids} {' '.join(_ARXIV_STAMP.findall(document.text[: 2 * _FRONT_CHARACTERS]))}"
+        ),
+    )
 
 
 def _published(front: str) -> str:

@@ -1,0 +1,1 @@
+"""Research: routing a question, and the order of its tools."""

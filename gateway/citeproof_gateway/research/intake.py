@@ -1,0 +1,108 @@
+"""From a question to the record of new research, with what it takes from its session."""
+
+import re
+import secrets
+import unicodedata
+
+from citeproof._errors import invalid, quoted
+from citeproof.gateway.v1 import research_pb2 as pb
+from citeproof.gateway.v1.job_pb2 import JOB_STATUS_PROCESSING
+from citeproof.gateway.v1.judgment_pb2 import Judge
+from citeproof.judgment.v1.judgment_pb2 import StoreDocumentRequest
+from citeproof.persistence.v1.persistence_pb2 import JobRecord
+from citeproof_gateway.judging.answers import JUDGING_SECONDS
+from citeproof_gateway.judging.limits import check_documents
+from citeproof_gateway.judging.sources import open_documents
+from citeproof_gateway.limits import at_most, check_enum, check_request_id
+from citeproof_gateway.peers import Peers
+from citeproof_gateway.research import sources
+from citeproof_gateway.research.question import Question
+
+# It becomes a folder's name, on Windows too.
+_SESSION_ID = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))\w(?:[\w.-]{0,62}\w)?", re.IGNORECASE)
+_MOST_PAPERS = 10
+_HISTORY_CHARACTERS = 1500
+
+
+def check(request: pb.ResearchRequest | pb.PlanResearchRequest) -> None:
+    if not any(map(str.isalnum, request.question)):
+        raise invalid("question", "is empty, or holds no words")
+    at_most(8_000, "characters", request.question, "question")
+    check_request_id(request.request_id)
+    session_of(request.session_id)
+    if isinstance(request, pb.ResearchRequest):
+        at_most(_MOST_PAPERS, "documents", request.documents, "documents")
+        check_documents(request.documents)
+        check_enum(pb.Difficulty, request.difficulty, "difficulty")
+        check_enum(Judge, request.judge, "judge")
+
+
+def check_papers(question: Question) -> None:
+    at_most(_MOST_PAPERS, "ids or URLs of papers", question.identifiers, "question")
+
+
+def session_of(given: str) -> str:
+    composed = unicodedata.normalize("NFC", given)
+    if given and (".." in composed or not _SESSION_ID.fullmatch(composed)):
+        raise invalid(
+            "sessionId",
+            f"{quoted(given)} can't name a folder; use up to 64 letters, digits, dots, dashes or underscores",
+        )
+    return composed
+
+
+async def attached(workspace: str, request: pb.ResearchRequest, peers: Peers) -> list[pb.ResearchSource]:
+    found = []
+    for index, source in enumerate(await open_documents(workspace, request.documents, peers)):
+        storing = StoreDocumentRequest(
+            workspace=workspace, source=source, field=f"documents[{index}]", url=request.documents[index].url
+        )
+        info = (await peers.judgment.call(peers.judgment.rpc.StoreDocument, storing, JUDGING_SECONDS)).added.document
+        info.name = source.name
+        found.append(sources.of_document(info, "attached"))
+    return found
+
+
+def new_record(
+    request: pb.ResearchRequest, question: Question, plan: pb.ResearchPlan, earlier: list[pb.Research]
+) -> JobRecord:
+    """`earlier` is the session's last research, the newest first."""
+    record = JobRecord()
+    research, state = record.research, record.research_state
+    research.question, research.language, research.difficulty = (
+        request.question.strip(),
+        question.language,
+        request.difficulty,
+    )
+    research.session_id = session_of(request.session_id) or f"session_{secrets.token_hex(4)}"
+    research.status = JOB_STATUS_PROCESSING
+    research.plan.CopyFrom(plan)
+    research.created_at.GetCurrentTime()
+    research.updated_at.GetCurrentTime()
+    state.tools_left.extend(plan.tools)
+    state.history = "\n\n".join(map(_exchange, reversed(earlier)))
+    if plan.follow_up:
+        _carry_over(earlier[0], research)
+        if beyond := [each for each in question.ordinals if each > len(research.sources)]:
+            raise invalid(
+                "question",
+                f"it asks about source {beyond[0]}, and the session's last answer has {len(research.sources)}",
+            )
+        # New sources have to be used too.
+        state.chosen_sources.extend(question.ordinals if set(plan.tools) <= {"general", "save_file"} else ())
+    return record
+
+
+def _carry_over(earlier: pb.Research, research: pb.Research) -> None:
+    research.follows, research.grounded = earlier.id, earlier.grounded
+    research.sources.extend(earlier.sources)
+    if research.plan.tools == ["save_file"]:
+        research.answers.extend(earlier.answers)
+        research.notices.extend(earlier.notices)
+        research.answered_question, research.language = earlier.answered_question or earlier.question, earlier.language
+
+
+def _exchange(research: pb.Research) -> str:
+    """Its markers go, since they may be of other sources."""
+    answer = re.sub(r"\[\d+\]", "", research.answers[-1].text)[:_HISTORY_CHARACTERS] if research.answers else ""
+    return f"Q: {(research.answered_question or research.question)[:_HISTORY_CHARACTERS]}\nA: {answer}"

@@ -1,0 +1,78 @@
+"""A source as a reference list and BibTeX give it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import count
+
+from citeproof.gateway.v1.research_pb2 import ResearchSource
+from citeproof_gateway.exporting import printable
+from citeproof_gateway.phrases import Say
+
+_AUTHORS_NAMED = 3
+_TEX = {
+    **{each: f"\\{each}" for each in "&%$#_"},
+    "{": r"\textbraceleft{}",
+    "}": r"\textbraceright{}",
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+}
+
+
+def reference(source: ResearchSource, say: Say) -> str:
+    """Without its number and its address."""
+    named = [each for each in source.authors[:_AUTHORS_NAMED] if each != "others"]
+    authors = ", ".join(named) + f" {say('others')}" * (len(source.authors) > len(named))
+    year = source.year if source.HasField("year") else say("undated")
+    parts = [f"{authors} ({year})", source.title] if authors else [f"{source.title} ({year})"]
+    notes = [say("retracted")] * source.retracted + [say("full_text" if source.full_text_read else "abstract")]
+    notes += [say("file", source.document.name)] * bool({"library", "attached"} & set(source.found_by))
+    return " ".join(f"{each.rstrip('.')}." for each in (*parts, source.venue) if each) + f" ({'; '.join(notes)})"
+
+
+def bibtex(sources: Iterable[ResearchSource]) -> str:
+    keys: set[str] = set()
+    return "\n".join(_entry(each, keys) for each in sources)
+
+
+def _entry(source: ResearchSource, keys: set[str]) -> str:
+    key = next(each for each in _keys(source) if each not in keys)
+    keys.add(key)
+    is_article = bool(source.doi and source.venue and source.authors)
+    fields = {
+        # The inner braces keep its capitals.
+        "title": f"{{{_tex(source.title)}}}",
+        "author": " and ".join(
+            f"{{{_tex(each)}}}" if re.search(",| and ", each) else _tex(each) for each in source.authors
+        ),
+        "journal" if is_article else "howpublished": _tex(source.venue),
+        "year": str(source.year or ""),
+        "doi": _verbatim(source.doi),
+        "eprint": source.arxiv_id,
+        "archiveprefix": "arXiv" * bool(source.arxiv_id),
+        "url": _verbatim(source.url),
+        "note": "Retracted" * source.retracted,
+    }
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+    return f"@{'article' if is_article else 'misc'}{{{key},\n{lines}}}\n"
+
+
+def _keys(source: ResearchSource) -> Iterator[str]:
+    def words(text: str) -> list[str]:
+        return re.findall("[a-z]+", unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower())
+
+    surname, title = (
+        words("".join(source.authors[:1]))[-1:],
+        [each for each in words(source.title) if len(each) > 3][:1],
+    )
+    stem = "".join([*surname, str(source.year or ""), *title]) if surname or title else f"source{source.number}"
+    return (stem + f"-{number}" * (number > 1) for number in count(1))
+
+
+def _tex(text: str) -> str:
+    return " ".join(printable(text).split()).translate(str.maketrans(_TEX))
+
+
+def _verbatim(address: str) -> str:
+    return re.sub(r"[{}\\\s]", lambda found: f"%{ord(found[0]):02X}", address)

@@ -1,0 +1,81 @@
+"""Carrying research through its tools. Each is stored as it ends, and none's failure stops those after it."""
+
+import copy
+import logging
+import time
+from collections.abc import Awaitable, Callable
+
+from citeproof._errors import CiteproofError, Unavailable
+from citeproof._runtime.llm import Llm
+from citeproof._runtime.peer import persist
+from citeproof.gateway.v1 import research_pb2 as pb
+from citeproof.gateway.v1.job_pb2 import JOB_STATUS_COMPLETED
+from citeproof.persistence.v1.persistence_pb2 import JobRecord
+from citeproof_gateway.jobs import Run
+from citeproof_gateway.peers import Peers
+from citeproof_gateway.research.desk import Desk, Outcome
+from citeproof_gateway.research.general import general
+from citeproof_gateway.research.models import Models
+from citeproof_gateway.research.references import bibtex
+from citeproof_gateway.research.save_file import save_file
+from citeproof_gateway.research.search_paper import search_paper
+from citeproof_gateway.research.web_search import web_search
+
+_TOOLS: dict[str, Callable[[Desk], Awaitable[Outcome]]] = {
+    each.__name__: each for each in (search_paper, web_search, general, save_file)
+}
+# Long enough for a service to be restarted.
+_PATIENCE_SECONDS = 20
+_log = logging.getLogger(__name__)
+
+
+async def carry_on(peers: Peers, llm: Llm, run: Run) -> None:
+    while run.job.owner:
+        started, workspace = time.monotonic(), run.job.key.workspace
+        models = Models(llm, workspace, run.job.key.id)
+        record, outcome = await _use_next_tool(peers, run, models)
+        research, tool = record.research, record.research_state.tools_left.pop(0)
+        research.steps.add(
+            tool=tool,
+            status=outcome.status,
+            detail=outcome.detail,
+            duration_ms=round(1000 * (time.monotonic() - started)),
+        )
+        if models.cost_usd is not None:
+            research.cost_usd = round(research.cost_usd + models.cost_usd, 8)
+        research.bibtex = bibtex(research.sources)
+        research.updated_at.GetCurrentTime()
+        if has_ended := not record.research_state.tools_left:
+            research.status = JOB_STATUS_COMPLETED
+        await run.save(record, has_ended=has_ended, document_ids=[each.document.id for each in research.sources])
+
+
+async def _use_next_tool(peers: Peers, run: Run, models: Models) -> tuple[JobRecord, Outcome]:
+    """On a copy of the record, so that a tool which breaks off leaves nothing half done."""
+    tool, first_failure = run.job.record.research_state.tools_left[0], 0.0
+
+    async def attempt() -> tuple[JobRecord, Outcome]:
+        record = copy.deepcopy(run.job.record)
+        desk = Desk(
+            workspace=run.job.key.workspace,
+            research=record.research,
+            state=record.research_state,
+            peers=peers,
+            models=models,
+            report=lambda doing: run.report(pb.ResearchProgress(doing=doing)),
+        )
+        return record, await _TOOLS[tool](desk)
+
+    def is_passing(error: CiteproofError) -> bool:
+        nonlocal first_failure
+        first_failure = first_failure or time.monotonic()
+        return isinstance(error, Unavailable) and time.monotonic() - first_failure < _PATIENCE_SECONDS
+
+    try:
+        return await persist(attempt, is_passing)
+    except CiteproofError as error:
+        detail = str(error)
+    except Exception:
+        _log.exception("Research %s failed in %s", run.job.key.id, tool)
+        detail = "the gateway failed; its log says why"
+    return copy.deepcopy(run.job.record), Outcome(pb.TOOL_STATUS_ERROR, detail)
