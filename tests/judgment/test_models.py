@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from citeproof_judgment.models import catalog
-from citeproof_judgment.models.runtime import Classifier, Encoder
+from citeproof_judgment.models.runtime import Classifier, Encoder, Ranker
 from citeproof_judgment.models.store import Store
 from tests.support.fake_web import Step
 from tests.support.processes import isolated, run_command
@@ -48,6 +48,12 @@ def test_vectors_match_the_reference_however_they_are_batched():
     assert list(english[:4]) == pytest.approx([0.04, -0.034, 0.06, 0.034], abs=0.005)
     assert (english @ korean, english @ other) == pytest.approx((0.907, 0.056), abs=0.02)
     assert encoder.embed(["Tax is due."])[0] @ other == pytest.approx(1, abs=1e-3)
+
+
+def test_ranks_match_the_reference():
+    ranker = Ranker(built(catalog.RANKING), threads=1)
+    odds = ranker.rank("When does the ferry leave?", [FERRY, FERRY_KO, "Tax is due."])
+    assert list(odds) == pytest.approx([5.28, 1.03, -7.84], abs=0.4)
 
 
 def verify(home, **settings):

@@ -55,6 +55,7 @@ class Desk:
         request = judgment.FindExcerptsRequest(
             workspace=self.workspace,
             queries=[overview_of] if overview_of else dict.fromkeys(filter(None, (*self.state.queries, also))),
+            question=self.state.asked,
             documents=documents,
             sentences=sentences,
             passages=passages,

@@ -6,7 +6,7 @@ from citeproof.gateway.v1.judgment_pb2 import VERDICT_ENTAIL, Statement
 from citeproof.gateway.v1.research_pb2 import ResearchAnswer, ResearchSource
 from citeproof.judgment.v1.judgment_pb2 import Excerpts
 from citeproof_gateway.phrases import Say
-from citeproof_gateway.research import sources
+from citeproof_gateway.research import prose, sources
 
 
 def extract(material: Sequence[tuple[ResearchSource, Excerpts]], say: Say) -> ResearchAnswer | None:
@@ -17,7 +17,7 @@ def extract(material: Sequence[tuple[ResearchSource, Excerpts]], say: Say) -> Re
         quoted = excerpts.sentences or [each for each in excerpts.passages if each.position != "Title"][:1]
         answer.text += f"\n\n{source.title}" + f" ({source.year})" * source.HasField("year") + "\n" if quoted else ""
         for each in quoted:
-            words, start = " ".join(each.content.split()), len(answer.text) + len("\n- “")
+            words, start = prose.without_citations(each.content), len(answer.text) + len("\n- “")
             answer.text += f"\n- “{words}” [{source.number}] ({each.position})"
             answer.statements.append(
                 Statement(
@@ -27,7 +27,7 @@ def extract(material: Sequence[tuple[ResearchSource, Excerpts]], say: Say) -> Re
                     words=words,
                     citation_positions=[source.number],
                     verdict=VERDICT_ENTAIL,
-                    quote=words,
+                    quote=each.content,
                     quote_position=each.position,
                     source_url=sources.as_read(source).name,
                 )

@@ -8,19 +8,19 @@ from collections.abc import Sequence
 
 from citeproof._errors import CiteproofError
 from citeproof.gateway.v1 import research_pb2 as pb
-from citeproof.judgment.v1.judgment_pb2 import Excerpts, JudgeAnswerRequest, Terms
+from citeproof.judgment.v1.judgment_pb2 import FIT_ANSWERS, Excerpts, JudgeAnswerRequest, Terms
 from citeproof.provider.v1.provider_pb2 import ROLE_EASY, ROLE_HARD
 from citeproof_gateway.judging.answers import JUDGING_SECONDS
 from citeproof_gateway.research import prompts, prose, sources, topic
 from citeproof_gateway.research.desk import Desk, Outcome
 from citeproof_gateway.research.extract import extract
 from citeproof_gateway.research.models import NoReply
-from citeproof_gateway.research.search_paper import ENOUGH
+from citeproof_gateway.research.question import SMALL_WORDS
 from citeproof_gateway.research.wording import PHRASES, VERDICTS
 
 Material = Sequence[tuple[pb.ResearchSource, Excerpts]]
 # Of all sources together.
-_PASSAGES, _SENTENCES = 14, 8
+_PASSAGES, _SENTENCES = 14, 6
 _ROLES = {pb.DIFFICULTY_EASY: [ROLE_EASY], pb.DIFFICULTY_HARD: [ROLE_HARD]}
 
 
@@ -41,7 +41,7 @@ async def general(desk: Desk) -> Outcome:
     if not answers and (quoted := extract(material, desk.say)):
         answers = [quoted]
     if not answers:
-        desk.notice("no_answer")
+        desk.notice("no_search" if any(each.status == pb.TOOL_STATUS_ERROR for each in research.steps) else "no_answer")
         return Outcome(
             pb.TOOL_STATUS_FAILED,
             " ".join(["There is no source to quote, and no model wrote an answer.", *dict.fromkeys(problems)]),
@@ -62,7 +62,7 @@ async def _material(desk: Desk) -> Material:
     has_topic, material = bool(chosen) and await topic.settle(desk), list[tuple[pb.ResearchSource, Excerpts]]()
     for source in chosen:
         desk.report(f"choosing passages of source {source.number}")
-        is_whole = not has_topic or any(_words(each) <= _words(source.title) for each in desk.state.queries)
+        is_whole = not has_topic or _is_its_title(desk, source)
         [excerpts] = await desk.excerpts(
             [sources.as_read(source)],
             sentences=max(_SENTENCES // len(chosen), 2),
@@ -70,14 +70,13 @@ async def _material(desk: Desk) -> Material:
             overview_of=source.title if is_whole else "",
         )
         material.append((source, excerpts))
-    if (
-        material
-        and has_topic
-        and max(each.score for _, each in material) < ENOUGH
-        and topic.is_latin(desk.state.queries[0])
-    ):
+    if material and all(each.fit != FIT_ANSWERS for _, each in material):
         desk.notice("weak")
     return material
+
+
+def _is_its_title(desk: Desk, source: pb.ResearchSource) -> bool:
+    return not desk.state.asked and any(_words(each) <= _words(source.title) for each in desk.state.queries)
 
 
 async def _written(desk: Desk, level: str, material: Material, problems: list[str]) -> pb.ResearchAnswer | None:
@@ -107,7 +106,7 @@ async def _written(desk: Desk, level: str, material: Material, problems: list[st
 
 def _shown(source: pb.ResearchSource, excerpts: Excerpts) -> dict[str, object]:
     known = {"year": source.year, "retracted": source.retracted}
-    passages = [" ".join(each.content.split()) for each in excerpts.passages]
+    passages = [prose.without_citations(each.content) for each in excerpts.passages]
     return {
         "number": source.number,
         "title": source.title,
@@ -162,12 +161,4 @@ def _summary(answers: Sequence[pb.ResearchAnswer], has_sources: bool) -> str:
 
 
 def _words(text: str) -> set[str]:
-    return {each.removesuffix("s") for each in re.findall(r"\w+", text.lower())} - {
-        "the",
-        "a",
-        "of",
-        "for",
-        "in",
-        "on",
-        "and",
-    }
+    return {each.removesuffix("s") for each in re.findall(r"\w+", text.lower()) if each not in SMALL_WORDS}

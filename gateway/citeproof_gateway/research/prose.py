@@ -43,6 +43,11 @@ def cleaned(text: str, numbers: Collection[int], *, is_cut_short: bool) -> str:
     return text.strip()
 
 
+def without_citations(text: str) -> str:
+    """A paper's own "[3]" would read as source 3."""
+    return " ".join(_MARKER.sub("", " ".join(text.split())).split())
+
+
 def citations_in(text: str) -> list[UnifiedCitation]:
     citations: dict[int, UnifiedCitation] = {}
     for found in _TIDY_MARKER.finditer(text):

@@ -57,7 +57,7 @@ _ENGLISH_FILLER = re.compile(
     r"|plain) \w+|in detail|again|simply|briefly)\b",
     re.IGNORECASE,
 )
-_SMALL_WORDS = frozenset(
+SMALL_WORDS = frozenset(
     "a an the and or but then on about of for from in to with me it them that this these those some any is are "
     "was were do does did what which how why more say says one not".split()
 )
@@ -65,6 +65,11 @@ _KOREAN_FILLER = re.compile(
     r"(?:분석|설명|정리|요약|비교|검색|조사|추천|해설|리뷰)(?:[을를도좀]?$|[해하한할][가-힣]*)|(?:논문|문헌|연구|내용|핵심|관련|동향|결과)(?:들)?(?P<ending>[가-힣]*)"
     r"|(?:찾아|찾고|찾은|알려|보여|읽어|읽고|해 ?[줘주]|부탁|뭐|뭔|무엇|어때|어떤|어떻게)[가-힣]*"
     r"|줘|주세요|좀|뒤|후에?|다음|그리고|및|대해서?|대한|관한|관해서?|관련된|나온|발표된|자세히|쉽게|간단히|다시|더|말고|것|거"
+)
+_ASKS = re.compile(
+    r"^(?!(?:can|could|would) you)(?:is|are|was|were|do|does|did|can)\b|\b(?:how|what|which|why|when|where|who)\b"
+    r"|어떻게|어떤|왜|무엇|뭐|몇|얼마|언제|누[가구]|[까나요가어해야]\?",
+    re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\s,;?!“”\"()]*[^\W_][+#]*")
 _LATIN = re.compile(r"[A-Za-z][A-Za-z\d+#]*(?:[-.][A-Za-z\d]+)*|\d+[A-Za-z][\w-]*", re.ASCII)
@@ -76,6 +81,8 @@ class Question:
     text: str
     language: str
     topic: str
+    # Without its orders to save. Empty if it only names a topic.
+    asked: str
     period: Period
     identifiers: list[str]
     wants_saving: bool
@@ -99,7 +106,7 @@ def read_question(question: str, today: date) -> Question:
     rest, refusals = _SAVING_REFUSED.subn(" ", rest)
     rest, orders = _SAVING_ORDERED.subn(" ", rest)
     plain = re.sub("save|저장", " ", rest, flags=re.IGNORECASE) + " paper" * bool(identifiers)
-    period = period_of(rest, today)
+    period, is_korean = period_of(rest, today), re.search("[가-힣]", text)
     rest, ordinals = period.rest, list[int]()
     for number, pattern in _ORDINALS.items():
         rest, count = pattern.subn(" ", rest)
@@ -110,9 +117,10 @@ def read_question(question: str, today: date) -> Question:
         r"\b(?:papers?|studies) (?:on|about)\b|찾", rest[: reference.start()], re.IGNORECASE
     )
     return Question(
-        text=plain + " save 저장" * bool(orders and not refusals),
-        language="ko" if re.search("[가-힣]", text) else "en",
+        text=plain + (" 저장" if is_korean else " save") * bool(orders and not refusals),
+        language="ko" if is_korean else "en",
         topic=_topic(_REFERS_BACK.sub(" ", rest)),
+        asked=" ".join(period.rest.split()).rstrip(". ") if _ASKS.search(period.rest) else "",
         period=period,
         identifiers=identifiers,
         wants_saving=bool(orders and not refusals),
@@ -142,9 +150,9 @@ def _identifiers(text: str) -> tuple[list[str], str]:
 
 def _topic(text: str) -> str:
     words = [each for word in _WORD.findall(_ENGLISH_FILLER.sub(" ", text.strip())) if (each := _content(word))]
-    while words and words[0].lower() in _SMALL_WORDS:
+    while words and words[0].lower() in SMALL_WORDS:
         del words[0]
-    while words and words[-1].lower() in _SMALL_WORDS:
+    while words and words[-1].lower() in SMALL_WORDS:
         del words[-1]
     return " ".join(words)
 

@@ -4,7 +4,7 @@ from citeproof._errors import NotFound
 from citeproof._text.periods import is_within
 from citeproof.gateway.v1 import research_pb2 as pb
 from citeproof.gateway.v1.library_pb2 import DocumentInfo
-from citeproof.judgment.v1.judgment_pb2 import Source
+from citeproof.judgment.v1.judgment_pb2 import FIT_ANSWERS, Source
 from citeproof_gateway.judging.sources import library_document
 from citeproof_gateway.library import job as library
 from citeproof_gateway.research import sources, topic
@@ -13,9 +13,7 @@ from citeproof_gateway.research.desk import Desk, Outcome
 MOST_SOURCES = 5
 # A search whose results total no more than this many characters has failed.
 TOO_LITTLE = 100
-# A document's best sentence bears on the topic from the first figure, and settles the search from the second.
-RELEVANT, ENOUGH = 0.45, 0.55
-_NEARLY_BEST = 0.75
+_NEARLY_BEST = 0.6
 _HITS = 40
 
 
@@ -31,7 +29,7 @@ async def search_paper(desk: Desk) -> Outcome:
     found = await _candidates(desk)
     excerpts = await desk.excerpts([Source(stored=each) for each in found], passages=3)
     best = max((each.score for each in excerpts), default=0)
-    kept = [pair for pair in zip(found, excerpts, strict=True) if pair[1].score >= max(RELEVANT, _NEARLY_BEST * best)]
+    kept = [pair for pair in zip(found, excerpts, strict=True) if pair[1].fit and pair[1].score >= _NEARLY_BEST * best]
     kept = sorted(kept, key=lambda pair: -pair[1].score)[:MOST_SOURCES]
     if sum(len(passage.content) for _, each in kept for passage in each.passages) <= TOO_LITTLE:
         return Outcome(pb.TOOL_STATUS_FAILED, f"The library has nothing on “{desk.state.queries[0]}”.")
@@ -40,7 +38,9 @@ async def search_paper(desk: Desk) -> Outcome:
     detail = (
         f"Documents in the library on “{desk.state.queries[0]}”: {len(kept)}, the best with a relevance of {best:.2f}."
     )
-    return _enough(desk, detail) if best >= ENOUGH else Outcome(pb.TOOL_STATUS_PARTIAL, f"{detail} That is not enough.")
+    if kept[0][1].fit == FIT_ANSWERS:
+        return _enough(desk, detail)
+    return Outcome(pb.TOOL_STATUS_PARTIAL, f"{detail} That is not enough.")
 
 
 async def _named(desk: Desk) -> Outcome:

@@ -14,7 +14,6 @@ from citeproof_gateway.research.desk import Desk, Outcome
 from citeproof_gateway.research.search_paper import MOST_SOURCES, TOO_LITTLE
 
 _SEARCH_SECONDS = 300
-_RELEVANT = 0.3
 # Added to relevance for being an index's first, and less and less for each later place; and for being a known paper.
 _FOR_PLACE, _FOR_RECORD = 0.1, 0.05
 # What is shorter is a landing page or a notice, and no paper.
@@ -67,7 +66,7 @@ async def _ranked(desk: Desk, papers: Sequence[Paper], query: str) -> list[Paper
     worth = {
         place: each.score + _FOR_PLACE / (1 + place / 3) + _FOR_RECORD * bool(paper.authors) - paper.retracted
         for place, (paper, each) in enumerate(zip(papers, excerpts, strict=True))
-        if each.score >= _RELEVANT
+        if each.fit
     }
     return [papers[place] for place in sorted(worth, key=lambda place: -worth[place])]
 

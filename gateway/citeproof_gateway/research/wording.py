@@ -20,16 +20,20 @@ PHRASES = Phrases(
         "retracted_notice": ("Source [{0}] has been retracted.", "출처 [{0}]은(는) 철회된 논문입니다."),
         "unread": ("This paper could not be read: {0}", "읽지 못한 논문: {0}"),
         "weak": (
-            "No source fits the question closely. What follows is only the nearest that was found.",
-            "질문에 꼭 맞는 출처가 없습니다. 아래는 그중 가장 가까운 내용일 뿐입니다.",
+            "No source was found that answers the question. What follows is only the nearest.",
+            "질문에 답하는 출처를 찾지 못했습니다. 아래는 가장 가까운 내용일 뿐입니다.",
         ),
         "extract_lead": (
-            "These are the sources' own sentences. No model wrote them.",
-            "아래는 출처의 문장을 그대로 옮긴 것입니다.",
+            "These are the sources' own sentences, less their numbered citations.",
+            "아래는 출처의 문장을 인용 번호만 빼고 그대로 옮긴 것입니다.",
         ),
         "no_answer": (
             "No source that was searched answers this question.",
             "검색한 출처 가운데 이 질문에 답하는 것이 없습니다.",
+        ),
+        "no_search": (
+            "A search could not be made, so there is no answer. Try again later.",
+            "검색을 수행하지 못해 답이 없습니다. 잠시 뒤 다시 시도하세요.",
         ),
         "nothing": ("There was nothing to save.", "저장할 내용이 없습니다."),
         "elementary": ("Elementary", "초등"),

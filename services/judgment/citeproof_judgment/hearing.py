@@ -64,7 +64,7 @@ class Hearing:
 
     async def _stand_in(self, failed: Pipeline, failure: JudgeFailed) -> Pipeline:
         """Whoever chose an LLM did not ask for a download, so only models that are here are used."""
-        if not await asyncio.to_thread(self._models.has_all):
+        if not await asyncio.to_thread(self._models.can_judge):
             remedy = "After `citeproof models pull`, the local judge would stand in."
             spent = f" ${self.cost_usd:.4f} was spent." if self.cost_usd else ""
             raise Unavailable(f"{failure}{spent} {remedy}", reason=ERROR_REASON_LLM_FAILED)

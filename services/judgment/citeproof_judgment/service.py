@@ -49,7 +49,7 @@ class JudgmentService(rpc.JudgmentServiceServicer):
 
     async def FindExcerpts(self, request: pb.FindExcerptsRequest, context: Context) -> pb.FindExcerptsResponse:
         work = await self._judging()
-        return await work.find_excerpts(request, work.shelf, work.models.embed)
+        return await work.find_excerpts(request, work.shelf, work.models.embed, work.models.rank)
 
     async def ReadClaims(self, request: pb.ReadClaimsRequest, context: Context) -> pb.ReadClaimsResponse:
         work = await self._judging()

@@ -1,4 +1,4 @@
-"""The two networks, as ONNX graphs: DeBERTa-v3 for inference, and BERT for sentence vectors.
+"""The networks, as ONNX graphs: DeBERTa-v3 for inference, BERT for sentence vectors, and XLM-R for ranking.
 
 The models are published as weights alone, and building their graphs here spares users an install of torch.
 """
@@ -81,7 +81,21 @@ def _distance_vectors(graph: Graph) -> Floats:
 
 
 def _bert(graph: Graph, config: Config) -> list[str]:
-    """Unit vectors, by mean pooling, for a padded batch of texts. `mask` is 1 for a token and 0 for padding."""
+    """Unit vectors, by mean pooling."""
+    hidden, mask = _token_states(graph, config, "")
+    summed = graph.op("MatMul", graph.reshape(mask, 0, 1, -1), hidden)
+    return [graph.op("LpNormalization", graph.reshape(summed, 0, config["hidden_size"]))]
+
+
+def _roberta(graph: Graph, config: Config) -> list[str]:
+    """One logit for each text."""
+    hidden, _ = _token_states(graph, config, "roberta.")
+    first = graph.reshape(graph.op("Gather", hidden, graph.integers(0), axis=1), 0, -1)
+    return [graph.linear(graph.op("Tanh", graph.linear(first, "classifier.dense")), "classifier.out_proj")]
+
+
+def _token_states(graph: Graph, config: Config, prefix: str) -> tuple[str, str]:
+    """For a padded batch of texts; and the mask, which is 1 for a token and 0 for padding."""
     heads, width = config["num_attention_heads"], config["hidden_size"]
     tokens = graph.input("tokens", TensorProto.INT64, "texts", "length")
     places = graph.input("places", TensorProto.INT64, "length")
@@ -89,13 +103,13 @@ def _bert(graph: Graph, config: Config) -> list[str]:
     unseen = graph.reshape(graph.op("Log", mask), 0, 1, 1, -1)
     hidden = graph.op(
         "Sum",
-        graph.look_up("embeddings.word_embeddings", tokens),
-        graph.look_up("embeddings.position_embeddings", places),
-        graph.constant(graph.weight("embeddings.token_type_embeddings.weight")[0]),
+        graph.look_up(f"{prefix}embeddings.word_embeddings", tokens),
+        graph.look_up(f"{prefix}embeddings.position_embeddings", places),
+        graph.constant(graph.weight(f"{prefix}embeddings.token_type_embeddings.weight")[0]),
     )
-    hidden = graph.normalize(hidden, "embeddings.LayerNorm")
+    hidden = graph.normalize(hidden, f"{prefix}embeddings.LayerNorm")
     for number in range(config["num_hidden_layers"]):
-        layer = f"encoder.layer.{number}"
+        layer = f"{prefix}encoder.layer.{number}"
         query, key, value = (
             graph.reshape(graph.fast_linear(hidden, f"{layer}.attention.self.{each}", scale), 0, 0, heads, -1)
             for each, scale in (("query", float((width // heads) ** -0.5)), ("key", 1.0), ("value", 1.0))
@@ -104,8 +118,11 @@ def _bert(graph: Graph, config: Config) -> list[str]:
         attention = graph.op("Softmax", graph.op("Add", scores, unseen))
         mixed = graph.op("MatMul", attention, graph.transpose(value, 0, 2, 1, 3))
         hidden = graph.finish_layer(graph.reshape(graph.transpose(mixed, 0, 2, 1, 3), 0, 0, width), hidden, layer)
-    summed = graph.op("MatMul", graph.reshape(mask, 0, 1, -1), hidden)
-    return [graph.op("LpNormalization", graph.reshape(summed, 0, width))]
+    return hidden, mask
 
 
-_NETWORKS: dict[str, Callable[[Graph, Config], list[str]]] = {"deberta-v2": _deberta, "bert": _bert}
+_NETWORKS: dict[str, Callable[[Graph, Config], list[str]]] = {
+    "deberta-v2": _deberta,
+    "bert": _bert,
+    "xlm-roberta": _roberta,
+}

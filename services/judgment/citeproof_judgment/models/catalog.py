@@ -66,4 +66,16 @@ EMBEDDING = Model(
         CHECKPOINT: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
     },
 )
-MODELS = (EMBEDDING, ENGLISH, MULTILINGUAL, SECOND_OPINION)
+RANKING = Model(
+    repository="cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    revision="1427fd652930e4ba29e8149678df786c240d8825",
+    purpose="tells which sentences answer a question",
+    download_bytes=487_676_249,
+    digests={
+        CONFIG: "cc2cfe51aa3fd759d21d21acf5dfd6994aa67a3c9210636d22e143699d336c77",
+        TOKENIZER: "62c24cdc13d4c9952d63718d6c9fa4c287974249e16b7ade6d5a85e7bbb75626",
+        CHECKPOINT: "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4",
+    },
+)
+FOR_JUDGING = (EMBEDDING, ENGLISH, MULTILINGUAL, SECOND_OPINION)
+MODELS = (*FOR_JUDGING, RANKING)

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from citeproof.gateway.v1.judgment_pb2 import LocalModel
-from citeproof_judgment.models.catalog import EMBEDDING, MODELS, Model
-from citeproof_judgment.models.runtime import Classifier, Encoder, Floats, Inference
+from citeproof_judgment.models.catalog import EMBEDDING, FOR_JUDGING, MODELS, RANKING, Model
+from citeproof_judgment.models.runtime import Classifier, Encoder, Floats, Inference, Ranker
 from citeproof_judgment.models.store import Store
 
-NetworkT = TypeVar("NetworkT", Classifier, Encoder)
+NetworkT = TypeVar("NetworkT", Classifier, Encoder, Ranker)
 # More threads than this make one pass no faster.
 _MOST_THREADS = 8
 _REMEMBERED = 2048
@@ -35,19 +35,21 @@ class Runner:
         self._loading = {model: ThreadPoolExecutor(1, thread_name_prefix="loading") for model in MODELS}
         self._classifiers: dict[Model, Classifier] = {}
         self._encoders: dict[Model, Encoder] = {}
+        self._rankers: dict[Model, Ranker] = {}
         self._fetched = dict.fromkeys(MODELS, 0)
         self._closed = threading.Event()
         # Engines repeat one another, and later steps repeat earlier ones.
         self._infer = lru_cache(_REMEMBERED)(Classifier.infer)
         self._embed = lru_cache(_REMEMBERED // 16)(Encoder.embed)
+        self._rank = lru_cache(_REMEMBERED // 16)(Ranker.rank)
 
     def close(self) -> None:
         self._closed.set()
         for executor in (self._passes, *self._loading.values()):
             executor.shutdown(wait=False, cancel_futures=True)
 
-    def has_all(self) -> bool:
-        return all(map(self._store.is_here, MODELS))
+    def can_judge(self) -> bool:
+        return all(map(self._store.is_here, FOR_JUDGING))
 
     async def infer(self, model: Model, premise: str, hypothesis: str) -> Inference:
         classifier = await self._network(model, Classifier, self._classifiers)
@@ -56,6 +58,10 @@ class Runner:
     async def embed(self, texts: Sequence[str]) -> Floats:
         encoder = await self._network(EMBEDDING, Encoder, self._encoders)
         return await asyncio.wrap_future(self._passes.submit(self._embed, encoder, tuple(texts)))
+
+    async def rank(self, question: str, texts: Sequence[str]) -> Floats:
+        ranker = await self._network(RANKING, Ranker, self._rankers)
+        return await asyncio.wrap_future(self._passes.submit(self._rank, ranker, question, tuple(texts)))
 
     async def pull(self) -> AsyncIterator[LocalModel]:
         for model in MODELS:

@@ -23,6 +23,7 @@ _MARK = re.compile(r"\[(?=(?:SEP|CLS|PAD|MASK|UNK)\])|<(?=(?:/?s|pad|mask|unk)>)
 _LONGEST_HYPOTHESIS = 300
 # What the sentence model was trained on.
 _LONGEST_EMBEDDED = 128
+_LONGEST_QUESTION, _LONGEST_RANKED = 96, 320
 
 
 class Inference(NamedTuple):
@@ -91,8 +92,21 @@ class Encoder(_Network):
     def embed(self, texts: Sequence[str]) -> Floats:
         """A unit vector for each text. They are padded to the longest, so texts of like length run fastest."""
         rows = [[*opened[: _LONGEST_EMBEDDED - 1], closing] for *opened, closing in map(self.tokens, texts)]
-        tokens = np.zeros((len(rows), max(map(len, rows))), dtype=np.int64)
-        mask = np.zeros(tokens.shape, dtype=np.float32)
-        for index, row in enumerate(rows):
-            tokens[index, : len(row)], mask[index, : len(row)] = row, 1
-        return self._run({"tokens": tokens, "mask": mask, "places": np.arange(tokens.shape[1], dtype=np.int64)})[0]
+        return self._run(_padded(rows))[0]
+
+
+class Ranker(_Network):
+    def rank(self, question: str, texts: Sequence[str]) -> Floats:
+        """The log-odds that each text answers the question."""
+        *asked, separator = self.tokens(question)
+        opening = [*asked[:_LONGEST_QUESTION], separator, separator]
+        rows = [[*opening, *self.tokens(each)[1:-1][:_LONGEST_RANKED], separator] for each in texts]
+        return self._run(_padded(rows, first_place=self._config["pad_token_id"] + 1))[0][:, 0]
+
+
+def _padded(rows: Sequence[Sequence[int]], first_place: int = 0) -> dict[str, NDArray[Any]]:
+    tokens = np.zeros((len(rows), max(map(len, rows))), dtype=np.int64)
+    mask = np.zeros(tokens.shape, dtype=np.float32)
+    for index, row in enumerate(rows):
+        tokens[index, : len(row)], mask[index, : len(row)] = row, 1
+    return {"tokens": tokens, "mask": mask, "places": np.arange(tokens.shape[1], dtype=np.int64) + first_place}

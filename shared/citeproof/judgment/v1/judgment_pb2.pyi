@@ -13,6 +13,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -23,6 +24,25 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _Fit:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _FitEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Fit.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    FIT_UNSPECIFIED: _Fit.ValueType  # 0
+    """It is about something else."""
+    FIT_NEAR: _Fit.ValueType  # 1
+    FIT_ANSWERS: _Fit.ValueType  # 2
+
+class Fit(_Fit, metaclass=_FitEnumTypeWrapper): ...
+
+FIT_UNSPECIFIED: Fit.ValueType  # 0
+"""It is about something else."""
+FIT_NEAR: Fit.ValueType  # 1
+FIT_ANSWERS: Fit.ValueType  # 2
+Global___Fit: _TypeAlias = Fit  # noqa: Y015
 
 @_typing.final
 class Terms(_message.Message):
@@ -446,12 +466,15 @@ class FindExcerptsRequest(_message.Message):
     SENTENCES_FIELD_NUMBER: _builtins.int
     PASSAGES_FIELD_NUMBER: _builtins.int
     FOR_OVERVIEW_FIELD_NUMBER: _builtins.int
+    QUESTION_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
     sentences: _builtins.int
     """The most of each that a document gives."""
     passages: _builtins.int
     for_overview: _builtins.bool
     """Prefer what sums a paper up."""
+    question: _builtins.str
+    """The question as a sentence, if it is one. It tells what answers from what is only on the topic."""
     @_builtins.property
     def queries(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ways of putting one question. A sentence counts by the one that it fits best."""
@@ -467,10 +490,11 @@ class FindExcerptsRequest(_message.Message):
         sentences: _builtins.int = ...,
         passages: _builtins.int = ...,
         for_overview: _builtins.bool = ...,
+        question: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents", "for_overview", b"for_overview", "passages", b"passages", "queries", b"queries", "sentences", b"sentences", "workspace", b"workspace"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents", "for_overview", b"for_overview", "passages", b"passages", "queries", b"queries", "question", b"question", "sentences", b"sentences", "workspace", b"workspace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -505,8 +529,10 @@ class Excerpts(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     SENTENCES_FIELD_NUMBER: _builtins.int
     PASSAGES_FIELD_NUMBER: _builtins.int
+    FIT_FIELD_NUMBER: _builtins.int
     score: _builtins.float
-    """Its best sentence's relevance, 0 to 1."""
+    """How well its best passage answers, 0 to 1."""
+    fit: Global___Fit.ValueType
     @_builtins.property
     def sentences(self) -> _containers.RepeatedCompositeFieldContainer[_library_pb2.Hit]:
         """Whole sentences that can stand alone, the best first."""
@@ -521,10 +547,11 @@ class Excerpts(_message.Message):
         score: _builtins.float = ...,
         sentences: _abc.Iterable[_library_pb2.Hit] | None = ...,
         passages: _abc.Iterable[_library_pb2.Hit] | None = ...,
+        fit: Global___Fit.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["passages", b"passages", "score", b"score", "sentences", b"sentences"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fit", b"fit", "passages", b"passages", "score", b"score", "sentences", b"sentences"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
