@@ -64,7 +64,7 @@ def test_paragraph_numbers_as_ocr_leaves_them():
         "[0001]",
         *["[0002]–[0003]"] * 2,
         *["[0004]"] * 3,
-        *["claim 1"] * 2,
+        "claim 1",
     ]
 
 
@@ -196,3 +196,14 @@ def test_hwpx():
 def test_an_archive_that_cannot_be_read_says_why(make, reason):
     with pytest.raises(Unreadable, match=reason):
         read_file(make())
+
+
+def test_a_papers_bibliography_is_no_evidence_but_its_appendix_is():
+    lines = [
+        "Eight people took part in the trial of the kettle.",
+        "It was long and it went well for all.",
+        "References",
+    ]
+    document = read_file(pdf([*lines, "9. A book of kettles.", "Appendix A", "The kettle was red."]))
+    said = " ".join(each.reading for each in document.sentences)
+    assert ("Eight people" in said, "book" in said, "was red" in said) == (True, False, True)

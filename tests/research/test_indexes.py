@@ -39,6 +39,12 @@ async def test_one_paper_from_three_indexes(web, search):
     assert sorted(paper.found_by) == ["arxiv", "openalex", "tavily"]
 
 
+async def test_two_works_of_one_title_stay_two(web, search):
+    title = "A survey of the cooling of moss roofs in towns"
+    web.script(OPENALEX, results(work("10.5555/a", title), work("10.5555/b", title, is_retracted=True)))
+    assert [each.retracted for each in (await search()).papers] == [False, True]
+
+
 async def test_dates_go_to_each_index_and_are_held_to(web, search):
     web.script(ARXIV, feed(entry(day="2019-05-01")))
     assert not (await search(published_from="2020-01-01")).papers

@@ -170,7 +170,7 @@ def test_a_named_or_attached_paper_is_read_and_its_own_citations_are_not_ours(we
     done = ask(
         client, "Summarize it", documents=[Document(name="a.txt", text=MOSS_ABSTRACT.replace("cooler", "cooler [2]"))]
     )
-    assert f"“{MOSS}” [1]" in done.answers[0].text
+    assert "cooler ⟨2⟩ in summer.” [1]" in done.answers[0].text
     assert done.sources[0].full_text_read
 
 

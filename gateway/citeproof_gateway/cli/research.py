@@ -89,7 +89,7 @@ def show(research_id: str, server: str, view: View) -> None:
 
 def save(research_id: str, folder: str, server: str) -> None:
     with connect(server) as client:
-        _write(client.save_research(research_id), View(folder=folder))
+        _show(_write(client.save_research(research_id), View(folder=folder)), View())
 
 
 def print_bibtex(research_id: str, server: str) -> None:
@@ -121,29 +121,33 @@ def _run(client: Client, request: ResearchRequest, view: View) -> Research:
             client.cancel_research(research.id)
             print(f"\nCancelled. What was found is kept: citeproof research show {research.id}", file=sys.stderr)
             raise
-    view.present(research)
-    _write(research, view)
+    try:
+        saved = _write(research, view)  # first, since whoever reads the output may stop early
+    finally:
+        view.present(research)
+    _show(saved, view)
     return research
 
 
-def _write(research: Research, view: View) -> None:
-    console = terminal.console(stderr=view.as_json)
+def _write(research: Research, view: View) -> list[str]:
+    """What was done, a line for each file."""
+    done = []
     try:
         for file in research.files:
             path, content = _under(view.folder, file.path), file.content.encode()
             is_there = path.is_file() and path.read_bytes() == content
-            console.print(
-                line(f"Already saved as {path}" if is_there else f"Saved {files.write(path, content, '--out')}"),
-                soft_wrap=True,
-            )
+            done.append(f"Already saved as {path}" if is_there else f"Saved {files.write(path, content, '--out')}")
     except (InvalidArgument, OSError) as error:
         remedy = f"Nothing is lost: citeproof research save {research.id} --out FOLDER"
         raise invalid("--out", f"{str(error).removeprefix('--out: ')}. {remedy}") from None
     if view.bibtex and research.bibtex:
-        console.print(
-            line(f"Saved {files.write(Path(view.bibtex).expanduser(), research.bibtex.encode(), '--bibtex')}"),
-            soft_wrap=True,
-        )
+        done.append(f"Saved {files.write(Path(view.bibtex).expanduser(), research.bibtex.encode(), '--bibtex')}")
+    return done
+
+
+def _show(lines: list[str], view: View) -> None:
+    for each in lines:
+        terminal.console(stderr=view.as_json).print(line(each), soft_wrap=True)
 
 
 def _under(folder: str, path: str) -> Path:

@@ -17,7 +17,7 @@ def extract(material: Sequence[tuple[ResearchSource, Excerpts]], say: Say) -> Re
         quoted = excerpts.sentences or [each for each in excerpts.passages if each.position != "Title"][:1]
         answer.text += f"\n\n{source.title}" + f" ({source.year})" * source.HasField("year") + "\n" if quoted else ""
         for each in quoted:
-            words, start = prose.without_citations(each.content), len(answer.text) + len("\n- “")
+            words, start = prose.as_quoted(each.content), len(answer.text) + len("\n- “")
             answer.text += f"\n- “{words}” [{source.number}] ({each.position})"
             answer.statements.append(
                 Statement(
@@ -30,6 +30,7 @@ def extract(material: Sequence[tuple[ResearchSource, Excerpts]], say: Say) -> Re
                     quote=each.content,
                     quote_position=each.position,
                     source_url=sources.as_read(source).name,
+                    source_number=source.number,
                 )
             )
     return answer if answer.statements else None

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from citeproof._errors import CiteproofError
 from citeproof.gateway.v1 import research_pb2 as pb
-from citeproof.judgment.v1.judgment_pb2 import FIT_ANSWERS, Excerpts, JudgeAnswerRequest, Terms
+from citeproof.judgment.v1.judgment_pb2 import FIT_ANSWERS, Excerpts, JudgeAnswerRequest, Source, Terms
 from citeproof.provider.v1.provider_pb2 import ROLE_EASY, ROLE_HARD
 from citeproof_gateway.judging.answers import JUDGING_SECONDS
 from citeproof_gateway.research import prompts, prose, sources, topic
@@ -71,7 +71,7 @@ async def _material(desk: Desk) -> Material:
         )
         material.append((source, excerpts))
     if material and all(each.fit != FIT_ANSWERS for _, each in material):
-        desk.notice("weak")
+        desk.notice("weak" if desk.research.steps else "weak_session")
     return material
 
 
@@ -106,7 +106,7 @@ async def _written(desk: Desk, level: str, material: Material, problems: list[st
 
 def _shown(source: pb.ResearchSource, excerpts: Excerpts) -> dict[str, object]:
     known = {"year": source.year, "retracted": source.retracted}
-    passages = [prose.without_citations(each.content) for each in excerpts.passages]
+    passages = [prose.as_quoted(each.content) for each in excerpts.passages]
     return {
         "number": source.number,
         "title": source.title,
@@ -122,7 +122,9 @@ async def _judge(desk: Desk, answer: pb.ResearchAnswer, problems: list[str]) -> 
         terms=Terms(judge=research.judge, workspace=desk.workspace, call_id=research.id),
         answer=answer.text,
         citations=citations,
-        pages=[sources.as_read(research.sources[each.position - 1]) for each in citations],
+        pages=[
+            Source(name=f"[{each.position}]", stored=research.sources[each.position - 1].document) for each in citations
+        ],
         or_unchecked=True,
     )
     try:
@@ -135,6 +137,9 @@ async def _judge(desk: Desk, answer: pb.ResearchAnswer, problems: list[str]) -> 
         desk.models.add(judged.cost_usd)
     problems += judged.warnings
     answer.statements.extend(judged.statements)
+    for each in (statement for statement in answer.statements if statement.source_url):
+        each.source_number = int(each.source_url.strip("[]"))  # two files can have one name
+        each.source_url = sources.as_read(research.sources[each.source_number - 1]).name
     if research.grounded:  # or its top says it of all
         answer.text = prose.marked(answer.text, answer.statements, desk.say)
 

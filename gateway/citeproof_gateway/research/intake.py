@@ -80,7 +80,7 @@ def new_record(
     research.created_at.GetCurrentTime()
     research.updated_at.GetCurrentTime()
     state.tools_left.extend(plan.tools)
-    state.asked = question.asked
+    state.asked, state.has_attached = question.asked, bool(request.documents)
     state.history = "\n\n".join(map(_exchange, reversed(earlier)))
     if plan.follow_up:
         _carry_over(earlier[0], research)

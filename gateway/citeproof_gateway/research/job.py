@@ -120,12 +120,12 @@ class Researching:
         return question, await route(request.question, question, setting, self._patterns, models), earlier
 
     async def _earlier(self, workspace: str, session_id: str) -> list[pb.Research]:
-        """The session's last research that found or wrote anything, the newest first."""
+        """The session's last research, and before it those that found or wrote anything."""
         found = list[pb.Research]()
         for listed in (await self.jobs.page(workspace, _LOOKED_AT, "", session_id)).records if session_id else ():
             with suppress(NotFound):
                 research = await self.get(workspace, listed.research.id)
-                found += [research] * bool(research.sources or research.answers)
+                found += [research] * bool(research.sources or research.answers or not found)
             if len(found) == _REMEMBERED:
                 break
         return found

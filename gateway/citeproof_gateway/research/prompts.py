@@ -62,5 +62,5 @@ you are not sure of, and write no citation marks."""
 
 
 def writing(level: str, language: str, *, has_sources: bool) -> str:
-    tongue = "Korean" if language == "ko" else "the language of the question"
+    tongue = "Korean" if language == "ko" else "the language that it asks for, or else its own"
     return _WRITE.format(language=tongue, reader=LEVELS[level][1]) + (_FROM_SOURCES if has_sources else _FROM_MEMORY)

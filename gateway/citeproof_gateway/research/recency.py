@@ -20,6 +20,12 @@ _RANGE = re.compile(
     r"(?<![\w.:/-])((?:19|20)\d\d)년?(?:부터)? ?(?:[-–~]|to|and| ) ?((?:19|20)\d\d)(?![\d.]\d)(?:년도?)?(?:까지| 사이)?"
 )
 _SINGLE = re.compile(rf"(?:\b(since|after|before|until) )?{_YEAR}(?: ?(이후|부터|이전|까지))?", re.IGNORECASE)
+# What stands around a year, which is the NUL.
+_DATES_PAPERS = re.compile(
+    r"(?:published|papers?|studies|research|work) (?:in|from|of|between) \0"
+    r"|\0(?: (?:papers?|studies)\b|[에의]? ?(?:논문|연구|나온|발표|출판))",
+    re.IGNORECASE,
+)
 # By how many years back.
 _NAMED_YEARS = {
     re.compile(r"재작년|지지난 ?해"): 2,
@@ -28,7 +34,8 @@ _NAMED_YEARS = {
 }
 _RECENT = re.compile(
     r"(?<![가-힣])(?P<korean>최신|최근|요즘|근래)(?P<ending>[가-힣]*)|새(?:로운)? (?=논문|연구)|새로 나온"
-    r"|\b(?:latest|newest|(?<!least )(?:most )?recent(?:ly)?(?! used))\b|\bnew(?! (?:York|Zealand|England|Jersey"
+    r"|\b(?:latest|newest|(?<!least )(?:most )?recent(?:ly)?(?! used| common ancestor))\b|\bnew(?! (?:York"
+    r"|Zealand|England|Jersey"
     r"|Deal))(?= (?:[\w-]+ ){0,2}?(?:papers?|research|studies|preprints?)\b)",
     re.IGNORECASE,
 )
@@ -73,8 +80,12 @@ def period_of(question: str, today: date) -> Period:
         nonlocal says_recent
         says_recent = True
 
-    def is_past(found: re.Match[str]) -> bool:
-        return all(int(each) <= today.year for each in re.findall(r"\d{4}", found[0]))
+    def is_of_papers(found: re.Match[str]) -> bool:
+        """An earlier year is often the topic, as in "the 1918 pandemic"."""
+        named = [int(each) for each in re.findall(r"\d{4}", found[0])]
+        around = f"{found.string[max(found.start() - 30, 0) : found.start()]}\0{found.string[found.end() :][:20]}"
+        is_cued = _DATES_PAPERS.search(around) or (found.re is _SINGLE and (found[1] or found[3]))
+        return max(named) <= today.year and (min(named) >= today.year - 2 or bool(is_cued))
 
     def is_a_word(found: re.Match[str]) -> bool:
         """최근접 is "nearest"."""
@@ -85,8 +96,8 @@ def period_of(question: str, today: date) -> Period:
         )
 
     rest = _without(_LAST_SO_LONG, question, last_so_long)
-    rest = _without(_RANGE, rest, lambda found: years(*sorted(map(int, found.groups()))), is_past)
-    rest = _without(_SINGLE, rest, single, is_past)
+    rest = _without(_RANGE, rest, lambda found: years(*sorted(map(int, found.groups()))), is_of_papers)
+    rest = _without(_SINGLE, rest, single, is_of_papers)
     for pattern, back in _NAMED_YEARS.items():
         rest = _without(pattern, rest, partial(lambda year, _: years(year, year), today.year - back))
     rest = _without(_RECENT, rest, recent, is_a_word)

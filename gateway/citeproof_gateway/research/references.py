@@ -39,14 +39,14 @@ def bibtex(sources: Iterable[ResearchSource]) -> str:
 def _entry(source: ResearchSource, keys: set[str]) -> str:
     key = next(each for each in _keys(source) if each not in keys)
     keys.add(key)
-    is_article = bool(source.doi and source.venue and source.authors)
+    is_talk = re.search(r"Conference|Workshop|Symposium|Proceedings|학술대회", source.venue)
+    is_published = source.venue and source.authors and "arxiv" not in source.venue.lower()
+    kind, place = ("inproceedings", "booktitle") if is_talk else ("article", "journal")
     fields = {
         # The inner braces keep its capitals.
         "title": f"{{{_tex(source.title)}}}",
-        "author": " and ".join(
-            f"{{{_tex(each)}}}" if re.search(",| and ", each) else _tex(each) for each in source.authors
-        ),
-        "journal" if is_article else "howpublished": _tex(source.venue),
+        "author": " and ".join(map(_name, source.authors)),
+        place if is_published else "howpublished": _tex(source.venue),
         "year": str(source.year or ""),
         "doi": _verbatim(source.doi),
         "eprint": source.arxiv_id,
@@ -55,7 +55,14 @@ def _entry(source: ResearchSource, keys: set[str]) -> str:
         "note": "Retracted" * source.retracted,
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-    return f"@{'article' if is_article else 'misc'}{{{key},\n{lines}}}\n"
+    return f"@{kind if is_published else 'misc'}{{{key},\n{lines}}}\n"
+
+
+def _name(author: str) -> str:
+    """BibTeX would take "De" for a given name, and "and" for the end of one."""
+    if re.search(",| and ", author):
+        return f"{{{_tex(author)}}}"
+    return re.sub(r"^(.+?) ((?:De|Del|Della|Di|Da|Van|Von|Le|La) .+)", r"\2, \1", _tex(author))
 
 
 def _keys(source: ResearchSource) -> Iterator[str]:

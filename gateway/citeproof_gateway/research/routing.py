@@ -1,6 +1,7 @@
 """Choosing a question's tools: by pattern, else by an LLM, else by default."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from citeproof_gateway.research.patterns import TOOLS, Patterns, Tools
 from citeproof_gateway.research.question import Question
 
 _LONGEST_REASON = 300
+_COMPARES = re.compile(r"compar|differ|versus|\bvs\b|비교|차이|다른", re.IGNORECASE)
 
 
 class _Route(BaseModel):
@@ -26,7 +28,7 @@ class Setting:
     """What a question is asked in."""
 
     available: DescribeLlmResponse
-    # The session's last research that found or wrote anything.
+    # The session's last research.
     earlier: pb.Research | None
     has_documents: bool = False
 
@@ -41,19 +43,24 @@ async def route(
         published_from=period.first.isoformat() if period.first else "",
         published_to=period.last.isoformat() if period.last else "",
         identifiers=question.identifiers,
-        follow_up=setting.earlier is not None
-        and (question.refers_back or not (question.topic or _names_papers(question, setting))),
+        follow_up=setting.earlier is not None and _goes_back(question, setting),
     )
+    if setting.earlier and plan.follow_up and question.wants_finding and not question.topic:
+        plan.topic = setting.earlier.plan.topic
     tools = _by_pattern(question, setting, patterns, plan)
     if not tools:
         tools = await _by_llm(asked, setting, models, plan) or patterns.default
         # Whether a file is written is the asker's to say, and no model's.
-        tools = [
-            *(each for each in tools if each != "save_file"),
-            *["save_file"] * question.wants_saving,
-        ] or patterns.default
+        tools = [each for each in tools if each != "save_file"] or patterns.default
     plan.tools.extend(_adjusted(set(tools), question, setting, plan))
     return plan
+
+
+def _goes_back(question: Question, setting: Setting) -> bool:
+    """With a paper given, "this paper" is that one, unless it is to be compared."""
+    if _names_papers(question, setting):
+        return bool(question.ordinals) or (question.refers_back and bool(_COMPARES.search(question.text)))
+    return (question.refers_back and not (question.wants_finding and question.topic)) or not question.topic
 
 
 def _names_papers(question: Question, setting: Setting) -> bool:
@@ -69,7 +76,8 @@ def _by_pattern(question: Question, setting: Setting, patterns: Patterns, plan: 
     asks_for_more = (
         _names_papers(question, setting)
         or question.period.is_recent
-        or any(each.lower() not in known for each in question.names)
+        or question.wants_finding
+        or (not question.is_of_an_aspect and any(each.lower() not in known for each in question.names))
     )
     goes_on = (plan.follow_up or not question.topic) and not asks_for_more
     for pattern in sorted(patterns.patterns, key=lambda each: -each.priority):
@@ -112,10 +120,16 @@ def _adjusted(tools: set[str], question: Question, setting: Setting, plan: pb.Re
     if question.refuses_saving:
         tools = tools - {"save_file"} or {"general"}
         plan.reason += " Saving was declined."
-    if question.identifiers:
-        tools.add("web_search")
+    if question.wants_saving:
+        tools.add("save_file")
+    if _names_papers(question, setting):
+        return [
+            each
+            for each in TOOLS
+            if each in (tools - searches) | {"search_paper", *["web_search"] * bool(question.identifiers)}
+        ]
     if tools & searches and not setting.available.paper_indexes:
-        tools = (tools - searches) | {"search_paper"} | ({"web_search"} if question.identifiers else set())
+        tools = (tools - searches) | {"search_paper"}
         plan.reason += " Research is kept to the library."
     elif tools & searches and plan.temporal:
         tools = (tools - searches) | {"web_search"}

@@ -16,7 +16,7 @@ from citeproof_gateway.research.references import reference
 from citeproof_gateway.research.wording import PHRASES, VERDICTS
 
 # A writer's emphasis and lists stay. Tags, images and links can't come about.
-_ACTIVE = re.compile(r"<|(?<=\])[(:]|!(?=\[)|:(?=//)")
+_ACTIVE = re.compile(r"<(?=[A-Za-z/!?])|(?<=\])[(:]|!(?=\[)|:(?=//)")
 
 
 async def save_file(desk: Desk) -> Outcome:
@@ -59,21 +59,23 @@ def _blocks(research: pb.Research, answer: pb.ResearchAnswer, now: datetime) -> 
     if checked := [each for each in answer.statements if answer.model and each.verdict != VERDICT_UNCITED]:
         yield f"## {say('checks')}"
         yield say("checks_note")
-        yield "\n".join(_check(each, research, say) for each in checked)
+        yield "\n".join(_check(each, say) for each in checked)
 
 
 def _reference(source: pb.ResearchSource, say: Say) -> str:
-    is_link = source.url.startswith(("http://", "https://"))
-    return (
-        f"[{source.number}] {as_markdown(reference(source, say))}"
-        + f" <{quote(source.url, safe='%/:?=&#+@;,~')}>" * is_link
-    )
+    """Pages are those of the copy that was read, which may be a preprint."""
+    line = f"[{source.number}] {as_markdown(reference(source, say))} {_link(source.url)}".rstrip()
+    is_a_copy = source.full_text_read and source.document.url not in ("", source.url)
+    return line + f" ({say('read_at', _link(source.document.url))})" * is_a_copy
 
 
-def _check(statement: Statement, research: pb.Research, say: Say) -> str:
+def _link(url: str) -> str:
+    return f"<{quote(url, safe='%/:?=&#+@;,~')}>" if url.startswith(("http://", "https://")) else ""
+
+
+def _check(statement: Statement, say: Say) -> str:
     line = f"- **{say(VERDICTS[statement.verdict])}**: {as_markdown(statement.words)}"
     if not statement.quote:
         return line
-    cited = (research.sources[each - 1] for each in statement.citation_positions)
-    number = next(each.number for each in cited if statement.source_url in (each.url, each.document.name))
-    return f"{line}\n  - [{number}], {as_markdown(statement.quote_position)}: “{as_markdown(statement.quote)}”"
+    place = f"[{statement.source_number}], {as_markdown(statement.quote_position)}"
+    return f"{line}\n  - {place}: “{as_markdown(statement.quote)}”"

@@ -19,7 +19,7 @@ _HITS = 40
 
 async def search_paper(desk: Desk) -> Outcome:
     research = desk.research
-    if research.plan.identifiers or any("attached" in each.found_by for each in research.sources):
+    if research.plan.identifiers or desk.state.has_attached:
         return await _named(desk)
     if not (await library.page(desk.workspace, 1, "", desk.peers)).documents:
         return Outcome(pb.TOOL_STATUS_FAILED, "The library is empty.")
@@ -32,13 +32,17 @@ async def search_paper(desk: Desk) -> Outcome:
     kept = [pair for pair in zip(found, excerpts, strict=True) if pair[1].fit and pair[1].score >= _NEARLY_BEST * best]
     kept = sorted(kept, key=lambda pair: -pair[1].score)[:MOST_SOURCES]
     if sum(len(passage.content) for _, each in kept for passage in each.passages) <= TOO_LITTLE:
-        return Outcome(pb.TOOL_STATUS_FAILED, f"The library has nothing on “{desk.state.queries[0]}”.")
-    for info, _ in kept:
-        sources.add(research, sources.of_document(info, "library"))
+        return Outcome(
+            pb.TOOL_STATUS_FAILED, f"The library has nothing on “{desk.state.queries[0]}”{topic.dates(research.plan)}."
+        )
+    is_enough = kept[0][1].fit == FIT_ANSWERS
+    if is_enough or "web_search" not in desk.state.tools_left:  # what is only near would crowd out the web's
+        for info, _ in kept:
+            sources.add(research, sources.of_document(info, "library"))
     detail = (
         f"Documents in the library on “{desk.state.queries[0]}”: {len(kept)}, the best with a relevance of {best:.2f}."
     )
-    if kept[0][1].fit == FIT_ANSWERS:
+    if is_enough:
         return _enough(desk, detail)
     return Outcome(pb.TOOL_STATUS_PARTIAL, f"{detail} That is not enough.")
 
@@ -78,7 +82,9 @@ async def _candidates(desk: Desk) -> list[DocumentInfo]:
             info = await library_document(desk.workspace, document_id, desk.peers)
         except NotFound:
             continue
-        if is_within(info.published_date, plan.published_from, plan.published_to):
+        if is_within(info.published_date, plan.published_from, plan.published_to) and not sources.is_among(
+            desk.research, info.id
+        ):
             found.append(info)
     return found
 

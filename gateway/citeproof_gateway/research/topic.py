@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 
+from citeproof.gateway.v1.research_pb2 import ResearchPlan
 from citeproof_gateway.research import prompts
 from citeproof_gateway.research.desk import Desk
 from citeproof_gateway.research.models import NoReply
@@ -36,6 +37,10 @@ async def for_the_web(desk: Desk) -> str:
     terms = latin_terms(query)
     desk.notice("latin_terms" if terms else "untranslated", terms or query)
     return terms or query
+
+
+def dates(plan: ResearchPlan) -> str:
+    return "".join(f" {word} {day}" for word, day in (("from", plan.published_from), ("to", plan.published_to)) if day)
 
 
 def is_latin(text: str) -> bool:

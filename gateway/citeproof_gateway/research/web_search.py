@@ -22,10 +22,11 @@ _SHORTEST_FULL_TEXT = 3000
 
 async def web_search(desk: Desk) -> Outcome:
     plan, before, notes, problems = desk.research.plan, len(desk.research.sources), list[str](), list[str]()
-    outcomes = await _look_up(desk, problems) if plan.identifiers else []
-    if (plan.temporal or not plan.identifiers) and await topic.settle(desk):
-        outcomes += await _search(desk, notes)
-    elif not plan.identifiers:
+    if plan.identifiers:
+        outcomes = await _look_up(desk, problems)
+    elif await topic.settle(desk):
+        outcomes = await _search(desk, notes)
+    else:
         return Outcome(pb.TOOL_STATUS_FAILED, "The question has no topic to search for.")
     problems += [f"{each.index} failed: {each.problem}." for each in outcomes if each.problem]
     added = desk.research.sources[before:]
@@ -48,11 +49,8 @@ async def _search(desk: Desk, notes: list[str]) -> list[IndexOutcome]:
     request = SearchPapersRequest(query=query, published_from=plan.published_from, published_to=plan.published_to)
     found = await provider.call(provider.rpc.SearchPapers, request, _SEARCH_SECONDS)
     await desk.models.charge(found.cost_usd)
-    dates = f" from {plan.published_from}" * bool(plan.published_from) + f" to {plan.published_to}" * bool(
-        plan.published_to
-    )
     counts = ", ".join(f"{each.index} gave {each.papers}" for each in found.outcomes if not each.problem)
-    notes.append(f"Searched for “{query}”{dates}" + f": {counts}" * bool(counts) + ".")
+    notes.append(f"Searched for “{query}”{topic.dates(plan)}" + f": {counts}" * bool(counts) + ".")
     fresh = [each for each in found.papers if not sources.is_among(desk.research, each.doi, each.arxiv_id, each.url)]
     ranked = await _ranked(desk, [each for each in fresh if each.abstract], query)
     if sum(len(each.abstract) for each in ranked) > TOO_LITTLE:

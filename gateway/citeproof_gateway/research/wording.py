@@ -23,9 +23,15 @@ PHRASES = Phrases(
             "No source was found that answers the question. What follows is only the nearest.",
             "질문에 답하는 출처를 찾지 못했습니다. 아래는 가장 가까운 내용일 뿐입니다.",
         ),
+        "weak_session": (
+            "This session's sources do not answer that, and no others were searched. Ask for the topic by name "
+            "to search.",
+            "이 세션의 출처에는 답이 없고, 다른 출처는 검색하지 않았습니다. 주제를 직접 적어 물으면 검색합니다.",
+        ),
+        "read_at": ("read in the copy at {0}", "읽은 사본: {0}"),
         "extract_lead": (
-            "These are the sources' own sentences, less their numbered citations.",
-            "아래는 출처의 문장을 인용 번호만 빼고 그대로 옮긴 것입니다.",
+            "These are the sources' own sentences. No model wrote them.",
+            "아래는 출처의 문장을 그대로 옮긴 것입니다.",
         ),
         "no_answer": (
             "No source that was searched answers this question.",

@@ -18,14 +18,11 @@ from citeproof_judgment.pipeline.index import Embed, Index
 from citeproof_judgment.pipeline.search import match
 from citeproof_judgment.shelf import Shelf
 
-_BIBLIOGRAPHY = re.compile(
-    r"^\W{0,4}(?:\d+\.? )?(?:References|REFERENCES|Bibliography|참고 ?문헌)\W{0,3}$", re.MULTILINE
-)
 _ABSTRACT = re.compile(r"\b(?:Abstract|ABSTRACT)\b|초 ?록|요 ?약")
 _ABSTRACT_CHARACTERS = 1500
 _STANDS_ALONE = re.compile(r"[A-Z가-힣\d“\"(].{28,480}(?:[.!。][\"”)]?|다)")
 _IS_FURNITURE = re.compile(
-    r"@|https?://|©|\||View a PDF|Creative Commons|(?:^Fig\. ?\d+[. ]|(?:Figure|Table) \d+:) ?[A-Z]"
+    r"@|https?://|©|\||View a PDF|Creative Commons|\bFig\. ?\d+\.? [A-Z]|(?:Figure|Table) \d+: ?[A-Z]|^\d[A-Z][a-z]"
 )
 _SUMS_UP = re.compile(
     r"\b(?:[Ww]e (?:\w+ )?(?:propose|present|introduce|describe|show|find|found|demonstrate|conclude)|[Ii]n this "
@@ -147,9 +144,7 @@ def _excerpts(index: Index, relevance: Floats, request: pb.FindExcerptsRequest, 
 
 
 def _is_body(document: Document) -> NDArray[np.bool_]:
-    """A bibliography names many things that a paper does not say."""
-    heading = _BIBLIOGRAPHY.search(document.text, len(document.text) // 3)
-    return np.array([not heading or each.start < heading.start() for each in document.sentences], dtype=bool)
+    return np.array([each.start not in document.bibliography for each in document.sentences], dtype=bool)
 
 
 def _standing(document: Document) -> Floats:

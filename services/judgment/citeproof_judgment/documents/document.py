@@ -23,6 +23,11 @@ _LONGEST_SENTENCE = 700
 _LONGEST_PARAGRAPH = 3000
 _LONGEST_PASSAGE = 800
 _LINE_POSITION = re.compile(r"col\. \d|line \d")
+_BIBLIOGRAPHY = re.compile(
+    r"(?:^\W{0,4}|(?<=\. ))(?:\d+\.? )?(?:References|REFERENCES|Bibliography|참고 ?문헌)\W{0,3}$", re.MULTILINE
+)
+_APPENDIX = re.compile(r"^(?:\W{0,4}(?:Appendi|APPENDI|Supplementa|부록)|A(?:\.1)? [A-Z][^.,\n]{3,60}$)", re.MULTILINE)
+_ITEM_NUMBER = re.compile(r"\d{1,3}\.")
 MAX_CHARACTERS = 3_000_000
 
 
@@ -87,6 +92,14 @@ class Document:
     def position_at(self, offset: int) -> str:
         return self.positions[bisect_right(self.positions, offset, key=lambda each: each[0]) - 1][1]
 
+    @cached_property
+    def bibliography(self) -> range:
+        """It names many things that a paper does not say."""
+        if not (heading := _BIBLIOGRAPHY.search(self.text, len(self.text) // 3)):
+            return range(0)
+        appendix = _APPENDIX.search(self.text, heading.end())
+        return range(heading.start(), appendix.start() if appendix else len(self.text))
+
     @property
     def sentences(self) -> list[Sentence]:
         return self._sorted_out[0]
@@ -125,6 +138,8 @@ class Document:
         is_instruction, last, opened = False, Sentence(0, 0, "", "", -1), 0
         for start, end, reading in _readings(self.text):
             is_instruction, position = addresses_judge(reading, after_one=is_instruction), self.position_at(start)
+            if _ITEM_NUMBER.fullmatch(reading) or (position.startswith("p. ") and start in self.bibliography):
+                continue  # a stray number there would bear out any figure
             if is_new := self._parts(last, start, position) or start - opened > _LONGEST_PARAGRAPH:
                 opened = start
             last = Sentence(start, end, position, reading, last.paragraph + is_new)

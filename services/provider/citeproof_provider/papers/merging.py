@@ -14,28 +14,31 @@ _SHORTEST_TELLING_TITLE = 30
 
 
 def merged(papers: Iterable[Paper]) -> list[Paper]:
-    """In order of first appearance. An index's record outranks a search's snippet."""
-    groups: list[tuple[set[str], list[Paper]]] = []
+    """In order of first appearance. A journal's record outranks a preprint's, and that a search's snippet."""
+    groups: list[list[Paper]] = []
     for paper in papers:
-        keys = _keys(paper)
-        first, *others = [each for each in groups if each[0] & keys] or [(set(), [])]
-        if not first[1]:
+        first, *others = [each for each in groups if any(_is_same(paper, member) for member in each)] or [[]]
+        if not first:
             groups.append(first)
         for other in others:  # this one has shown them to be the same
             groups.remove(other)
-        first[0].update(keys, *(each[0] for each in others))
-        first[1].extend([*(one for each in others for one in each[1]), paper])
-    return [_one(members) for _, members in groups]
+        first += [*(one for each in others for one in each), paper]
+    return list(map(_one, groups))
 
 
-def _keys(paper: Paper) -> set[str]:
-    title = "".join(filter(str.isalnum, paper.title.lower()))
-    ids = {paper.doi, paper.arxiv_id, paper.url.rstrip("/"), title * (len(title) >= _SHORTEST_TELLING_TITLE)}
-    return ids - {""}
+def _is_same(one: Paper, other: Paper) -> bool:
+    """By an id; or by a title, if neither ids nor authors tell them apart."""
+    ids, others = ((each.doi, each.arxiv_id, each.url.rstrip("/")) for each in (one, other))
+    if any(first and first == second for first, second in zip(ids, others, strict=True)):
+        return True
+    titles = {"".join(filter(str.isalnum, each.title.lower())) for each in (one, other)}
+    surnames, theirs = ({name.lower().rpartition(" ")[2] for name in each.authors} for each in (one, other))
+    differ = (one.doi and other.doi) or (one.arxiv_id and other.arxiv_id) or not surnames & theirs
+    return len(titles) == 1 and len(titles.pop()) >= _SHORTEST_TELLING_TITLE and not differ
 
 
 def _one(members: list[Paper]) -> Paper:
-    best, *rest = sorted(members, key=lambda each: each.is_snippet)
+    best, *rest = sorted(members, key=lambda each: (each.is_snippet, not (each.doi and each.venue)))
     paper = copy.deepcopy(best)
     for other in rest:
         for name in _FILLED_IN:

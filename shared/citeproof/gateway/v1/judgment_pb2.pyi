@@ -227,6 +227,7 @@ class Statement(_message.Message):
     PAGES_READ_FIELD_NUMBER: _builtins.int
     PAGES_SUPPORTING_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
+    SOURCE_NUMBER_FIELD_NUMBER: _builtins.int
     start: _builtins.int
     """Always `answer[start:end] == text`."""
     end: _builtins.int
@@ -248,6 +249,8 @@ class Statement(_message.Message):
     pages_supporting: _builtins.int
     words: _builtins.str
     """What was judged: `text` without its citations and Markdown, and for a table's row with its columns' titles."""
+    source_number: _builtins.int
+    """In research, the number of the source that `quote` is from."""
     @_builtins.property
     def citation_positions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The `position` of each citation that the answer ties to it."""
@@ -269,10 +272,11 @@ class Statement(_message.Message):
         pages_read: _builtins.int = ...,
         pages_supporting: _builtins.int = ...,
         words: _builtins.str = ...,
+        source_number: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "citation_positions", b"citation_positions", "end", b"end", "mentions_brand", b"mentions_brand", "pages_read", b"pages_read", "pages_supporting", b"pages_supporting", "quote", b"quote", "quote_position", b"quote_position", "reason", b"reason", "score", b"score", "source_url", b"source_url", "start", b"start", "text", b"text", "verdict", b"verdict", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "citation_positions", b"citation_positions", "end", b"end", "mentions_brand", b"mentions_brand", "pages_read", b"pages_read", "pages_supporting", b"pages_supporting", "quote", b"quote", "quote_position", b"quote_position", "reason", b"reason", "score", b"score", "source_number", b"source_number", "source_url", b"source_url", "start", b"start", "text", b"text", "verdict", b"verdict", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
     _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015

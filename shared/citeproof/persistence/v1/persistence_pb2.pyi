@@ -557,10 +557,13 @@ class ResearchState(_message.Message):
     HISTORY_FIELD_NUMBER: _builtins.int
     CHOSEN_SOURCES_FIELD_NUMBER: _builtins.int
     ASKED_FIELD_NUMBER: _builtins.int
+    HAS_ATTACHED_FIELD_NUMBER: _builtins.int
     history: _builtins.str
     """Its session's earlier questions and answers, for the writers."""
     asked: _builtins.str
     """The question without its orders, if it asks something and does not only name a topic."""
+    has_attached: _builtins.bool
+    """The request brought documents of its own."""
     @_builtins.property
     def tools_left(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -579,10 +582,11 @@ class ResearchState(_message.Message):
         history: _builtins.str = ...,
         chosen_sources: _abc.Iterable[_builtins.int] | None = ...,
         asked: _builtins.str = ...,
+        has_attached: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked", b"asked", "chosen_sources", b"chosen_sources", "history", b"history", "queries", b"queries", "tools_left", b"tools_left"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked", b"asked", "chosen_sources", b"chosen_sources", "has_attached", b"has_attached", "history", b"history", "queries", b"queries", "tools_left", b"tools_left"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
