@@ -51,7 +51,9 @@ def test_the_made_up_examples_say_so_and_name_no_real_site():
 def test_every_setting_and_engine_is_documented_and_priced():
     settings, engines = ((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("settings.md", "engines.md"))
     for name in setting_names():
-        assert re.sub("|".join(VENDORS).upper() + "(?=_[BM])", "{ENGINE}", name) in settings or name in settings
+        assert (
+            re.sub(f"(?:{'|'.join(VENDORS).upper()})" + "(?=_[BMR])", "{ENGINE}", name) in settings or name in settings
+        )
     for vendor in VENDORS.values():
         assert all(key in settings for key in vendor.key_names)
         assert f"`{vendor.model}`" in engines

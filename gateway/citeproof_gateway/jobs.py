@@ -46,35 +46,55 @@ class Run:
         self.job = job
         self.report(job)
 
+    async def refresh(self) -> None:
+        """Takes up a change that left the job with this gateway. Raises `NotOwner` after any other."""
+        request = pb.GetJobRequest(key=self.job.key, known_revision=self.job.revision)
+        if (job := (await self._store.call(self._store.rpc.GetJob, request)).job).owner != self.job.owner:
+            raise NotOwner(f"{noun_of(job.key)} {job.key.id} was taken over")
+        if job.HasField("record"):
+            self.job = job
+            self.report(job)
+
 
 class Jobs:
-    """Those of one kind. `carry_on` takes one from whatever is stored to its end."""
+    """Those of one kind. `carry_on` takes one from whatever is stored to its end; with none, they are only kept."""
 
     def __init__(
-        self, kind: pb.Kind.ValueType, peers: Peers, ownership: Ownership, carry_on: Callable[[Run], Awaitable[None]]
+        self,
+        kind: pb.Kind.ValueType,
+        peers: Peers,
+        ownership: Ownership,
+        carry_on: Callable[[Run], Awaitable[None]] | None,
     ) -> None:
         self._kind = kind
         self._peers = peers
         self._store = peers.store
         self._ownership = ownership
         self._carry_on = carry_on
+        self._has_work = carry_on is not None
         self._runs: dict[str, tuple[Run, asyncio.Task[None]]] = {}
         ownership.watch(kind, self)
 
     async def begin(self, workspace: str, request: Repeatable, prepare: Callable[[Key], Awaitable[Job]]) -> Job:
-        """Store and start a new job, or find the one that this request id already names."""
+        """Store and start a new job, or find the one that this request id names. `prepare` may change the key."""
         if request.request_id:
             with suppress(NotFound):
                 return await self._repeated(workspace, request)
         job = await prepare(key := new_key(workspace, self._kind))
         job.key.CopyFrom(key)
         job.request_id, job.fingerprint = request.request_id, fingerprint(request)
-        job.owner, job.revision = self._ownership.owner, 1
+        job.owner, job.revision = self._ownership.owner if self._has_work else "", 1
         await self._ownership.confirm()
         # If the caller hangs up right here, the next heartbeat finds the job and starts it.
         if not (await self._store.call(self._store.rpc.CreateJob, pb.CreateJobRequest(job=job))).created:
-            return await self._repeated(workspace, request)
-        self._start(job)
+            with suppress(NotFound):
+                return await self._repeated(workspace, request)
+            raise FailedPrecondition(
+                f"{noun_of(key)} {key.id} has just been started", reason=ERROR_REASON_STILL_PROCESSING
+            )
+        del job.parts[:]
+        if job.owner:
+            self._start(job)
         return job
 
     async def get(self, workspace: str, job_id: str) -> Job:
@@ -102,24 +122,29 @@ class Jobs:
 
         return await self.change(workspace, job_id, edit)
 
-    async def change(self, workspace: str, job_id: str, edit: Callable[[Job], Awaitable[bool | None]]) -> Job:
+    async def change(
+        self, workspace: str, job_id: str, edit: Callable[[Job], Awaitable[bool | None]], *, keeps_owner: bool = False
+    ) -> Job:
         """`edit` changes the record and says whether work is left, or gives None to leave all as it is.
 
-        It is called again if someone else changed the job meanwhile, so that neither's change is lost.
+        It is called again if someone else changed the job meanwhile, so that neither's change is lost. With
+        `keeps_owner`, the work stays with whoever has it.
         """
         while True:
             job = await self.get(workspace, job_id)
             if (has_work := await edit(job)) is None:
                 return job
-            job.owner = self._ownership.owner if has_work else ""
+            if not keeps_owner:
+                job.owner = self._ownership.owner if has_work else ""
             if has_work:
                 await self._ownership.confirm()
             with suppress(NotOwner):
                 job.revision = (
                     await self._store.call(self._store.rpc.UpdateJob, pb.UpdateJobRequest(job=job))
                 ).revision
-                self.abandon(job_id)
-                if has_work:
+                if not has_work:
+                    self.abandon(job_id)
+                elif not keeps_owner:
                     self._start(job)
                 return job
 
@@ -159,7 +184,7 @@ class Jobs:
         return self._runs.keys()
 
     def resume(self, key: Key) -> None:
-        if key.id not in self._runs:
+        if self._carry_on and key.id not in self._runs:
             self._start(Job(key=key))
 
     def abandon(self, work_id: str) -> None:
@@ -168,6 +193,7 @@ class Jobs:
 
     async def close(self) -> None:
         """What is unfinished is left to be taken over: it can take hours, and each step of it is stored."""
+        self._carry_on = None
         await cancel_all([task for _, task in self._runs.values()])
 
     def _start(self, job: Job) -> None:
@@ -188,7 +214,7 @@ class Jobs:
         with telemetry.traced(span), suppress(NotOwner, NotFound):  # it was cancelled, deleted or taken over
             if not run.job.HasField("record"):
                 run.job = await persist(lambda: self._load(key))
-            if run.job.owner == self._ownership.owner:
+            if self._carry_on and run.job.owner == self._ownership.owner:
                 await self._carry_on(run)
 
     async def _repeated(self, workspace: str, request: Repeatable) -> Job:

@@ -9,11 +9,14 @@ from citeproof._errors import AlreadyExists, quoted
 from citeproof.gateway.v1.analysis_pb2 import SEARCH_DEPTH_HIGH
 from citeproof.gateway.v1.chart_service_pb2 import CreateChartRequest, RejudgeChartRequest
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
+from citeproof.gateway.v1.monitor_service_pb2 import CreateMonitorRequest, RunMonitorRequest
 from citeproof.gateway.v1.research_pb2 import ResearchRequest
 from citeproof.persistence.v1.persistence_pb2 import KIND_UNSPECIFIED, Key, Kind
 
 # A repeat of one of these gives the stored record, and buys nothing.
-Repeatable = AnalyzeRequest | ReanalyzeRequest | CreateChartRequest | ResearchRequest
+Repeatable = (
+    AnalyzeRequest | ReanalyzeRequest | CreateChartRequest | ResearchRequest | CreateMonitorRequest | RunMonitorRequest
+)
 _ID_BYTES = 10
 
 
@@ -26,7 +29,7 @@ def fingerprint(request: Repeatable | RejudgeChartRequest) -> str:
         return ""
     essence = copy.deepcopy(request)
     essence.DiscardUnknownFields()
-    if not isinstance(essence, ReanalyzeRequest):
+    if not isinstance(essence, ReanalyzeRequest | CreateMonitorRequest | RunMonitorRequest):
         essence.background = False
     if isinstance(essence, AnalyzeRequest):
         essence.search_depth = essence.search_depth or SEARCH_DEPTH_HIGH

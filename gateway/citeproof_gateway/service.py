@@ -7,12 +7,13 @@ import grpc
 
 from citeproof._runtime.llm import Llm
 from citeproof._runtime.serving import Service
-from citeproof._runtime.settings import Environment
+from citeproof._runtime.settings import Environment, Storage
 from citeproof._runtime.transport import Transport
-from citeproof.gateway.v1 import chart_service_pb2, gateway_pb2, library_pb2, research_pb2
+from citeproof.gateway.v1 import chart_service_pb2, gateway_pb2, library_pb2, monitor_service_pb2, research_pb2
 from citeproof.gateway.v1.chart_service_pb2_grpc import add_ChartServiceServicer_to_server
 from citeproof.gateway.v1.gateway_pb2_grpc import add_GatewayServiceServicer_to_server
 from citeproof.gateway.v1.library_pb2_grpc import add_LibraryServiceServicer_to_server
+from citeproof.gateway.v1.monitor_service_pb2_grpc import add_MonitorServiceServicer_to_server
 from citeproof.gateway.v1.research_pb2_grpc import add_ResearchServiceServicer_to_server
 from citeproof_gateway.access.guard import Guard
 from citeproof_gateway.analyze.job import Analyses
@@ -22,6 +23,8 @@ from citeproof_gateway.charts.service import ChartService
 from citeproof_gateway.gateway_service import GatewayService
 from citeproof_gateway.library.service import LibraryService
 from citeproof_gateway.limits import MAX_MESSAGE_BYTES
+from citeproof_gateway.monitors.job import Monitors
+from citeproof_gateway.monitors.service import MonitorService
 from citeproof_gateway.ownership import Ownership
 from citeproof_gateway.peers import Peers
 from citeproof_gateway.research.job import Researching
@@ -29,7 +32,7 @@ from citeproof_gateway.research.patterns import load_patterns
 from citeproof_gateway.research.service import ResearchService
 from citeproof_gateway.settings import GatewaySettings
 
-_PROTOS = (gateway_pb2, chart_service_pb2, library_pb2, research_pb2)
+_PROTOS = (gateway_pb2, chart_service_pb2, library_pb2, research_pb2, monitor_service_pb2)
 
 
 @asynccontextmanager
@@ -41,16 +44,18 @@ async def open_service(environment: Environment, address: str, *, takes_over: bo
     runs, charts = Runs(peers, ownership), Charts(peers, ownership)
     researching = Researching(peers, ownership, llm, patterns)
     guard = Guard(peers, is_exposed=Transport.load(environment).is_exposed(address))
+    monitors = Monitors(peers, ownership, guard.roster, Storage.load(environment))
 
     def register(server: grpc.aio.Server) -> None:
         add_GatewayServiceServicer_to_server(GatewayService(peers, Analyses(peers, runs)), server)
         add_ChartServiceServicer_to_server(ChartService(charts), server)
         add_LibraryServiceServicer_to_server(LibraryService(peers), server)
         add_ResearchServiceServicer_to_server(ResearchService(researching), server)
+        add_MonitorServiceServicer_to_server(MonitorService(monitors), server)
 
     try:
         await guard.check_start(address)
-        async with guard.roster.kept_fresh(), ownership.alive():
+        async with guard.roster.kept_fresh(), ownership.alive(), monitors.running():
             yield Service(
                 descriptors=[each for proto in _PROTOS for each in proto.DESCRIPTOR.services_by_name.values()],
                 register=register,

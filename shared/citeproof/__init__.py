@@ -34,6 +34,9 @@ from citeproof.gateway.v1.gateway_pb2 import (
 )
 from citeproof.gateway.v1.judgment_pb2 import Claim, Document, Judgment, Statement, Verdict
 from citeproof.gateway.v1.library_pb2 import DocumentInfo
+from citeproof.gateway.v1.monitor_pb2 import Monitor, MonitorQuery, Run
+from citeproof.gateway.v1.monitor_service_pb2 import ExportReportRequest, GetReportRequest, ListAnswersRequest
+from citeproof.gateway.v1.report_pb2 import Report
 from citeproof.gateway.v1.research_pb2 import Research, ResearchProgress, ResearchRequest
 
 __all__ = [
@@ -53,20 +56,27 @@ __all__ = [
     "EngineArrival",
     "EngineResult",
     "ExportChartRequest",
+    "ExportReportRequest",
     "FailedPrecondition",
+    "GetReportRequest",
     "InvalidArgument",
     "Judgment",
+    "ListAnswersRequest",
     "Locale",
+    "Monitor",
+    "MonitorQuery",
     "NotFound",
     "PatentClaim",
     "ReadClaimsRequest",
     "ReanalyzeRequest",
     "RejudgeChartRequest",
+    "Report",
     "Research",
     "ResearchProgress",
     "ResearchRequest",
     "ResourceExhausted",
     "ReviewChartRequest",
+    "Run",
     "Statement",
     "SuppliedAnswer",
     "Unauthenticated",

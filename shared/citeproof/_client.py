@@ -1,7 +1,8 @@
 """A blocking client for the gateway."""
 
+import copy
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
@@ -12,6 +13,7 @@ from citeproof._errors import Unauthenticated, from_status, invalid
 from citeproof.gateway.v1 import chart_service_pb2 as charts
 from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof.gateway.v1 import library_pb2 as library
+from citeproof.gateway.v1 import monitor_service_pb2 as monitors
 from citeproof.gateway.v1 import research_pb2
 from citeproof.gateway.v1.analysis_pb2 import Analysis
 from citeproof.gateway.v1.chart_pb2 import Chart
@@ -19,6 +21,9 @@ from citeproof.gateway.v1.chart_service_pb2_grpc import ChartServiceStub
 from citeproof.gateway.v1.gateway_pb2_grpc import GatewayServiceStub
 from citeproof.gateway.v1.judgment_pb2 import Document, LocalModel
 from citeproof.gateway.v1.library_pb2_grpc import LibraryServiceStub
+from citeproof.gateway.v1.monitor_pb2 import Monitor, Run, RunEstimate
+from citeproof.gateway.v1.monitor_service_pb2_grpc import MonitorServiceStub
+from citeproof.gateway.v1.report_pb2 import Report
 from citeproof.gateway.v1.research_pb2 import Research, ResearchProgress, ResearchRequest
 from citeproof.gateway.v1.research_pb2_grpc import ResearchServiceStub
 
@@ -63,6 +68,7 @@ class Client:
         self._stub = GatewayServiceStub(self._channel)
         self._charts = ChartServiceStub(self._channel)
         self._research = ResearchServiceStub(self._channel)
+        self._monitors = MonitorServiceStub(self._channel)
         self._library = LibraryServiceStub(self._channel)
 
     def analyze(self, request: pb.AnalyzeRequest) -> Analysis:
@@ -192,6 +198,76 @@ class Client:
     ) -> library.GetDocumentResponse:
         request = research_pb2.GetResearchSourceRequest(id=research_id, number=number, with_content=with_content)
         return self._call(self._research.GetResearchSource, request)
+
+    def create_monitor(self, monitor: Monitor, request_id: str = "") -> Monitor:
+        return self._call(
+            self._monitors.CreateMonitor, monitors.CreateMonitorRequest(monitor=monitor, request_id=request_id)
+        ).monitor
+
+    def create_example_monitor(self, language: str = "en") -> Monitor:
+        return self._call(
+            self._monitors.CreateExampleMonitor, monitors.CreateExampleMonitorRequest(language=language)
+        ).monitor
+
+    def get_monitor(self, monitor_id: str) -> Monitor:
+        return self._call(self._monitors.GetMonitor, monitors.GetMonitorRequest(id=monitor_id)).monitor
+
+    def list_monitors(self) -> Iterator[Monitor]:
+        for page in self._pages(self._monitors.ListMonitors, monitors.ListMonitorsRequest()):
+            yield from page.monitors
+
+    def update_monitor(self, monitor: Monitor, fields: Sequence[str] = ()) -> Monitor:
+        """Replace the `fields`, or else those that are set, of the monitor with this one's id."""
+        request = monitors.UpdateMonitorRequest(monitor=monitor)
+        request.update_mask.paths.extend(fields)
+        return self._call(self._monitors.UpdateMonitor, request).monitor
+
+    def delete_monitor(self, monitor_id: str) -> None:
+        self._call(self._monitors.DeleteMonitor, monitors.DeleteMonitorRequest(id=monitor_id))
+
+    def read_queries(self, content: bytes, name: str = "") -> monitors.ReadQueriesResponse:
+        """The queries and tags in a CSV, XLSX or text file."""
+        return self._call(self._monitors.ReadQueries, monitors.ReadQueriesRequest(content=content, name=name))
+
+    def estimate_run(self, monitor: Monitor | str) -> RunEstimate:
+        """For a stored monitor's id, or a monitor that is not stored."""
+        request = (
+            monitors.EstimateRunRequest(id=monitor)
+            if isinstance(monitor, str)
+            else monitors.EstimateRunRequest(monitor=monitor)
+        )
+        return self._call(self._monitors.EstimateRun, request).estimate
+
+    def run_monitor(self, monitor_id: str, request_id: str = "") -> Run:
+        """Start a run, and return at once. Spends money."""
+        return self._call(
+            self._monitors.RunMonitor, monitors.RunMonitorRequest(id=monitor_id, request_id=request_id)
+        ).run
+
+    def get_run(self, run_id: str) -> Run:
+        return self._call(self._monitors.GetRun, monitors.GetRunRequest(id=run_id)).run
+
+    def watch_run(self, run_id: str) -> Iterator[Run]:
+        """Yield the run now and after each change, until it has ended."""
+        for response in self._stream(self._monitors.WatchRun, monitors.WatchRunRequest(id=run_id)):
+            yield response.run
+
+    def list_runs(self, monitor_id: str) -> Iterator[Run]:
+        for page in self._pages(self._monitors.ListRuns, monitors.ListRunsRequest(monitor_id=monitor_id)):
+            yield from page.runs
+
+    def cancel_run(self, run_id: str) -> Run:
+        return self._call(self._monitors.CancelRun, monitors.CancelRunRequest(id=run_id)).run
+
+    def get_report(self, request: monitors.GetReportRequest) -> Report:
+        return self._call(self._monitors.GetReport, request).report
+
+    def export_report(self, request: monitors.ExportReportRequest) -> monitors.ExportReportResponse:
+        return self._call(self._monitors.ExportReport, request)
+
+    def list_answers(self, request: monitors.ListAnswersRequest) -> Iterator[monitors.MonitorAnswer]:
+        for page in self._pages(self._monitors.ListAnswers, copy.deepcopy(request)):
+            yield from page.answers
 
     def pull_models(self) -> Iterator[LocalModel]:
         """Fetch the local judge's models ahead of their first use, yielding each one's progress."""

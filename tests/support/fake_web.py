@@ -42,6 +42,7 @@ class Visit:
     path: str
     headers: dict
     json: object
+    content: bytes
     at: float
 
 
@@ -68,7 +69,9 @@ class FakeWeb:
         self.visits.clear()
 
     def settings(self, engines=("perplexity", "chatgpt", "gemini", "claude")):
-        urls = {f"CITEPROOF_{engine.upper()}_BASE_URL": self.origin for engine in (*KEY_NAMES, *PAPER_INDEXES)}
+        urls = {
+            f"CITEPROOF_{engine.upper()}_BASE_URL": self.origin for engine in (*KEY_NAMES, *PAPER_INDEXES, "serpapi")
+        }
         return {**urls, **{KEY_NAMES[engine]: key_of(engine) for engine in engines}, "CITEPROOF_FETCH": "loopback"}
 
     def close(self):
@@ -94,7 +97,9 @@ class FakeWeb:
         content = await request.read()
         if self._record:
             headers = {key.lower(): value for key, value in request.headers.items()}
-            visit = Visit(request.method, request.path_qs, headers, content and json.loads(content), time.monotonic())
+            visit = Visit(
+                request.method, request.path_qs, headers, content and json.loads(content), content, time.monotonic()
+            )
             self.visits[name].append(visit)
         steps = self._scripts.get(name, [Step(status=404)])
         step = steps.pop(0) if len(steps) > 1 else steps[0]

@@ -5,14 +5,26 @@ from google.protobuf.message import Message
 from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof.gateway.v1.chart_service_pb2 import CreateChartRequest, RejudgeChartRequest
 from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM
+from citeproof.gateway.v1.monitor_service_pb2 import CreateMonitorRequest, RunMonitorRequest
 from citeproof.gateway.v1.research_pb2 import PlanResearchRequest, ResearchRequest
-from citeproof.persistence.v1.persistence_pb2 import KIND_CHART, KIND_RESEARCH, KIND_UNSPECIFIED, CountCallRequest, Kind
+from citeproof.persistence.v1.persistence_pb2 import (
+    KIND_CHART,
+    KIND_RESEARCH,
+    KIND_RUN,
+    KIND_UNSPECIFIED,
+    CountCallRequest,
+    Kind,
+)
 from citeproof.provider.v1.provider_pb2 import DescribeLlmRequest
 from citeproof_gateway.judging.choice import JudgedRequest, choose_judge
 from citeproof_gateway.peers import Peers
 from citeproof_gateway.requests import Repeatable
 
-_KINDS: dict[type, Kind.ValueType] = {CreateChartRequest: KIND_CHART, ResearchRequest: KIND_RESEARCH}
+_KINDS: dict[type, Kind.ValueType] = {
+    CreateChartRequest: KIND_CHART,
+    ResearchRequest: KIND_RESEARCH,
+    RunMonitorRequest: KIND_RUN,
+}
 
 
 def counted(workspace: str, request: Message) -> CountCallRequest:
@@ -36,6 +48,8 @@ async def may_spend(request: Message, peers: Peers) -> bool:
             return available.has_writers or (
                 isinstance(request, ResearchRequest) and "tavily" in available.paper_indexes
             )
+        case CreateMonitorRequest():  # each of its runs keeps to the limit by itself
+            return False
         case _:
             return "request_id" in request.DESCRIPTOR.fields_by_name
 

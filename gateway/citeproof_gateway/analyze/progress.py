@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from citeproof.citation.v1.citation_pb2 import ScoreRequest, Targets
 from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING, ERROR_KIND_TIMEOUT, Analysis
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
+from citeproof.gateway.v1.monitor_pb2 import Monitor
 from citeproof.persistence.v1.persistence_pb2 import Record
 from citeproof.provider.v1.provider_pb2 import Answer, Failure, ReadAnswersRequest
 from citeproof_gateway.peers import Peers
 
+# The provider bounds an engine's own time; this also has to cover the wait for a turn.
+ASK_SECONDS = 6 * 3600
 _NOT_YET = Failure(
     kind=ERROR_KIND_TIMEOUT,
     message="No answer before the call's deadline. It is still awaited: GetAnalysis will have it.",
@@ -41,7 +44,7 @@ class Progress:
         return ScoreRequest(targets=targets, answers=answers, checks=plan.checks, judged=plan.judged)
 
 
-def targets_of(holder: Analysis | AnalyzeRequest | ReanalyzeRequest) -> Targets:
+def targets_of(holder: Analysis | AnalyzeRequest | ReanalyzeRequest | Monitor) -> Targets:
     return Targets(
         my_domain=holder.my_domain,
         my_brand=holder.my_brand,

@@ -43,7 +43,25 @@ _FLAGS_BY_FIELD = {
     "question": "QUESTION",
     "sessionId": "--session",
 }
-_FLAGS_BY_COMMAND = {"chart": {"documents": "FILE"}, "research": {"documents": "--file"}}
+_FLAGS_BY_COMMAND = {
+    "chart": {"documents": "FILE"},
+    "research": {"documents": "--file"},
+    "monitor": {
+        "name": "NAME",
+        "content": "--queries",
+        "queries": "--queries",
+        "locales": "--locale",
+        "samples": "--samples",
+        "cron": "--cron",
+        "timeZone": "--time-zone",
+        "budgetUsd": "--budget",
+        "webhookUrl": "--webhook",
+        "from": "--from",
+        "to": "--to",
+        "tag": "--tag",
+        "table": "--table",
+    },
+}
 
 
 def report(error: Exception, command: str) -> int:
@@ -53,7 +71,7 @@ def report(error: Exception, command: str) -> int:
     message = str(error)
     flags = _FLAGS_BY_FIELD | _FLAGS_BY_COMMAND.get(command, {})
     if isinstance(error, CiteproofError) and (
-        flag := flags.get(re.split(r"[.\[]", error.field.removeprefix("chart."))[0])
+        flag := flags.get(re.split(r"[.\[]", error.field.removeprefix("chart.").removeprefix("filter."))[0])
     ):
         message = flag + message.removeprefix(error.field)
     if isinstance(error, Unauthenticated):

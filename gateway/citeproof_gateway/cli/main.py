@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from citeproof_gateway.cli import chart_commands, library_commands, operator, research_commands
+from citeproof_gateway.cli import chart_commands, library_commands, monitor_commands, operator, research_commands
 from citeproof_gateway.cli.groups import group
 from citeproof_gateway.cli.options import (
     Aliases,
@@ -172,6 +172,7 @@ def verify_claims(
     raise typer.Exit(verify.verify(claims or (), claims_file, options, server))
 
 
+app.add_typer(monitor_commands.app, name="monitor")
 app.add_typer(chart_commands.app, name="chart")
 app.add_typer(research_commands.app, name="research")
 app.add_typer(library_commands.app, name="library")

@@ -36,6 +36,8 @@ def percent(message: Message, field: str) -> str:
 
 
 def failure_of(result: pb.EngineResult) -> str:
+    if result.error_kind == pb.ERROR_KIND_NOT_SHOWN:
+        return "not shown"
     return f"failed: {terminal.word(pb.ErrorKind.Name(result.error_kind), 'ERROR_KIND_')}"
 
 
@@ -58,6 +60,8 @@ def _standing(analysis: pb.Analysis) -> Group:
         lines.append(
             line(f"Unfinished: waiting for {awaited}. If its process died, `citeproof serve` finishes it.", "yellow")
         )
+    elif not answered and summary.not_shown_llms:
+        lines.append(line("Google showed no AI answer for this search.", "yellow"))
     elif not answered:
         lines.append(line(analysis.error or "No engine answered.", "bold red"))
     if answered and analysis.my_domain.strip():
@@ -107,7 +111,7 @@ def _engines(analysis: pb.Analysis, narrow: bool) -> Table:
         (Column("Engine", overflow="fold", min_width=10), [line(engine) for engine, _ in results]),
         (
             number_column("Cited"),
-            [Text(str(len(each.citations))) if each.success else Text("failed", "red") for _, each in results],
+            [_cited(each) for _, each in results],
         ),
         (Column("Your site"), [_my_site(each) for _, each in results] if analysis.my_domain.strip() else []),
         (Column("Your brand"), [_my_brand(each, analysis) for _, each in results] if analysis.my_brand.strip() else []),
@@ -130,6 +134,12 @@ def _engines(analysis: pb.Analysis, narrow: bool) -> Table:
     for row in zip(*(cells for _, cells in filled), strict=True):
         table.add_row(*row)
     return table
+
+
+def _cited(result: pb.EngineResult) -> Text:
+    if result.error_kind == pb.ERROR_KIND_NOT_SHOWN:
+        return Text("not shown", "dim")
+    return Text(str(len(result.citations))) if result.success else Text("failed", "red")
 
 
 def _my_site(result: pb.EngineResult) -> Text:
@@ -172,7 +182,7 @@ def notes(analysis: pb.Analysis) -> RenderableType | None:
     grid = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
     for engine in analysis.engines:
         result = analysis.results.get(engine) or pb.EngineResult()
-        if result.error:
+        if result.error and result.error_kind != pb.ERROR_KIND_NOT_SHOWN:
             grid.add_row(Text("✗", "red"), line(f"{engine} {failure_of(result)}. {result.error}"))
         for warning in result.warnings:
             grid.add_row(Text("!", "yellow"), line(f"{engine}: {warning}"))

@@ -67,11 +67,7 @@ def plan(planned: pb.ResearchPlan) -> Table:
         "To": planned.published_to,
         "Papers": ", ".join(planned.identifiers),
     }
-    grid = Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2))
-    for name, value in rows.items():
-        if value:
-            grid.add_row(name, line(value))
-    return grid
+    return terminal.facts(rows)
 
 
 def listing(found: Iterable[pb.Research]) -> Table:

@@ -5,6 +5,7 @@ import io
 import re
 import sys
 import unicodedata
+from collections.abc import Mapping
 from datetime import UTC
 
 from google.protobuf import json_format
@@ -56,6 +57,15 @@ def table(*columns: Column | str) -> Table:
     return Table(
         *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1, 0, 0)
     )
+
+
+def facts(rows: Mapping[str, str]) -> Table:
+    """Each name beside its value, unless that is empty."""
+    grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+    for name, value in rows.items():
+        if value:
+            grid.add_row(name, line(value))
+    return grid
 
 
 def number_column(title: str) -> Column:

@@ -14,9 +14,6 @@ Internal = Literal["persistence", "provider", "citation", "judgment"]
 INTERNAL: tuple[Internal, ...] = ("persistence", "provider", "citation", "judgment")
 DEFAULT_HTTP = "127.0.0.1:8051"
 
-# Accepted, so that one `.env` can serve releases with and without monitors. Nothing reads it yet.
-_RESERVED = {f"{PREFIX}SERPAPI_BASE_URL"}
-
 
 def setting_names() -> set[str]:
     from citeproof_judgment.settings import JudgmentSettings
@@ -31,7 +28,7 @@ def setting_names() -> set[str]:
 
 def checked_environment() -> dict[str, str]:
     environment = read_environment()
-    refuse_unknown(environment, setting_names() | _RESERVED)
+    refuse_unknown(environment, setting_names())
     return environment
 
 

@@ -45,10 +45,12 @@ def _totals(results: Sequence[pb.EngineResult], standings: Sequence[Standing]) -
     citations = [citation for standing in standings for citation in standing.result.citations]
     costs = [result.cost_usd for result in results if result.HasField("cost_usd")]
     costs += [result.judging_cost_usd for result in results if result.HasField("judging_cost_usd")]
+    not_shown = sum(result.error_kind == pb.ERROR_KIND_NOT_SHOWN for result in results)
     return pb.Summary(
+        not_shown_llms=not_shown,
         total_llms=len(results),
         successful_llms=len(standings),
-        failed_llms=len(results) - len(standings),
+        failed_llms=len(results) - len(standings) - not_shown,
         total_citations=len(citations),
         unique_domains_cited=len({citation.domain for citation in citations} - {""}),
         avg_confidence_score=_mean(each.avg_confidence for each in citations if each.HasField("avg_confidence")),

@@ -30,6 +30,7 @@ class Standing:
     all_mentions: int = 0
     # Where each of my brand's starts.
     my_mentions: list[int] = field(default_factory=list)
+    pages: list[Page] = field(default_factory=list)
 
 
 def fill_result(result: pb.EngineResult, answer: Answer, parties: Parties, locator: Locator) -> Standing | None:
@@ -44,8 +45,8 @@ def fill_result(result: pb.EngineResult, answer: Answer, parties: Parties, locat
         return None
     text = answer.text  # each read of a protobuf string decodes it again
     result.success, result.answer = True, text
-    standing = Standing(answer.engine, result)
-    for page in locator.pages(answer):
+    standing = Standing(answer.engine, result, pages=locator.pages(answer))
+    for page in standing.pages:
         if page.cited:
             _add_citation(standing, page, text, parties)
         else:

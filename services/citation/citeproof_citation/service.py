@@ -1,8 +1,11 @@
 """The citation service's gRPC face."""
 
+import asyncio
+import importlib
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from functools import partial
+from typing import Any
 
 from citeproof._errors import invalid, quoted
 from citeproof._runtime.compute import compute
@@ -33,6 +36,20 @@ class CitationService(rpc.CitationServiceServicer):
 
     async def Score(self, request: pb.ScoreRequest, context: Context) -> pb.ScoreResponse:
         return await compute(request.ByteSize() + request.targets.ByteSize() * _NAME_COST, partial(score, request))
+
+    async def AddUp(self, request: pb.AddUpRequest, context: Context) -> pb.AddUpResponse:
+        return pb.AddUpResponse(tally=await asyncio.to_thread(lambda: _reports().add_up(request)))
+
+    async def MakeReport(self, request: pb.MakeReportRequest, context: Context) -> pb.MakeReportResponse:
+        return pb.MakeReportResponse(report=await asyncio.to_thread(lambda: _reports().make_report(request)))
+
+    async def ScoreAnswers(self, request: pb.ScoreAnswersRequest, context: Context) -> pb.ScoreAnswersResponse:
+        return pb.ScoreAnswersResponse(answers=await asyncio.to_thread(lambda: _reports().score_answers(request)))
+
+
+def _reports() -> Any:
+    """Imported on first use, since numpy is slow to load."""
+    return importlib.import_module("citeproof_citation.reports")
 
 
 def _check_targets(request: pb.CheckTargetsRequest) -> pb.CheckTargetsResponse:

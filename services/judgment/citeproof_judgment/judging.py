@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 from citeproof._runtime.llm import Llm
 from citeproof._runtime.settings import Environment
 from citeproof.judgment.v1.judgment_pb2 import Terms
-from citeproof_judgment import answers, charts, claims, excerpts
+from citeproof_judgment import answers, charts, claims, excerpts, page_facts
 from citeproof_judgment.hearing import Hearing
 from citeproof_judgment.library.archive import Archive
 from citeproof_judgment.library.library import Library
@@ -20,6 +20,7 @@ class Judging:
     judge_claims = staticmethod(claims.judge_claims)
     judge_answer = staticmethod(answers.judge_answer)
     find_excerpts = staticmethod(excerpts.find_excerpts)
+    describe_page = staticmethod(page_facts.describe_page)
     read_claims = staticmethod(charts.read_claims)
     judge_chart = staticmethod(charts.judge_chart)
     tabulate_chart = staticmethod(charts.tabulate_chart)

@@ -5,8 +5,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from citeproof._errors import NotFound, NotOwner, quoted
-from citeproof.gateway.v1.analysis_pb2 import Analysis
+from citeproof._errors import FailedPrecondition, NotFound, NotOwner, quoted
+from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING, Analysis
+from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_READ_ONLY
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.provider.v1.provider_pb2 import RawAnswer
 from citeproof_persistence import charges
@@ -34,12 +35,13 @@ def create(request: pb.CreateAnalysisRequest, connection: sa.Connection) -> pb.C
         "created_at": record.analysis.created_at.ToMicroseconds(),
         "request_id": digest(record.request_id) if record.request_id else None,
         "fingerprint": record.fingerprint,
-        "owner": request.owner,
-        **_blobs(record.analysis, record.plan),
+        "owner": request.owner or None,
+        "run_id": record.analysis.run_id or None,
+        **blobs(record.analysis, record.plan),
     }
     created = connection.execute(insert_new(analyses, connection.dialect.name), row).rowcount == 1
     if created:
-        _insert_answers(connection, [(record.key, raw) for raw in record.answers])
+        insert_answers(connection, [(record.key, raw) for raw in record.answers])
     return pb.CreateAnalysisResponse(created=created)
 
 
@@ -47,20 +49,24 @@ def save_answers(request: pb.SaveAnswersRequest, connection: sa.Connection, now:
     ids = {outcome.key.id for outcome in request.outcomes}
     # The lock makes a takeover wait, so that the new owner reads these answers and does not buy them again.
     owned = set(connection.scalars(_LOCK_OWNED, {"ids": list(ids), "key_owner": request.owner}))
-    _insert_answers(connection, [(each.key, each.answer) for each in request.outcomes if each.key.id in owned])
-    # Even for an analysis that was deleted meanwhile, since the money is gone.
+    insert_answers(connection, [(each.key, each.answer) for each in request.outcomes if each.key.id in owned])
+    charge(request.outcomes, connection, now)
+    return pb.SaveAnswersResponse()
+
+
+def charge(outcomes: Iterable[pb.Outcome], connection: sa.Connection, now: float) -> None:
+    """Even for an analysis that was deleted meanwhile, since the money is gone."""
     spent = (
         pb.AddChargeRequest(
             workspace=each.key.workspace, id=f"{each.key.id}/{each.answer.engine}", usd=each.answer.cost_usd
         )
-        for each in request.outcomes
+        for each in outcomes
     )
     charges.add(spent, connection, now)
-    return pb.SaveAnswersResponse()
 
 
 def finish(request: pb.FinishAnalysisRequest, connection: sa.Connection) -> pb.FinishAnalysisResponse:
-    values = _bound(request.key, key_owner=request.owner, owner=None, **_blobs(request.analysis, request.plan))
+    values = _bound(request.key, key_owner=request.owner, owner=None, **blobs(request.analysis, request.plan))
     if not connection.execute(_FINISH, values).rowcount:
         raise NotOwner(f"analysis {request.key.id} was taken over, finished or deleted")
     return pb.FinishAnalysisResponse()
@@ -78,7 +84,7 @@ def get(request: pb.GetAnalysisRequest, connection: sa.Connection) -> pb.GetAnal
     key = pb.Key(workspace=row.workspace, id=row.id)
     response = pb.GetAnalysisResponse(record=pb.Record(key=key, fingerprint=row.fingerprint))
     response.record.analysis.MergeFromString(row.analysis)
-    if request.with_answers or row.owner:
+    if request.with_answers or response.record.analysis.status == ANALYSIS_STATUS_PROCESSING:
         response.record.plan.MergeFromString(row.plan)
         for raw in connection.scalars(_FIND_ANSWERS, {"key_id": row.id}):
             response.record.answers.add().MergeFromString(raw)
@@ -86,23 +92,26 @@ def get(request: pb.GetAnalysisRequest, connection: sa.Connection) -> pb.GetAnal
 
 
 def list_page(request: pb.ListAnalysesRequest, connection: sa.Connection) -> pb.ListAnalysesResponse:
-    listings, token = page_of(analyses, request, connection)
+    listings, token = page_of(analyses, request, connection, analyses.c.run_id.is_(None))
     return pb.ListAnalysesResponse(analyses=map(Analysis.FromString, listings), next_page_token=token)
 
 
 def delete(request: pb.DeleteAnalysisRequest, connection: sa.Connection) -> pb.DeleteAnalysisResponse:
+    if connection.scalar(sa.select(analyses.c.run_id).where(_IS_KEY), _bound(request.key)):
+        message = f"analysis {request.key.id} is in a monitor's history, and goes only with that monitor"
+        raise FailedPrecondition(message, reason=ERROR_REASON_READ_ONLY)
     if not connection.execute(analyses.delete().where(_IS_KEY), _bound(request.key)).rowcount:
         raise _not_found(request.key)
     return pb.DeleteAnalysisResponse()
 
 
-def _blobs(analysis: Analysis, plan: pb.Plan) -> dict[str, bytes]:
+def blobs(analysis: Analysis, plan: pb.Plan) -> dict[str, bytes]:
     listing = Analysis(**{field.name: value for field, value in analysis.ListFields() if field.name not in _BULKY})
     parts = {"listing": listing, "plan": plan, "analysis": analysis}
     return {column: message.SerializeToString() for column, message in parts.items()}
 
 
-def _insert_answers(connection: sa.Connection, outcomes: Iterable[tuple[pb.Key, RawAnswer]]) -> None:
+def insert_answers(connection: sa.Connection, outcomes: Iterable[tuple[pb.Key, RawAnswer]]) -> None:
     rows = [
         {"analysis_id": key.id, "workspace": key.workspace, "engine": raw.engine, "raw": raw.SerializeToString()}
         for key, raw in outcomes

@@ -6,8 +6,9 @@ import sqlalchemy as sa
 
 from citeproof._errors import NotFound, NotOwner, quoted
 from citeproof.gateway.v1.job_pb2 import JOB_STATUS_CANCELLED
+from citeproof.gateway.v1.monitor_pb2 import RUN_STATUS_CANCELLED
 from citeproof.persistence.v1 import persistence_pb2 as pb
-from citeproof_persistence import documents, rows
+from citeproof_persistence import documents, job_parts, rows
 from citeproof_persistence.tables import counters, insert_new, job_documents, jobs
 
 
@@ -21,12 +22,15 @@ def create(request: pb.CreateJobRequest, connection: sa.Connection) -> pb.Create
         "request_id": rows.digest(job.request_id) if job.request_id else None,
         "fingerprint": job.fingerprint,
         "revision": job.revision,
-        "session": rows.digest(session) if (session := job.record.research.session_id) else None,
+        "session": rows.digest(session)
+        if (session := job.record.research.session_id or job.record.run.monitor_id)
+        else None,
         **_changing(job),
     }
     created = connection.execute(insert_new(jobs, connection.dialect.name), row).rowcount == 1
     if created:
         _name_documents(job, connection)
+        job_parts.save(job.key.workspace, job.parts, connection)
     return pb.CreateJobResponse(created=created)
 
 
@@ -65,6 +69,9 @@ def list_page(request: pb.ListJobsRequest, connection: sa.Connection) -> pb.List
 def delete(request: pb.DeleteJobRequest, connection: sa.Connection) -> pb.DeleteJobResponse:
     if not delete_where(_is(request.key), connection):
         raise _not_found(request.key)
+    if request.key.kind == pb.KIND_MONITOR:
+        is_its_run = (jobs.c.kind == pb.KIND_RUN) & (jobs.c.session == rows.digest(request.key.id))
+        delete_where(is_its_run & (jobs.c.workspace == request.key.workspace), connection)
     return pb.DeleteJobResponse()
 
 
@@ -93,9 +100,13 @@ def _name_documents(job: pb.Job, connection: sa.Connection) -> None:
 
 def stop_all(connection: sa.Connection) -> None:
     """For jobs from another time, which may have been finished, cancelled or deleted since."""
-    for row in connection.execute(sa.select(jobs.c.id, jobs.c.record).where(jobs.c.owner.is_not(None))).all():
+    for row in connection.execute(sa.select(jobs).where(jobs.c.owner.is_not(None))).all():
         job = pb.Job(record=pb.JobRecord.FromString(row.record))
-        _subject(job.record).status = JOB_STATUS_CANCELLED
+        if row.kind != pb.KIND_RUN:
+            _subject(job.record).status = JOB_STATUS_CANCELLED
+        elif not job.record.run.HasField("ended_at"):  # it keeps an owner, for the next gateway to sum it up
+            job.owner, job.record.run.status = row.owner, RUN_STATUS_CANCELLED
+            job.record.run_state.halted_as = RUN_STATUS_CANCELLED
         connection.execute(jobs.update().where(jobs.c.id == row.id).values(_changing(job)))
 
 
@@ -104,7 +115,10 @@ def _subject(record: pb.JobRecord) -> Any:
 
 
 def _changing(job: pb.Job) -> dict[str, bytes | str | int | None]:
+    monitor = job.record.monitor
+    schedule = pb.Schedule(monitor=job.key, cron=monitor.cron, time_zone=monitor.time_zone)
     return {
+        "schedule": schedule.SerializeToString() if monitor.cron else None,
         "changed_at": _subject(job.record).updated_at.ToMicroseconds(),
         "owner": job.owner or None,
         "listing": _listing(job.record),
@@ -121,6 +135,10 @@ def _listing(record: pb.JobRecord) -> bytes:
         for claim in listing.chart.claims:
             claim.ClearField("text")
             claim.ClearField("features")
+    elif listing.HasField("monitor"):
+        listing.monitor.ClearField("queries")
+    elif listing.HasField("run"):
+        listing.ClearField("run_state")
     else:
         listing.ClearField("research_state")
         for part in ("sources", "answers", "files", "bibtex"):

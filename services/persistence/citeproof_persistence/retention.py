@@ -7,6 +7,7 @@ from functools import partial
 import sqlalchemy as sa
 
 from citeproof._errors import Unavailable
+from citeproof.persistence.v1.persistence_pb2 import KIND_CHART, KIND_RESEARCH, KIND_RUN
 from citeproof_persistence import charges, documents, jobs
 from citeproof_persistence.database import Database, now
 from citeproof_persistence.tables import analyses
@@ -45,9 +46,17 @@ def sweep(days: float | None, connection: sa.Connection) -> int:
         return 0
     before = round((moment - days * charges.DAY_SECONDS) * 1e6)
 
-    def is_old(table: sa.Table, since: str) -> sa.ColumnElement[bool]:
-        old = sa.select(table.c.id).where(table.c[since] < before, table.c.owner.is_(None)).limit(_BATCH)
+    def is_old(
+        table: sa.Table, since: str, is_meant: sa.ColumnElement[bool], most: int = _BATCH
+    ) -> sa.ColumnElement[bool]:
+        old = sa.select(table.c.id).where(table.c[since] < before, table.c.owner.is_(None), is_meant).limit(most)
         return table.c.id.in_(connection.scalars(old).all())
 
-    deleted = connection.execute(analyses.delete().where(is_old(analyses, "created_at"))).rowcount
-    return deleted + jobs.delete_where(is_old(jobs_table, "changed_at"), connection)
+    deleted = connection.execute(
+        analyses.delete().where(is_old(analyses, "created_at", analyses.c.run_id.is_(None)))
+    ).rowcount
+    deleted += jobs.delete_where(
+        is_old(jobs_table, "changed_at", jobs_table.c.kind.in_((KIND_CHART, KIND_RESEARCH))), connection
+    )
+    # One at a time, since it takes its analyses with it.
+    return deleted + jobs.delete_where(is_old(jobs_table, "created_at", jobs_table.c.kind == KIND_RUN, 1), connection)

@@ -13,7 +13,7 @@ from citeproof._runtime.tasks import cancel_all
 from citeproof.gateway.v1.gateway_pb2 import FINDING_STATE_OK, Finding
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.persistence.v1 import persistence_pb2_grpc as rpc
-from citeproof_persistence import access, analyses, charges, documents, jobs, owners, retention
+from citeproof_persistence import access, analyses, charges, documents, job_parts, jobs, monitors, owners, retention
 from citeproof_persistence.database import Database, ResultT, now
 from citeproof_persistence.settings import PersistenceSettings
 
@@ -57,6 +57,21 @@ class PersistenceService(rpc.PersistenceServiceServicer):
 
     async def NextNumber(self, request: pb.NextNumberRequest, context: Context) -> pb.NextNumberResponse:
         return await self._database.write(partial(jobs.next_number, request))
+
+    async def SaveJobParts(self, request: pb.SaveJobPartsRequest, context: Context) -> pb.SaveJobPartsResponse:
+        return await self._database.write(partial(job_parts.save, request.workspace, request.parts), derived=True)
+
+    async def GetJobParts(self, request: pb.GetJobPartsRequest, context: Context) -> pb.GetJobPartsResponse:
+        return await self._database.read(partial(job_parts.get, request))
+
+    async def SaveRunAnalyses(self, request: pb.SaveRunAnalysesRequest, context: Context) -> pb.SaveRunAnalysesResponse:
+        return await self._database.write(_timed(partial(monitors.save_analyses, request)))
+
+    async def GetRunAnalyses(self, request: pb.GetRunAnalysesRequest, context: Context) -> pb.GetRunAnalysesResponse:
+        return await self._database.read(partial(monitors.get_analyses, request))
+
+    async def GetAgenda(self, request: pb.GetAgendaRequest, context: Context) -> pb.GetAgendaResponse:
+        return await self._database.read(monitors.agenda)
 
     async def SaveDocument(self, request: pb.SaveDocumentRequest, context: Context) -> pb.SaveDocumentResponse:
         return await self._database.write(partial(documents.save, request))

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 metadata = sa.MetaData()
+_IS_ALONE = sa.text("run_id IS NULL")
 
 analyses = sa.Table(
     "analyses",
@@ -23,7 +24,9 @@ analyses = sa.Table(
     sa.Column("listing", sa.LargeBinary, nullable=False),
     sa.Column("plan", sa.LargeBinary, nullable=False),
     sa.Column("analysis", sa.LargeBinary, nullable=False),
-    sa.Index("analyses_by_age", "workspace", "created_at", "id"),
+    sa.Column("run_id", sa.ForeignKey("jobs.id", ondelete="CASCADE")),
+    sa.Index("analyses_by_age", "workspace", "created_at", "id", sqlite_where=_IS_ALONE, postgresql_where=_IS_ALONE),
+    sa.Index("analyses_by_run", "run_id"),
     sa.Index("analyses_by_request", "workspace", "request_id", unique=True),
     sa.Index("analyses_by_owner", "owner"),
 )
@@ -51,15 +54,28 @@ jobs = sa.Table(
     sa.Column("owner", sa.String(64)),
     sa.Column("revision", sa.Integer, nullable=False),
     sa.Column("changed_at", sa.BigInteger, nullable=False),
-    # A digest of research's session id.
+    # A digest of research's session id, or of a run's monitor's id.
     sa.Column("session", sa.String(64)),
     # The JobRecord as lists show it, and whole.
     sa.Column("listing", sa.LargeBinary, nullable=False),
     sa.Column("record", sa.LargeBinary, nullable=False),
+    # A monitor's Schedule, if it has one.
+    sa.Column("schedule", sa.LargeBinary),
+    sa.Index("jobs_by_kind", "kind"),
     sa.Index("jobs_by_age", "workspace", "kind", "created_at", "id"),
     sa.Index("jobs_by_request", "workspace", "request_id", unique=True),
     sa.Index("jobs_by_owner", "owner"),
     sa.Index("jobs_by_session", "workspace", "session", "created_at"),
+)
+
+job_parts = sa.Table(
+    "job_parts",
+    metadata,
+    sa.Column("job_id", sa.ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("name", sa.String(200), primary_key=True),
+    sa.Column("workspace", sa.String(200), nullable=False),
+    sa.Column("version", sa.String(64), nullable=False),
+    sa.Column("content", sa.LargeBinary, nullable=False),
 )
 
 # The last number that was given under each name, by its digest.

@@ -25,7 +25,7 @@ from citeproof_persistence.tables import (
 
 # Parents first. Heartbeats mean nothing in another place or time.
 _TABLES = [table for table in metadata.sorted_tables if table is not heartbeats]
-_RECORDS = {analyses: "analyses", jobs: "charts or research", documents: "documents"}
+_RECORDS = {analyses: "analyses", jobs: "charts, research or monitors", documents: "documents"}
 # A row can hold megabytes.
 _BATCH = 50
 

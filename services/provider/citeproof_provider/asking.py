@@ -4,6 +4,8 @@ import asyncio
 import json
 import time
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
+from urllib.parse import urlencode
 
 from citeproof._runtime.compute import compute
 from citeproof.gateway.v1 import analysis_pb2 as kinds
@@ -27,12 +29,14 @@ class Asker:
         self._seconds = settings.engine_timeout_s
         self._prices = prices
         self._turns = asyncio.Semaphore(settings.engine_concurrency)
-        self._poster = Poster(engine.base_url, engine.vendor.headers(engine.key), engine.key_name, keys)
+        self._batch_turns = asyncio.Semaphore(settings.batch_turns)
+        vendor = engine.vendor
+        self._poster = Poster(engine.base_url, vendor.headers(engine.key), engine.key_name, keys, vendor.is_result)
 
     async def close(self) -> None:
         await self._poster.close()
 
-    async def ask(self, question: Question, on_turn: Callable[[], None]) -> AskResponse:
+    async def ask(self, question: Question, on_turn: Callable[[], None], *, is_batch: bool) -> AskResponse:
         """`on_turn` is called when the wait for a turn ends and money may be spent."""
         engine, name = self._engine, self._engine.vendor.name
         raw = RawAnswer(engine=name, model=question.models.get(name) or engine.model)
@@ -42,7 +46,8 @@ class Asker:
             )
         request = engine.vendor.build(question, raw.model)
         raw.warnings.extend(request.warnings)
-        async with self._turns:
+        # A batch waits at the first gate, so that whoever else waits at the second is ahead of it.
+        async with self._batch_turns if is_batch else nullcontext(), self._turns:
             on_turn()
             is_known = raw.model == engine.model or raw.model in self._prices.models
             with vendor_call(name, raw.model, engine.base_url, is_known=is_known) as call:
@@ -79,7 +84,7 @@ class Asker:
         try:
             async with asyncio.timeout(deadline - time.monotonic()):
                 while body and len(replies) < MAX_TURNS:
-                    outcome = await self._poster.post(request.path, json.dumps(body).encode(), deadline)
+                    outcome = await self._poster.post(*self._encoded(request.path, body), deadline)
                     if isinstance(outcome, Setback):
                         return replies, outcome
                     if replies and not self._engine.vendor.recognises(Body(outcome.value)):
@@ -89,6 +94,11 @@ class Asker:
         except TimeoutError:
             return replies, Setback(timed_out(self._seconds))
         return replies, None
+
+    def _encoded(self, path: str, body: Json) -> tuple[str, bytes]:
+        if name := self._engine.vendor.key_parameter:
+            return f"{path}?{urlencode(body | {name: self._engine.key})}", b""
+        return path, json.dumps(body).encode()
 
 
 def unanswered(raw: RawAnswer, failure: Failure) -> AskResponse:

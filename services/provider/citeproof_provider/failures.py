@@ -39,7 +39,9 @@ _KINDS_BY_STATUS = {
 _KINDS_BY_CLASS = {4: pb.ERROR_KIND_BAD_REQUEST, 5: pb.ERROR_KIND_UNAVAILABLE}
 # Some vendors give no code for these. Gemini's per-minute message speaks of quota and billing, so neither word is here.
 _BAD_KEY_WORDS = re.compile(r"(?:incorrect|invalid) api key|api key (?:not valid|expired)", re.IGNORECASE)
-_NO_CREDIT_WORDS = re.compile(r"credit balance|spend(?:ing)? limit|API usage limits|available credits", re.IGNORECASE)
+_NO_CREDIT_WORDS = re.compile(
+    r"credit balance|spend(?:ing)? limit|API usage limits|available credits|out of searches", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, slots=True)

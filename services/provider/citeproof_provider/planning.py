@@ -9,12 +9,16 @@ from citeproof._text.locales import checked_locale
 from citeproof.gateway.v1.analysis_pb2 import Locale
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_NO_ENGINE
 from citeproof.provider.v1 import provider_pb2 as pb
+from citeproof_provider.prices import Prices
+from citeproof_provider.reading.draft import Usage
 from citeproof_provider.settings import MODEL_NAME, Engine
 
 _LOCALES_BY_SCRIPT = (
     (re.compile("[가-힣\u1100-\u11ff]"), Locale(country="KR", language="ko")),
     (re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]"), Locale(country="JP", language="ja")),
 )
+# A guess, for an engine that a monitor has not asked yet. Search results are most of the input.
+_USUAL_USAGE = Usage(input_tokens=15_000, output_tokens=1_000, searches=2)
 
 
 def plan_question(
@@ -37,6 +41,16 @@ def plan_question(
             )
             raise FailedPrecondition(message, reason=ERROR_REASON_NO_ENGINE)
     return plan
+
+
+def describe_engine(engine: Engine, model: str, prices: Prices) -> pb.EngineTerms:
+    return pb.EngineTerms(
+        model=model,
+        usual_usd=prices.cost(engine.vendor.name, model, _USUAL_USAGE)[0],
+        has_price=prices.of_model(model) is not None,
+        has_key=bool(engine.key),
+        requests_per_minute=engine.requests_per_minute,
+    )
 
 
 def default_engines(engines: Mapping[str, Engine]) -> list[str]:

@@ -4,7 +4,7 @@ import asyncio
 import random
 import time
 import urllib.request
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -32,7 +32,15 @@ class Reply:
 
 
 class Poster:
-    def __init__(self, base_url: str, headers: dict[str, str], key_name: str, keys: Collection[str]) -> None:
+    def __init__(
+        self,
+        base_url: str,
+        headers: dict[str, str],
+        key_name: str,
+        keys: Collection[str],
+        is_result: Callable[[Body], bool] = lambda _: False,
+    ) -> None:
+        self._is_result = is_result
         self._base_url = base_url
         self._headers = {"content-type": "application/json", **headers}
         self._key_name = key_name
@@ -43,6 +51,7 @@ class Poster:
         await self._web.close()
 
     async def post(self, path: str, content: bytes, deadline: float) -> Reply | Setback:
+        """With no content, it is a GET."""
         attempt = 1
         while isinstance(outcome := await self._attempt(path, content), Setback):
             failure, left = outcome.failure, deadline - time.monotonic()
@@ -61,12 +70,17 @@ class Poster:
 
     async def _attempt(self, path: str, content: bytes) -> Reply | Setback:
         try:
-            async with self._web.send("POST", self._base_url + path, self._headers, content) as response:
+            async with self._web.send(
+                "POST" if content else "GET", self._base_url + path, self._headers, content
+            ) as response:
                 data = await read_bounded(response, _MAX_BODY_BYTES)
         except TooLarge:
             return bad_response(f"The reply is larger than {_MAX_BODY_BYTES // 2**20} MiB.")
         except httpx.TransportError as error:
-            message = f"The connection to {urlsplit(self._base_url).netloc} failed: {error}"
+            message = (
+                f"The connection to {urlsplit(self._base_url).netloc} failed: "
+                f"{error if content else type(error).__name__}"
+            )  # a GET's URL holds the key
             return Setback(Failure(kind=kinds.ERROR_KIND_UNAVAILABLE, message=message[:400]), retry=True)
         for secret in self._secrets:
             data = data.replace(secret, b"[key]")
@@ -78,6 +92,8 @@ class Poster:
             value = None
         # Gemini can wrap an error in a list.
         body = Body(value[0] if isinstance(value, list) and value else value)
+        if response.is_success and self._is_result(body):
+            return Reply(data, value)
         return setback_of(response.status_code, response.headers, body) or Reply(data, value)
 
 

@@ -21,11 +21,12 @@ from citeproof_provider.pages.fetching import PageFetcher
 from citeproof_provider.pages.opener import Opener
 from citeproof_provider.paid_calls import PaidCalls
 from citeproof_provider.papers.search import PaperSearch
-from citeproof_provider.planning import default_engines, plan_question
+from citeproof_provider.planning import default_engines, describe_engine, plan_question
 from citeproof_provider.prices import load_prices
 from citeproof_provider.reading.answers import read_answer
 from citeproof_provider.reading.draft import Unreadable
 from citeproof_provider.settings import ProviderSettings, load_engines, load_llm, load_paper_indexes
+from citeproof_provider.webhooks import Webhooks
 
 _REPLY_SECONDS = 0.4
 _log = logging.getLogger(__name__)
@@ -56,7 +57,9 @@ class ProviderService(rpc.ProviderServiceServicer):
         opener = Opener(self._settings.fetch)
         self._links = LinkChecker(opener, closed_vendors)
         self._pages = PageFetcher(opener, self._links)
+        self._webhooks = Webhooks(self._settings)
         for close in (
+            self._webhooks.close,
             *(each.close for each in self._askers.values()),
             self._links.close,
             self._pages.close,
@@ -72,13 +75,26 @@ class ProviderService(rpc.ProviderServiceServicer):
     async def Ask(self, request: pb.AskRequest, context: Context) -> AsyncIterator[pb.AskResponse]:
         if not request.call_id:
             raise invalid("callId", "is empty")
-        asks = {f"{request.call_id}/{name}": partial(self._ask, name, request.question) for name in request.engines}
+        asks = {f"{request.call_id}/{name}": partial(self._ask, name, request) for name in request.engines}
         if request.only_sent:
             asks = {call_id: ask for call_id, ask in asks.items() if self._calls.was_sent(call_id)}
         async with aclosing(self._calls.outcomes(asks)) as outcomes:
             async for outcome in outcomes:
                 self._mark_openable(outcome.answer)
                 yield outcome
+
+    async def DescribeEngines(self, request: pb.DescribeEnginesRequest, context: Context) -> pb.DescribeEnginesResponse:
+        engines = {
+            name: describe_engine(each, request.models.get(name) or each.model, self._prices)
+            for name, each in self._engines.items()
+        }
+        return pb.DescribeEnginesResponse(engines=engines, batch_turns=self._settings.batch_turns)
+
+    async def InspectPage(self, request: pb.InspectPageRequest, context: Context) -> pb.InspectPageResponse:
+        return await self._pages.inspect(request.url)
+
+    async def SendWebhook(self, request: pb.SendWebhookRequest, context: Context) -> pb.SendWebhookResponse:
+        return await self._webhooks.send(request)
 
     async def ReadAnswers(self, request: pb.ReadAnswersRequest, context: Context) -> pb.ReadAnswersResponse:
         answers = await compute(request.ByteSize(), partial(_read_all, request.raws))
@@ -121,10 +137,10 @@ class ProviderService(rpc.ProviderServiceServicer):
     def _mark_openable(self, answer: pb.Answer) -> None:
         answer.openable = may_try_any((source.url for source in answer.sources), self._settings.fetch)
 
-    async def _ask(self, name: str, question: pb.Question, on_turn: Callable[[], None]) -> pb.AskResponse:
+    async def _ask(self, name: str, request: pb.AskRequest, on_turn: Callable[[], None]) -> pb.AskResponse:
         """Never raises, since that would end the stream that carries the other engines' answers."""
         try:
-            return await self._askers[name].ask(question, on_turn)
+            return await self._askers[name].ask(request.question, on_turn, is_batch=request.is_batch)
         except Exception:
             _log.exception("Asking %s failed", name)
             failure = pb.Failure(kind=ERROR_KIND_UNAVAILABLE, message="The provider failed; its log says why.")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -31,6 +32,18 @@ def _check_locale(text: str) -> str:
     return text
 
 
+def networks_in(text: str) -> list[IPv4Network | IPv6Network]:
+    return [ip_network(each, strict=False) for each in re.findall(r"[^\s,]+", text)]
+
+
+def _check_networks(text: str) -> str:
+    try:
+        networks_in(text)
+    except ValueError:
+        raise ValueError("must be addresses or networks, such as 10.0.0.7,192.168.4.0/24") from None
+    return text
+
+
 class ProviderSettings(Settings):
     engine_timeout_s: float = Field(default=180, gt=0, le=3_600)
     engine_concurrency: int = Field(default=16, ge=1)
@@ -39,12 +52,21 @@ class ProviderSettings(Settings):
     locale: Annotated[str, AfterValidator(_check_locale)] = ""
     prices: Path | None = None
     research_sources: str = ""
+    webhook_allow: Annotated[str, AfterValidator(_check_networks)] = ""
 
     @classmethod
     def names(cls) -> set[str]:
-        engines = {_setting(vendor, part) for vendor in VENDORS.values() for part in ("BASE_URL", "MODEL")}
+        engines = {
+            _setting(vendor, part) for vendor in VENDORS.values() for part in ("BASE_URL", "REQUESTS_PER_MINUTE")
+        }
+        engines |= {_setting(vendor, "MODEL") for vendor in VENDORS.values() if not vendor.reseller}
         llms = {f"{PREFIX}{role}_{part}" for role in ("LLM", "EASY", "HARD") for part in _LLM_PARTS}
         return super().names() | engines | llms | {f"{PREFIX}{each.upper()}_BASE_URL" for each in _PAPER_INDEXES}
+
+    @property
+    def batch_turns(self) -> int:
+        """A tenth is kept for callers who wait."""
+        return max(self.engine_concurrency - max(self.engine_concurrency // 10, 1), 1)
 
     def default_locale(self) -> Locale | None:
         return parse_locale(self.locale) if self.locale else None
@@ -60,6 +82,8 @@ class Engine:
     key_name: str
     base_url: str
     model: str
+    # For monitors. 0 is no limit.
+    requests_per_minute: float = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +111,17 @@ def _load_engine(vendor: Vendor, environment: Environment) -> Engine:
     model = environment.get(model_name, vendor.model)
     if not MODEL_NAME.fullmatch(model):
         raise StartupError(f"{model_name}: must be a model's name, such as {vendor.model}")
-    return Engine(vendor=vendor, key=_key(environment, key_name), key_name=key_name, base_url=base_url, model=model)
+    rate_name = _setting(vendor, "REQUESTS_PER_MINUTE")
+    if not re.fullmatch(r"[0-9]{1,7}(?:\.[0-9]{1,3})?", rate := environment.get(rate_name, "0")):
+        raise StartupError(f"{rate_name}: must be a number, such as 500")
+    return Engine(
+        vendor=vendor,
+        key=_key(environment, key_name),
+        key_name=key_name,
+        base_url=base_url,
+        model=model,
+        requests_per_minute=float(rate),
+    )
 
 
 def load_llm(environment: Environment, engines: Mapping[str, Engine], role: str = "LLM") -> Llm | None:
@@ -158,4 +192,5 @@ def _url(environment: Environment, name: str, usual: str) -> ada_url.URL:
 
 
 def _setting(vendor: Vendor, part: str) -> str:
-    return f"{PREFIX}{vendor.name.upper()}_{part}"
+    name = vendor.reseller if vendor.reseller and part == "BASE_URL" else vendor.name
+    return f"{PREFIX}{name.upper()}_{part}"

@@ -8,8 +8,9 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Self
 
+import platformdirs
 from dotenv.parser import parse_stream
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError
 
 from citeproof._text.files import UnreadableFile, read_text
 
@@ -66,6 +67,13 @@ class Addresses(Settings):
 
     def of(self, service: str) -> str:
         return str(getattr(self, f"{service}_address"))
+
+
+class Storage(Settings):
+    """Where persistence keeps its records, and a gateway its queues."""
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("citeproof", appauthor=False))
+    database_url: SecretStr | None = None
 
 
 def read_environment(dotenv: Path = Path(".env")) -> dict[str, str]:

@@ -48,7 +48,7 @@ def read_file(content: bytes, name: str = "", content_type: str = "") -> Documen
     for signatures, kind in _OTHER_FORMATS.items():
         if content.startswith(signatures):
             raise Unreadable(f"it is {kind}")
-    text = _decoded(content, content_type)
+    text = decoded(content, content_type)
     if "html" in content_type.lower() or (_PAGE_NAME.search(name) and not content_type) or _STARTS_AS_PAGE.match(text):
         return _checked(read_web_page(text))
     return read_text(text)
@@ -62,7 +62,7 @@ def _checked(document: Document) -> Document:
     return document
 
 
-def _decoded(content: bytes, content_type: str) -> str:
+def decoded(content: bytes, content_type: str) -> str:
     """Valid UTF-8 or a byte order mark outranks a label, since pages are often saved again in another encoding."""
     header, declared = _CHARSET.search(content_type), _DECLARED.search(content, 0, 4096)
     if not (content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or _fits(content, "utf-8", 0)):

@@ -25,6 +25,7 @@ _SPECIAL = [
 _NO_SUCH_NAME = (socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME))
 _HOST = re.compile(r"\w++://(?:[^/?#]*@)?(\[[^\]]*+\]|[^/:?#]*+)")
 _ALWAYS_REGISTERED = "example.com"
+REFUSAL = "not a public address"
 
 
 class NotAllowed(OSError):
@@ -64,13 +65,13 @@ def system_lookup(name: str) -> list[str]:
     return [str(info[4][0]) for info in socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)]
 
 
-def guarded_connector(mode: Fetch, resolver: "Resolver") -> aiohttp.TCPConnector:
+def guarded_connector(is_allowed: Callable[[str], bool], resolver: "Resolver") -> aiohttp.TCPConnector:
     """Applies the rule to each socket's own address, so a name that changes its answer gains nothing."""
 
     def open_socket(info: aiohttp.AddrInfoType) -> socket.socket:
         family, kind, protocol, _, address = info
-        if not may_connect(str(address[0]), mode):
-            raise NotAllowed("not a public address")
+        if not is_allowed(str(address[0])):
+            raise NotAllowed(REFUSAL)
         return socket.socket(family, kind, protocol)
 
     return aiohttp.TCPConnector(limit=256, ssl=tls(), resolver=resolver, socket_factory=open_socket)

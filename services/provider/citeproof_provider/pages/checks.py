@@ -23,12 +23,12 @@ class LinkChecker:
         """A link is not opened when only `closed_vendors` gave it."""
         self._opener = opener
         self._closed_vendors = frozenset(closed_vendors)
-        self._robots = Robots(opener, CACHE_SECONDS)
+        self.robots = Robots(opener, CACHE_SECONDS)
         self._replies: Memo[Reply] = Memo(seconds=CACHE_SECONDS, size=10_000)
 
     async def close(self) -> None:
         await self._replies.close()
-        await self._robots.close()
+        await self.robots.close()
         await self._opener.close()
 
     async def check(self, links: Sequence[Link], seconds: float | None) -> list[LinkCheck]:
@@ -71,7 +71,7 @@ class LinkChecker:
                 url = url if untagged in visited else untagged
                 visited.add(url)
                 if is_page:
-                    await self._robots.require_leave(url)
+                    await self.robots.require_leave(url)
                 reply = await fetch(url)
                 if not reply.location:
                     break

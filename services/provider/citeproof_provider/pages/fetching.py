@@ -4,6 +4,7 @@ import asyncio
 import html
 import re
 from collections.abc import AsyncGenerator, Sequence
+from contextlib import suppress
 from functools import partial
 
 import ada_url
@@ -11,11 +12,15 @@ import ada_url
 from citeproof._limits import MAX_DOCUMENT_BYTES
 from citeproof._runtime.tasks import cancel_all
 from citeproof.gateway.v1.analysis_pb2 import URL_CHECK_UNCHECKED
-from citeproof.provider.v1.provider_pb2 import Link, LinkCheck, OpenPagesResponse
+from citeproof.gateway.v1.report_pb2 import PageFacts
+from citeproof.provider.v1.provider_pb2 import InspectPageResponse, Link, LinkCheck, OpenPagesResponse
 from citeproof_provider.memo import Memo
 from citeproof_provider.pages.checks import CACHE_SECONDS, LinkChecker
-from citeproof_provider.pages.opener import Opener, Reply
+from citeproof_provider.pages.opener import Opener, Reply, Unopened
 
+# Those that search or fetch for an answer, and then those that gather for training.
+_AI_CRAWLERS = """OAI-SearchBot ChatGPT-User PerplexityBot Perplexity-User Claude-SearchBot Claude-User
+    Googlebot Bingbot Yeti GPTBot ClaudeBot Google-Extended Applebot-Extended CCBot""".split()
 _PAGE_SECONDS = 30
 _AT_ONCE = 16
 _CACHE_BYTES = 128 * 2**20
@@ -63,6 +68,16 @@ class PageFetcher:
                 yield await arrival
         finally:
             await cancel_all(tasks)
+
+    async def inspect(self, url: str) -> InspectPageResponse:
+        page, facts = await self._page(Link(url=url)), PageFacts()
+        reached = [url, *page.check.redirects][-1]
+        facts.problem = page.problem or page.check.detail
+        with suppress(Unopened):  # which is then the problem
+            facts.blocked_crawlers.extend(await self._links.robots.blocked(reached, _AI_CRAWLERS))
+            if page.body:
+                facts.load_time_ms = round(1000 * (await self._get(reached)).seconds)
+        return InspectPageResponse(facts=facts, body=page.body, content_type=page.content_type)
 
     async def _page(self, link: Link) -> OpenPagesResponse:
         page = OpenPagesResponse(check=LinkCheck(url=link.url, result=URL_CHECK_UNCHECKED))

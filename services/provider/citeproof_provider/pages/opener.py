@@ -1,6 +1,7 @@
 """One guarded request: to an allowed address, a few at a time per host, bounded in time and size."""
 
 import asyncio
+import time
 from dataclasses import dataclass
 from urllib.parse import quote
 from weakref import WeakValueDictionary
@@ -33,6 +34,8 @@ class Reply:
     location: str
     body: bytes
     content_type: str
+    # From its turn to its last byte.
+    seconds: float = 0
 
 
 class Opener:
@@ -41,7 +44,9 @@ class Opener:
     def __init__(self, mode: Fetch, lookup: addresses.Lookup = addresses.system_lookup) -> None:
         self._mode = mode
         self._resolver = addresses.Resolver(lookup)
-        self._web = Web(addresses.guarded_connector(mode, self._resolver))
+        self._web = Web(
+            addresses.guarded_connector(lambda address: addresses.may_connect(address, mode), self._resolver)
+        )
         self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
     async def close(self) -> None:
@@ -69,17 +74,22 @@ class Opener:
         parsed = self.admit(url)
         turns = self._turns.setdefault(parsed.hostname, asyncio.Semaphore(_PER_HOST))
         try:
-            async with asyncio.timeout(seconds), turns, self._web.send(method, parsed.href, {}) as response:
-                try:
-                    body = await read_bounded(response, body_limit) if body_limit and response.is_success else b""
-                except TooLarge as cut:
-                    body = cut.args[0]
-                content_type = response.headers.get("content-type", "")
-                return Reply(response.status_code, _location(parsed.href, response), body, content_type)
+            async with asyncio.timeout(seconds), turns:
+                return await self._send(method, parsed.href, body_limit)
         except TimeoutError:
             raise Unopened("timed out") from None
         except httpx.TransportError as error:
-            raise _explained(error) from None
+            raise explained(error) from None
+
+    async def _send(self, method: str, url: str, body_limit: int) -> Reply:
+        started = time.monotonic()
+        async with self._web.send(method, url, {}) as response:
+            try:
+                body = await read_bounded(response, body_limit) if body_limit and response.is_success else b""
+            except TooLarge as cut:
+                body = cut.args[0]
+            content_type = response.headers.get("content-type", "")
+            return Reply(response.status_code, _location(url, response), body, content_type, time.monotonic() - started)
 
 
 def _location(url: str, response: httpx.Response) -> str:
@@ -93,7 +103,7 @@ def _location(url: str, response: httpx.Response) -> str:
         return ""
 
 
-def _explained(error: httpx.TransportError) -> Unopened:
+def explained(error: httpx.TransportError) -> Unopened:
     cause: BaseException | None = error
     while cause:
         if isinstance(cause, addresses.NoSuchHost | addresses.NotAllowed):

@@ -1,5 +1,6 @@
 """Honouring robots.txt, as RFC 9309 describes."""
 
+from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from protego import Protego
@@ -25,10 +26,16 @@ class Robots:
 
     async def require_leave(self, url: str) -> None:
         """Raises `Unopened` unless the site lets citeproof open `url`."""
-        origin = self._opener.admit(url).origin
-        rules = await self._rules.get(origin, partial(self._fetch, f"{origin}/robots.txt"))
-        if rules and not await compute(len(rules) * _COST_PER_BYTE, lambda: _parsed(rules).can_fetch(url, _AGENT)):
+        if await self.blocked(url, [_AGENT]):
             raise Unopened("robots.txt disallows it")
+
+    async def blocked(self, url: str, agents: Sequence[str]) -> list[str]:
+        origin = self._opener.admit(url).origin
+        if not (rules := await self._rules.get(origin, partial(self._fetch, f"{origin}/robots.txt"))):
+            return []
+        return await compute(
+            len(rules) * _COST_PER_BYTE, lambda: [each for each in agents if not _parsed(rules).can_fetch(url, each)]
+        )
 
     async def _fetch(self, url: str) -> str:
         for _ in range(MAX_REDIRECTS + 1):

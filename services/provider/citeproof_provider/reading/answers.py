@@ -72,7 +72,7 @@ def _read_supplied(content: str) -> Answer:
         raise Unreadable(f"starts as JSON but is truncated or malformed ({error})") from None
     # A list holds the bodies of one paused turn; a stream's last event holds the whole response.
     bodies = [Body(each)["response"] or Body(each) for each in (value if isinstance(value, list) else [value])]
-    if failure := failure_in_body(bodies[0]):
+    if (failure := failure_in_body(bodies[0])) and not any(each.is_result(bodies[0]) for each in _READERS):
         return Answer(failure=failure)
     return _read_bodies(bodies).finish()
 

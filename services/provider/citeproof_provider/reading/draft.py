@@ -6,7 +6,7 @@ from datetime import datetime
 
 import ada_url
 
-from citeproof.gateway.v1.analysis_pb2 import ERROR_KIND_BAD_RESPONSE, ERROR_KIND_REFUSED
+from citeproof.gateway.v1.analysis_pb2 import ERROR_KIND_BAD_RESPONSE, ERROR_KIND_NOT_SHOWN, ERROR_KIND_REFUSED
 from citeproof.provider.v1.provider_pb2 import Answer, Failure, Source
 
 # Each span repeats its text in the result, so without these a small body could become a huge analysis.
@@ -82,6 +82,9 @@ class Draft:
     def cut_short(self, reason: str) -> None:
         self.warn(f"The answer was cut short ({reason[:100]}), so citations may be missing.")
         self._no_text.message = f"The reply holds no text ({reason[:100]})."
+
+    def not_shown(self) -> None:
+        self._no_text = Failure(kind=ERROR_KIND_NOT_SHOWN, message="Google showed no AI answer for this search.")
 
     def refused(self, reason: str) -> None:
         self._refusal = Failure(kind=ERROR_KIND_REFUSED, message=f"The engine declined to answer: {reason[:300]}")

@@ -1,6 +1,6 @@
 """The engines. Adding one takes a module and a line in this table."""
 
-from citeproof_provider.vendors import chatgpt, claude, gemini, grok, openrouter, perplexity
+from citeproof_provider.vendors import chatgpt, claude, gemini, google_search, grok, openrouter, perplexity
 
 # In the order that results are shown.
 VENDORS = {
@@ -12,5 +12,7 @@ VENDORS = {
         claude.VENDOR,
         grok.VENDOR,
         openrouter.VENDOR,
+        google_search.OVERVIEW,
+        google_search.MODE,
     )
 }

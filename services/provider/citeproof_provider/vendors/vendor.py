@@ -34,6 +34,10 @@ class Vendor:
     base_url: str
     model: str
     headers: Callable[[str], dict[str, str]] = bearer
+    # For an API that is asked by GET: the parameter that takes the key. A request's body is then the others.
+    key_parameter: str = ""
+    # Who serves it in its maker's place. The setting for its address has that name, and there is none for its model.
+    reseller: str = ""
     asked_by_default: bool = True
     # Takes the question and the model.
     build: Callable[[Question, str], Request]
@@ -44,6 +48,10 @@ class Vendor:
     read: Callable[[Body, Draft], None]
     # Takes the first request's body and the replies so far; gives the next body if the turn is unfinished.
     resume: Callable[[Json, Sequence[Body]], Json | None] | None = None
+
+    def is_result(self, body: Body) -> bool:
+        """A reseller reports an empty search as an error."""
+        return bool(self.reseller) and self.recognises(body)
 
 
 def context_size(question: Question) -> str:

@@ -4,6 +4,9 @@ isort:skip_file
 Internal. Pure functions: URLs, brands and every figure."""
 
 from citeproof.gateway.v1 import analysis_pb2 as _analysis_pb2
+from citeproof.gateway.v1 import monitor_pb2 as _monitor_pb2
+from citeproof.gateway.v1 import monitor_service_pb2 as _monitor_service_pb2
+from citeproof.gateway.v1 import report_pb2 as _report_pb2
 from citeproof.judgment.v1 import judgment_pb2 as _judgment_pb2
 from citeproof.provider.v1 import provider_pb2 as _provider_pb2
 from collections import abc as _abc
@@ -309,3 +312,244 @@ class ScoreResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ScoreResponse: _TypeAlias = ScoreResponse  # noqa: Y015
+
+@_typing.final
+class Sample(_message.Message):
+    """One of a monitor's analyses."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ANALYSIS_ID_FIELD_NUMBER: _builtins.int
+    QUERY_FIELD_NUMBER: _builtins.int
+    LOCALE_FIELD_NUMBER: _builtins.int
+    ANSWERED_FIELD_NUMBER: _builtins.int
+    analysis_id: _builtins.str
+    query: _builtins.str
+    locale: _builtins.str
+    @_builtins.property
+    def answered(self) -> Global___ScoreRequest:
+        """Without its targets."""
+
+    def __init__(
+        self,
+        *,
+        analysis_id: _builtins.str = ...,
+        query: _builtins.str = ...,
+        locale: _builtins.str = ...,
+        answered: Global___ScoreRequest | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis_id", b"analysis_id", "answered", b"answered", "locale", b"locale", "query", b"query"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Sample: _TypeAlias = Sample  # noqa: Y015
+
+@_typing.final
+class Tally(_message.Message):
+    """Sums for one set of targets, in a form that only this service reads. They can always be worked out again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNTS_FIELD_NUMBER: _builtins.int
+    DETAILS_FIELD_NUMBER: _builtins.int
+    counts: _builtins.bytes
+    """Numbers, for each query, locale and engine."""
+    details: _builtins.bytes
+    """The most frequent sources, searches and claims of each. May be left out where only figures are wanted."""
+    def __init__(
+        self,
+        *,
+        counts: _builtins.bytes = ...,
+        details: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "details", b"details"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Tally: _TypeAlias = Tally  # noqa: Y015
+
+@_typing.final
+class AddUpRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TARGETS_FIELD_NUMBER: _builtins.int
+    SAMPLES_FIELD_NUMBER: _builtins.int
+    TALLIES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def targets(self) -> Global___Targets: ...
+    @_builtins.property
+    def samples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sample]: ...
+    @_builtins.property
+    def tallies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tally]: ...
+    def __init__(
+        self,
+        *,
+        targets: Global___Targets | None = ...,
+        samples: _abc.Iterable[Global___Sample] | None = ...,
+        tallies: _abc.Iterable[Global___Tally] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["targets", b"targets"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["samples", b"samples", "tallies", b"tallies", "targets", b"targets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddUpRequest: _TypeAlias = AddUpRequest  # noqa: Y015
+
+@_typing.final
+class AddUpResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TALLY_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tally(self) -> Global___Tally: ...
+    def __init__(
+        self,
+        *,
+        tally: Global___Tally | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["tally", b"tally"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tally", b"tally"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddUpResponse: _TypeAlias = AddUpResponse  # noqa: Y015
+
+@_typing.final
+class MakeReportRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TARGETS_FIELD_NUMBER: _builtins.int
+    QUERIES_FIELD_NUMBER: _builtins.int
+    FILTER_FIELD_NUMBER: _builtins.int
+    TALLIES_FIELD_NUMBER: _builtins.int
+    PERIODS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def targets(self) -> Global___Targets: ...
+    @_builtins.property
+    def queries(self) -> _containers.RepeatedCompositeFieldContainer[_monitor_pb2.MonitorQuery]:
+        """For their tags."""
+
+    @_builtins.property
+    def filter(self) -> _monitor_service_pb2.ReportFilter: ...
+    @_builtins.property
+    def tallies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tally]:
+        """Together, all the runs."""
+
+    @_builtins.property
+    def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___PeriodTallies]:
+        """Oldest first."""
+
+    def __init__(
+        self,
+        *,
+        targets: Global___Targets | None = ...,
+        queries: _abc.Iterable[_monitor_pb2.MonitorQuery] | None = ...,
+        filter: _monitor_service_pb2.ReportFilter | None = ...,
+        tallies: _abc.Iterable[Global___Tally] | None = ...,
+        periods: _abc.Iterable[Global___PeriodTallies] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "targets", b"targets"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "periods", b"periods", "queries", b"queries", "tallies", b"tallies", "targets", b"targets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MakeReportRequest: _TypeAlias = MakeReportRequest  # noqa: Y015
+
+@_typing.final
+class PeriodTallies(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POINT_FIELD_NUMBER: _builtins.int
+    COUNTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def point(self) -> _report_pb2.TrendPoint:
+        """With only its slice's name."""
+
+    @_builtins.property
+    def counts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
+    def __init__(
+        self,
+        *,
+        point: _report_pb2.TrendPoint | None = ...,
+        counts: _abc.Iterable[_builtins.bytes] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["point", b"point"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "point", b"point"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PeriodTallies: _TypeAlias = PeriodTallies  # noqa: Y015
+
+@_typing.final
+class MakeReportResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPORT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def report(self) -> _report_pb2.Report: ...
+    def __init__(
+        self,
+        *,
+        report: _report_pb2.Report | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MakeReportResponse: _TypeAlias = MakeReportResponse  # noqa: Y015
+
+@_typing.final
+class ScoreAnswersRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TARGETS_FIELD_NUMBER: _builtins.int
+    SAMPLES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def targets(self) -> Global___Targets: ...
+    @_builtins.property
+    def samples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sample]: ...
+    def __init__(
+        self,
+        *,
+        targets: Global___Targets | None = ...,
+        samples: _abc.Iterable[Global___Sample] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["targets", b"targets"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["samples", b"samples", "targets", b"targets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoreAnswersRequest: _TypeAlias = ScoreAnswersRequest  # noqa: Y015
+
+@_typing.final
+class ScoreAnswersResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ANSWERS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def answers(self) -> _containers.RepeatedCompositeFieldContainer[_monitor_service_pb2.MonitorAnswer]:
+        """Without `asked_at`."""
+
+    def __init__(
+        self,
+        *,
+        answers: _abc.Iterable[_monitor_service_pb2.MonitorAnswer] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoreAnswersResponse: _TypeAlias = ScoreAnswersResponse  # noqa: Y015

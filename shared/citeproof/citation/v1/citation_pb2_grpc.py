@@ -54,6 +54,21 @@ class CitationServiceStub:
                 request_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ScoreRequest.SerializeToString,
                 response_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ScoreResponse.FromString,
                 _registered_method=True)
+        self.AddUp = channel.unary_unary(
+                '/citeproof.citation.v1.CitationService/AddUp',
+                request_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.AddUpRequest.SerializeToString,
+                response_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.AddUpResponse.FromString,
+                _registered_method=True)
+        self.MakeReport = channel.unary_unary(
+                '/citeproof.citation.v1.CitationService/MakeReport',
+                request_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MakeReportRequest.SerializeToString,
+                response_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MakeReportResponse.FromString,
+                _registered_method=True)
+        self.ScoreAnswers = channel.unary_unary(
+                '/citeproof.citation.v1.CitationService/ScoreAnswers',
+                request_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ScoreAnswersRequest.SerializeToString,
+                response_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ScoreAnswersResponse.FromString,
+                _registered_method=True)
 
 
 class CitationServiceServicer:
@@ -87,6 +102,26 @@ class CitationServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AddUp(self, request, context):
+        """Sums up a monitor's analyses, and any earlier sums, for its reports.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MakeReport(self, request, context):
+        """Every figure of a report, from such sums.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ScoreAnswers(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_CitationServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -109,6 +144,21 @@ def add_CitationServiceServicer_to_server(servicer, server):
                     servicer.Score,
                     request_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ScoreRequest.FromString,
                     response_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ScoreResponse.SerializeToString,
+            ),
+            'AddUp': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddUp,
+                    request_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.AddUpRequest.FromString,
+                    response_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.AddUpResponse.SerializeToString,
+            ),
+            'MakeReport': grpc.unary_unary_rpc_method_handler(
+                    servicer.MakeReport,
+                    request_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MakeReportRequest.FromString,
+                    response_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MakeReportResponse.SerializeToString,
+            ),
+            'ScoreAnswers': grpc.unary_unary_rpc_method_handler(
+                    servicer.ScoreAnswers,
+                    request_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ScoreAnswersRequest.FromString,
+                    response_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ScoreAnswersResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -219,6 +269,87 @@ class CitationService:
             '/citeproof.citation.v1.CitationService/Score',
             citeproof_dot_citation_dot_v1_dot_citation__pb2.ScoreRequest.SerializeToString,
             citeproof_dot_citation_dot_v1_dot_citation__pb2.ScoreResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddUp(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.citation.v1.CitationService/AddUp',
+            citeproof_dot_citation_dot_v1_dot_citation__pb2.AddUpRequest.SerializeToString,
+            citeproof_dot_citation_dot_v1_dot_citation__pb2.AddUpResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MakeReport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.citation.v1.CitationService/MakeReport',
+            citeproof_dot_citation_dot_v1_dot_citation__pb2.MakeReportRequest.SerializeToString,
+            citeproof_dot_citation_dot_v1_dot_citation__pb2.MakeReportResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ScoreAnswers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.citation.v1.CitationService/ScoreAnswers',
+            citeproof_dot_citation_dot_v1_dot_citation__pb2.ScoreAnswersRequest.SerializeToString,
+            citeproof_dot_citation_dot_v1_dot_citation__pb2.ScoreAnswersResponse.FromString,
             options,
             channel_credentials,
             insecure,

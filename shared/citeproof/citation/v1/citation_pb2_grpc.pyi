@@ -39,6 +39,11 @@ class CitationServiceStub:
     """Finds, among pages in hand, the one that each of an answer's citations stands for."""
     Score: _grpc.UnaryUnaryMultiCallable[_citation_pb2.ScoreRequest, _citation_pb2.ScoreResponse]
     """Works out every figure."""
+    AddUp: _grpc.UnaryUnaryMultiCallable[_citation_pb2.AddUpRequest, _citation_pb2.AddUpResponse]
+    """Sums up a monitor's analyses, and any earlier sums, for its reports."""
+    MakeReport: _grpc.UnaryUnaryMultiCallable[_citation_pb2.MakeReportRequest, _citation_pb2.MakeReportResponse]
+    """Every figure of a report, from such sums."""
+    ScoreAnswers: _grpc.UnaryUnaryMultiCallable[_citation_pb2.ScoreAnswersRequest, _citation_pb2.ScoreAnswersResponse]
 
 @_typing.type_check_only
 class CitationServiceAsyncStub(CitationServiceStub):
@@ -51,6 +56,11 @@ class CitationServiceAsyncStub(CitationServiceStub):
     """Finds, among pages in hand, the one that each of an answer's citations stands for."""
     Score: _aio.UnaryUnaryMultiCallable[_citation_pb2.ScoreRequest, _citation_pb2.ScoreResponse]  # type: ignore[assignment]
     """Works out every figure."""
+    AddUp: _aio.UnaryUnaryMultiCallable[_citation_pb2.AddUpRequest, _citation_pb2.AddUpResponse]  # type: ignore[assignment]
+    """Sums up a monitor's analyses, and any earlier sums, for its reports."""
+    MakeReport: _aio.UnaryUnaryMultiCallable[_citation_pb2.MakeReportRequest, _citation_pb2.MakeReportResponse]  # type: ignore[assignment]
+    """Every figure of a report, from such sums."""
+    ScoreAnswers: _aio.UnaryUnaryMultiCallable[_citation_pb2.ScoreAnswersRequest, _citation_pb2.ScoreAnswersResponse]  # type: ignore[assignment]
 
 class CitationServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
@@ -84,5 +94,28 @@ class CitationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_citation_pb2.ScoreResponse, _abc.Awaitable[_citation_pb2.ScoreResponse]]:
         """Works out every figure."""
+
+    @_abc_1.abstractmethod
+    def AddUp(
+        self,
+        request: _citation_pb2.AddUpRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_citation_pb2.AddUpResponse, _abc.Awaitable[_citation_pb2.AddUpResponse]]:
+        """Sums up a monitor's analyses, and any earlier sums, for its reports."""
+
+    @_abc_1.abstractmethod
+    def MakeReport(
+        self,
+        request: _citation_pb2.MakeReportRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_citation_pb2.MakeReportResponse, _abc.Awaitable[_citation_pb2.MakeReportResponse]]:
+        """Every figure of a report, from such sums."""
+
+    @_abc_1.abstractmethod
+    def ScoreAnswers(
+        self,
+        request: _citation_pb2.ScoreAnswersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_citation_pb2.ScoreAnswersResponse, _abc.Awaitable[_citation_pb2.ScoreAnswersResponse]]: ...
 
 def add_CitationServiceServicer_to_server(servicer: CitationServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -33,7 +33,7 @@ class _AnalysisStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Analys
     ANALYSIS_STATUS_PROCESSING: _AnalysisStatus.ValueType  # 1
     """Engines are still being asked, or cited pages checked or judged. Figures cover what has arrived."""
     ANALYSIS_STATUS_COMPLETED: _AnalysisStatus.ValueType  # 2
-    """At least one engine answered."""
+    """At least one engine answered, or showed that it has no answer."""
     ANALYSIS_STATUS_FAILED: _AnalysisStatus.ValueType  # 3
     """No engine answered."""
 
@@ -43,7 +43,7 @@ ANALYSIS_STATUS_UNSPECIFIED: AnalysisStatus.ValueType  # 0
 ANALYSIS_STATUS_PROCESSING: AnalysisStatus.ValueType  # 1
 """Engines are still being asked, or cited pages checked or judged. Figures cover what has arrived."""
 ANALYSIS_STATUS_COMPLETED: AnalysisStatus.ValueType  # 2
-"""At least one engine answered."""
+"""At least one engine answered, or showed that it has no answer."""
 ANALYSIS_STATUS_FAILED: AnalysisStatus.ValueType  # 3
 """No engine answered."""
 Global___AnalysisStatus: _TypeAlias = AnalysisStatus  # noqa: Y015
@@ -96,6 +96,8 @@ class _ErrorKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorKind.V
     """The reply could not be read, or held no text."""
     ERROR_KIND_REFUSED: _ErrorKind.ValueType  # 9
     """The model or a safety filter declined to answer."""
+    ERROR_KIND_NOT_SHOWN: _ErrorKind.ValueType  # 10
+    """No failure: Google showed no AI answer for this search."""
 
 class ErrorKind(_ErrorKind, metaclass=_ErrorKindEnumTypeWrapper):
     """Why an engine gave no answer."""
@@ -120,6 +122,8 @@ ERROR_KIND_BAD_RESPONSE: ErrorKind.ValueType  # 8
 """The reply could not be read, or held no text."""
 ERROR_KIND_REFUSED: ErrorKind.ValueType  # 9
 """The model or a safety filter declined to answer."""
+ERROR_KIND_NOT_SHOWN: ErrorKind.ValueType  # 10
+"""No failure: Google showed no AI answer for this search."""
 Global___ErrorKind: _TypeAlias = ErrorKind  # noqa: Y015
 
 class _UrlCheck:
@@ -224,6 +228,7 @@ class Analysis(_message.Message):
     PENDING_ENGINES_FIELD_NUMBER: _builtins.int
     REANALYSIS_OF_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
+    RUN_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     status: Global___AnalysisStatus.ValueType
     query: _builtins.str
@@ -234,6 +239,8 @@ class Analysis(_message.Message):
     """The analysis whose stored answers this one scores again, if any."""
     error: _builtins.str
     """Why a FAILED analysis has no results at all. An engine's own failure is in its result."""
+    run_id: _builtins.str
+    """The monitor's run that it is a part of. It is then in no list of analyses, and goes only with its monitor."""
     @_builtins.property
     def created_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -289,10 +296,11 @@ class Analysis(_message.Message):
         pending_engines: _abc.Iterable[_builtins.str] | None = ...,
         reanalysis_of: _builtins.str = ...,
         error: _builtins.str = ...,
+        run_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["completed_at", b"completed_at", "created_at", b"created_at", "cross_validation", b"cross_validation", "locale", b"locale", "summary", b"summary"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brand_aliases", b"brand_aliases", "competitor_analysis", b"competitor_analysis", "competitors", b"competitors", "completed_at", b"completed_at", "created_at", b"created_at", "cross_validation", b"cross_validation", "engines", b"engines", "error", b"error", "id", b"id", "locale", b"locale", "my_brand", b"my_brand", "my_domain", b"my_domain", "pending_engines", b"pending_engines", "query", b"query", "reanalysis_of", b"reanalysis_of", "results", b"results", "status", b"status", "summary", b"summary"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brand_aliases", b"brand_aliases", "competitor_analysis", b"competitor_analysis", "competitors", b"competitors", "completed_at", b"completed_at", "created_at", b"created_at", "cross_validation", b"cross_validation", "engines", b"engines", "error", b"error", "id", b"id", "locale", b"locale", "my_brand", b"my_brand", "my_domain", b"my_domain", "pending_engines", b"pending_engines", "query", b"query", "reanalysis_of", b"reanalysis_of", "results", b"results", "run_id", b"run_id", "status", b"status", "summary", b"summary"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -668,6 +676,7 @@ class Summary(_message.Message):
     COST_USD_FIELD_NUMBER: _builtins.int
     CITATION_RECALL_FIELD_NUMBER: _builtins.int
     CITATION_PRECISION_FIELD_NUMBER: _builtins.int
+    NOT_SHOWN_LLMS_FIELD_NUMBER: _builtins.int
     total_llms: _builtins.int
     successful_llms: _builtins.int
     failed_llms: _builtins.int
@@ -691,6 +700,8 @@ class Summary(_message.Message):
     citation_recall: _builtins.float
     """As in EngineResult, over all engines' statements."""
     citation_precision: _builtins.float
+    not_shown_llms: _builtins.int
+    """Engines that showed no answer. They are neither successful nor failed."""
     @_builtins.property
     def citation_rate_by_llm(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """My citations of all an engine's citations; 0 when it has none. An uncertain engine is left out."""
@@ -721,10 +732,11 @@ class Summary(_message.Message):
         cost_usd: _builtins.float | None = ...,
         citation_recall: _builtins.float | None = ...,
         citation_precision: _builtins.float | None = ...,
+        not_shown_llms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_avg_citation_position", b"_avg_citation_position", "_avg_confidence_score", b"_avg_confidence_score", "_brand_mention_rate", b"_brand_mention_rate", "_citation_precision", b"_citation_precision", "_citation_rate", b"_citation_rate", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_share_of_voice", b"_share_of_voice", "avg_citation_position", b"avg_citation_position", "avg_confidence_score", b"avg_confidence_score", "brand_mention_rate", b"brand_mention_rate", "citation_precision", b"citation_precision", "citation_rate", b"citation_rate", "citation_recall", b"citation_recall", "cost_usd", b"cost_usd", "share_of_voice", b"share_of_voice"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_avg_citation_position", b"_avg_citation_position", "_avg_confidence_score", b"_avg_confidence_score", "_brand_mention_rate", b"_brand_mention_rate", "_citation_precision", b"_citation_precision", "_citation_rate", b"_citation_rate", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_share_of_voice", b"_share_of_voice", "avg_citation_position", b"avg_citation_position", "avg_confidence_score", b"avg_confidence_score", "avg_response_time_ms", b"avg_response_time_ms", "brand_mention_rate", b"brand_mention_rate", "brand_mentioned_by", b"brand_mentioned_by", "brand_mentioned_count", b"brand_mentioned_count", "citation_precision", b"citation_precision", "citation_rate", b"citation_rate", "citation_rate_by_llm", b"citation_rate_by_llm", "citation_recall", b"citation_recall", "cost_usd", b"cost_usd", "failed_llms", b"failed_llms", "my_domain_cited_by", b"my_domain_cited_by", "my_domain_cited_count", b"my_domain_cited_count", "share_of_voice", b"share_of_voice", "successful_llms", b"successful_llms", "total_citations", b"total_citations", "total_llms", b"total_llms", "unique_domains_cited", b"unique_domains_cited"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_avg_citation_position", b"_avg_citation_position", "_avg_confidence_score", b"_avg_confidence_score", "_brand_mention_rate", b"_brand_mention_rate", "_citation_precision", b"_citation_precision", "_citation_rate", b"_citation_rate", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_share_of_voice", b"_share_of_voice", "avg_citation_position", b"avg_citation_position", "avg_confidence_score", b"avg_confidence_score", "avg_response_time_ms", b"avg_response_time_ms", "brand_mention_rate", b"brand_mention_rate", "brand_mentioned_by", b"brand_mentioned_by", "brand_mentioned_count", b"brand_mentioned_count", "citation_precision", b"citation_precision", "citation_rate", b"citation_rate", "citation_rate_by_llm", b"citation_rate_by_llm", "citation_recall", b"citation_recall", "cost_usd", b"cost_usd", "failed_llms", b"failed_llms", "my_domain_cited_by", b"my_domain_cited_by", "my_domain_cited_count", b"my_domain_cited_count", "not_shown_llms", b"not_shown_llms", "share_of_voice", b"share_of_voice", "successful_llms", b"successful_llms", "total_citations", b"total_citations", "total_llms", b"total_llms", "unique_domains_cited", b"unique_domains_cited"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__avg_citation_position: _TypeAlias = _typing.Literal["avg_citation_position"]  # noqa: Y015
     _WhichOneofArgType__avg_citation_position: _TypeAlias = _typing.Literal["_avg_citation_position", b"_avg_citation_position"]  # noqa: Y015

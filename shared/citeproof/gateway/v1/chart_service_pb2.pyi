@@ -36,6 +36,8 @@ class _ExportFormatEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ExportFo
     EXPORT_FORMAT_MARKDOWN: _ExportFormat.ValueType  # 4
     EXPORT_FORMAT_JSON: _ExportFormat.ValueType  # 5
     """For a chart, in the shape of K-LARC."""
+    EXPORT_FORMAT_CSV: _ExportFormat.ValueType  # 6
+    """For a report: UTF-8 with a byte order mark, which Excel needs."""
 
 class ExportFormat(_ExportFormat, metaclass=_ExportFormatEnumTypeWrapper): ...
 
@@ -47,6 +49,8 @@ EXPORT_FORMAT_HTML: ExportFormat.ValueType  # 3
 EXPORT_FORMAT_MARKDOWN: ExportFormat.ValueType  # 4
 EXPORT_FORMAT_JSON: ExportFormat.ValueType  # 5
 """For a chart, in the shape of K-LARC."""
+EXPORT_FORMAT_CSV: ExportFormat.ValueType  # 6
+"""For a report: UTF-8 with a byte order mark, which Excel needs."""
 Global___ExportFormat: _TypeAlias = ExportFormat  # noqa: Y015
 
 @_typing.final

@@ -49,6 +49,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """RESOURCE_EXHAUSTED. The workspace has spent its limit for the day. A RetryInfo gives the time until the next."""
     ERROR_REASON_CHANGED_MEANWHILE: _ErrorReason.ValueType  # 13
     """FAILED_PRECONDITION. The record is no longer the one that the etag is of."""
+    ERROR_REASON_READ_ONLY: _ErrorReason.ValueType  # 14
+    """FAILED_PRECONDITION. That can't be done with a monitor's analysis, or with a made-up example."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """The `reason` of the google.rpc.ErrorInfo (domain "citeproof") that comes with a failed call."""
@@ -80,4 +82,6 @@ ERROR_REASON_SPENDING_LIMIT: ErrorReason.ValueType  # 12
 """RESOURCE_EXHAUSTED. The workspace has spent its limit for the day. A RetryInfo gives the time until the next."""
 ERROR_REASON_CHANGED_MEANWHILE: ErrorReason.ValueType  # 13
 """FAILED_PRECONDITION. The record is no longer the one that the etag is of."""
+ERROR_REASON_READ_ONLY: ErrorReason.ValueType  # 14
+"""FAILED_PRECONDITION. That can't be done with a monitor's analysis, or with a made-up example."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015

@@ -123,7 +123,7 @@ class AnalyzeRequest(_message.Message):
 
     @_builtins.property
     def engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Of "perplexity", "chatgpt", "gemini", "claude", "grok" and "openrouter".
+        """Of "perplexity", "chatgpt", "gemini", "claude", "grok", "openrouter", "google_ai_overview" and "google_ai_mode".
         Default: all that have a key, except "openrouter"; none when `answers` are given.
         """
 

@@ -9,6 +9,7 @@ from citeproof.gateway.v1 import chart_service_pb2 as _chart_service_pb2
 from citeproof.gateway.v1 import gateway_pb2 as _gateway_pb2
 from citeproof.gateway.v1 import judgment_pb2 as _judgment_pb2
 from citeproof.gateway.v1 import library_pb2 as _library_pb2
+from citeproof.gateway.v1 import report_pb2 as _report_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -556,6 +557,51 @@ class Excerpts(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Excerpts: _TypeAlias = Excerpts  # noqa: Y015
+
+@_typing.final
+class DescribePageRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BODY_FIELD_NUMBER: _builtins.int
+    CONTENT_TYPE_FIELD_NUMBER: _builtins.int
+    QUERY_FIELD_NUMBER: _builtins.int
+    body: _builtins.bytes
+    content_type: _builtins.str
+    query: _builtins.str
+    def __init__(
+        self,
+        *,
+        body: _builtins.bytes = ...,
+        content_type: _builtins.str = ...,
+        query: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "content_type", b"content_type", "query", b"query"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribePageRequest: _TypeAlias = DescribePageRequest  # noqa: Y015
+
+@_typing.final
+class DescribePageResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FACTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def facts(self) -> _report_pb2.PageFacts: ...
+    def __init__(
+        self,
+        *,
+        facts: _report_pb2.PageFacts | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribePageResponse: _TypeAlias = DescribePageResponse  # noqa: Y015
 
 @_typing.final
 class ReadClaimsRequest(_message.Message):

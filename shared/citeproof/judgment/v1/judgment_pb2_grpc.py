@@ -64,6 +64,11 @@ class JudgmentServiceStub:
                 request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindExcerptsRequest.SerializeToString,
                 response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindExcerptsResponse.FromString,
                 _registered_method=True)
+        self.DescribePage = channel.unary_unary(
+                '/citeproof.judgment.v1.JudgmentService/DescribePage',
+                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.DescribePageRequest.SerializeToString,
+                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.DescribePageResponse.FromString,
+                _registered_method=True)
         self.ReadClaims = channel.unary_unary(
                 '/citeproof.judgment.v1.JudgmentService/ReadClaims',
                 request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadClaimsRequest.SerializeToString,
@@ -134,6 +139,13 @@ class JudgmentServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DescribePage(self, request, context):
+        """What a page says of itself, and where it first answers a query. It uses no model.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReadClaims(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -198,6 +210,11 @@ def add_JudgmentServiceServicer_to_server(servicer, server):
                     servicer.FindExcerpts,
                     request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindExcerptsRequest.FromString,
                     response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindExcerptsResponse.SerializeToString,
+            ),
+            'DescribePage': grpc.unary_unary_rpc_method_handler(
+                    servicer.DescribePage,
+                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.DescribePageRequest.FromString,
+                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.DescribePageResponse.SerializeToString,
             ),
             'ReadClaims': grpc.unary_unary_rpc_method_handler(
                     servicer.ReadClaims,
@@ -387,6 +404,33 @@ class JudgmentService:
             '/citeproof.judgment.v1.JudgmentService/FindExcerpts',
             citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindExcerptsRequest.SerializeToString,
             citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindExcerptsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DescribePage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.judgment.v1.JudgmentService/DescribePage',
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.DescribePageRequest.SerializeToString,
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.DescribePageResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -41,6 +41,8 @@ class JudgmentServiceStub:
     SearchLibrary: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.SearchLibraryRequest, _judgment_pb2.SearchLibraryResponse]
     FindExcerpts: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.FindExcerptsRequest, _judgment_pb2.FindExcerptsResponse]
     """What in each document bears most on a question, leaving out its bibliography."""
+    DescribePage: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.DescribePageRequest, _judgment_pb2.DescribePageResponse]
+    """What a page says of itself, and where it first answers a query. It uses no model."""
     ReadClaims: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.ReadClaimsRequest, _judgment_pb2.ReadClaimsResponse]
     JudgeChart: _grpc.UnaryStreamMultiCallable[_judgment_pb2.JudgeChartRequest, _judgment_pb2.JudgeChartResponse]
     """Judges the claims of a chart that have no judgment yet, and gives each as it is done."""
@@ -62,6 +64,8 @@ class JudgmentServiceAsyncStub(JudgmentServiceStub):
     SearchLibrary: _aio.UnaryUnaryMultiCallable[_judgment_pb2.SearchLibraryRequest, _judgment_pb2.SearchLibraryResponse]  # type: ignore[assignment]
     FindExcerpts: _aio.UnaryUnaryMultiCallable[_judgment_pb2.FindExcerptsRequest, _judgment_pb2.FindExcerptsResponse]  # type: ignore[assignment]
     """What in each document bears most on a question, leaving out its bibliography."""
+    DescribePage: _aio.UnaryUnaryMultiCallable[_judgment_pb2.DescribePageRequest, _judgment_pb2.DescribePageResponse]  # type: ignore[assignment]
+    """What a page says of itself, and where it first answers a query. It uses no model."""
     ReadClaims: _aio.UnaryUnaryMultiCallable[_judgment_pb2.ReadClaimsRequest, _judgment_pb2.ReadClaimsResponse]  # type: ignore[assignment]
     JudgeChart: _aio.UnaryStreamMultiCallable[_judgment_pb2.JudgeChartRequest, _judgment_pb2.JudgeChartResponse]  # type: ignore[assignment]
     """Judges the claims of a chart that have no judgment yet, and gives each as it is done."""
@@ -116,6 +120,14 @@ class JudgmentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_judgment_pb2.FindExcerptsResponse, _abc.Awaitable[_judgment_pb2.FindExcerptsResponse]]:
         """What in each document bears most on a question, leaving out its bibliography."""
+
+    @_abc_1.abstractmethod
+    def DescribePage(
+        self,
+        request: _judgment_pb2.DescribePageRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_judgment_pb2.DescribePageResponse, _abc.Awaitable[_judgment_pb2.DescribePageResponse]]:
+        """What a page says of itself, and where it first answers a query. It uses no model."""
 
     @_abc_1.abstractmethod
     def ReadClaims(

@@ -8,6 +8,7 @@ from citeproof.gateway.v1 import chart_pb2 as _chart_pb2
 from citeproof.gateway.v1 import gateway_pb2 as _gateway_pb2
 from citeproof.gateway.v1 import judgment_pb2 as _judgment_pb2_1
 from citeproof.gateway.v1 import library_pb2 as _library_pb2
+from citeproof.gateway.v1 import monitor_pb2 as _monitor_pb2
 from citeproof.gateway.v1 import research_pb2 as _research_pb2
 from citeproof.judgment.v1 import judgment_pb2 as _judgment_pb2
 from citeproof.provider.v1 import provider_pb2 as _provider_pb2
@@ -38,6 +39,8 @@ class _KindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Kind.ValueType],
     """An analysis."""
     KIND_CHART: _Kind.ValueType  # 1
     KIND_RESEARCH: _Kind.ValueType  # 2
+    KIND_MONITOR: _Kind.ValueType  # 3
+    KIND_RUN: _Kind.ValueType  # 4
 
 class Kind(_Kind, metaclass=_KindEnumTypeWrapper): ...
 
@@ -45,6 +48,8 @@ KIND_UNSPECIFIED: Kind.ValueType  # 0
 """An analysis."""
 KIND_CHART: Kind.ValueType  # 1
 KIND_RESEARCH: Kind.ValueType  # 2
+KIND_MONITOR: Kind.ValueType  # 3
+KIND_RUN: Kind.ValueType  # 4
 Global___Kind: _TypeAlias = Kind  # noqa: Y015
 
 @_typing.final
@@ -473,6 +478,7 @@ class Job(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     DOCUMENT_IDS_FIELD_NUMBER: _builtins.int
     RECORD_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
     fingerprint: _builtins.str
     """As in Record."""
     request_id: _builtins.str
@@ -488,6 +494,10 @@ class Job(_message.Message):
 
     @_builtins.property
     def record(self) -> Global___JobRecord: ...
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___JobPart]:
+        """Stored with it on creation."""
+
     def __init__(
         self,
         *,
@@ -498,10 +508,11 @@ class Job(_message.Message):
         revision: _builtins.int = ...,
         document_ids: _abc.Iterable[_builtins.str] | None = ...,
         record: Global___JobRecord | None = ...,
+        parts: _abc.Iterable[Global___JobPart] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "record", b"record"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_ids", b"document_ids", "fingerprint", b"fingerprint", "key", b"key", "owner", b"owner", "record", b"record", "request_id", b"request_id", "revision", b"revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_ids", b"document_ids", "fingerprint", b"fingerprint", "key", b"key", "owner", b"owner", "parts", b"parts", "record", b"record", "request_id", b"request_id", "revision", b"revision"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -515,9 +526,12 @@ class JobRecord(_message.Message):
 
     CHART_FIELD_NUMBER: _builtins.int
     RESEARCH_FIELD_NUMBER: _builtins.int
+    MONITOR_FIELD_NUMBER: _builtins.int
+    RUN_FIELD_NUMBER: _builtins.int
     RESTARTED_BY_FIELD_NUMBER: _builtins.int
     RESTART_FINGERPRINT_FIELD_NUMBER: _builtins.int
     RESEARCH_STATE_FIELD_NUMBER: _builtins.int
+    RUN_STATE_FIELD_NUMBER: _builtins.int
     restarted_by: _builtins.str
     """The request id with which it was last started again, and that request's fingerprint."""
     restart_fingerprint: _builtins.str
@@ -526,21 +540,30 @@ class JobRecord(_message.Message):
     @_builtins.property
     def research(self) -> _research_pb2.Research: ...
     @_builtins.property
+    def monitor(self) -> _monitor_pb2.Monitor: ...
+    @_builtins.property
+    def run(self) -> _monitor_pb2.Run: ...
+    @_builtins.property
     def research_state(self) -> Global___ResearchState: ...
+    @_builtins.property
+    def run_state(self) -> Global___RunState: ...
     def __init__(
         self,
         *,
         chart: _chart_pb2.Chart | None = ...,
         research: _research_pb2.Research | None = ...,
+        monitor: _monitor_pb2.Monitor | None = ...,
+        run: _monitor_pb2.Run | None = ...,
         restarted_by: _builtins.str = ...,
         restart_fingerprint: _builtins.str = ...,
         research_state: Global___ResearchState | None = ...,
+        run_state: Global___RunState | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "record", b"record", "research", b"research", "research_state", b"research_state"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "monitor", b"monitor", "record", b"record", "research", b"research", "research_state", b"research_state", "run", b"run", "run_state", b"run_state"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "record", b"record", "research", b"research", "research_state", b"research_state", "restart_fingerprint", b"restart_fingerprint", "restarted_by", b"restarted_by"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "monitor", b"monitor", "record", b"record", "research", b"research", "research_state", b"research_state", "restart_fingerprint", b"restart_fingerprint", "restarted_by", b"restarted_by", "run", b"run", "run_state", b"run_state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_record: _TypeAlias = _typing.Literal["chart", "research"]  # noqa: Y015
+    _WhichOneofReturnType_record: _TypeAlias = _typing.Literal["chart", "research", "monitor", "run"]  # noqa: Y015
     _WhichOneofArgType_record: _TypeAlias = _typing.Literal["record", b"record"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_record) -> _WhichOneofReturnType_record | None: ...
 
@@ -591,6 +614,354 @@ class ResearchState(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ResearchState: _TypeAlias = ResearchState  # noqa: Y015
+
+@_typing.final
+class RunState(_message.Message):
+    """How far a run has got. Its analyses are numbered from 0. Stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ADMITTED_FIELD_NUMBER: _builtins.int
+    OPEN_FIELD_NUMBER: _builtins.int
+    HALTED_AS_FIELD_NUMBER: _builtins.int
+    PAYLOADS_FIELD_NUMBER: _builtins.int
+    admitted: _builtins.int
+    """How many have been handed out, and those of them that are not yet counted."""
+    halted_as: _monitor_pb2.RunStatus.ValueType
+    """Why no more are handed out."""
+    @_builtins.property
+    def open(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def payloads(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """Of each of its deliveries."""
+
+    def __init__(
+        self,
+        *,
+        admitted: _builtins.int = ...,
+        open: _abc.Iterable[_builtins.int] | None = ...,
+        halted_as: _monitor_pb2.RunStatus.ValueType = ...,
+        payloads: _abc.Iterable[_builtins.bytes] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["admitted", b"admitted", "halted_as", b"halted_as", "open", b"open", "payloads", b"payloads"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunState: _TypeAlias = RunState  # noqa: Y015
+
+@_typing.final
+class RunPlan(_message.Message):
+    """The part "plan" of a run: its monitor as it was, with the engines and the judge settled. Stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ExpectedUsdEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    MONITOR_FIELD_NUMBER: _builtins.int
+    EXPECTED_USD_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def monitor(self) -> _monitor_pb2.Monitor: ...
+    @_builtins.property
+    def expected_usd(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """What an answer was expected to cost, by engine."""
+
+    def __init__(
+        self,
+        *,
+        monitor: _monitor_pb2.Monitor | None = ...,
+        expected_usd: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["monitor", b"monitor"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected_usd", b"expected_usd", "monitor", b"monitor"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunPlan: _TypeAlias = RunPlan  # noqa: Y015
+
+@_typing.final
+class JobPart(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    JOB_ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    job_id: _builtins.str
+    name: _builtins.str
+    version: _builtins.str
+    """A part of another version counts as missing."""
+    content: _builtins.bytes
+    def __init__(
+        self,
+        *,
+        job_id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        version: _builtins.str = ...,
+        content: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "job_id", b"job_id", "name", b"name", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JobPart: _TypeAlias = JobPart  # noqa: Y015
+
+@_typing.final
+class SaveJobPartsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___JobPart]: ...
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        parts: _abc.Iterable[Global___JobPart] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["parts", b"parts", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SaveJobPartsRequest: _TypeAlias = SaveJobPartsRequest  # noqa: Y015
+
+@_typing.final
+class SaveJobPartsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SaveJobPartsResponse: _TypeAlias = SaveJobPartsResponse  # noqa: Y015
+
+@_typing.final
+class GetJobPartsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    WANTED_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    @_builtins.property
+    def wanted(self) -> _containers.RepeatedCompositeFieldContainer[Global___JobPart]: ...
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        wanted: _abc.Iterable[Global___JobPart] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["wanted", b"wanted", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetJobPartsRequest: _TypeAlias = GetJobPartsRequest  # noqa: Y015
+
+@_typing.final
+class GetJobPartsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONTENTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def contents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """In the order wanted. One that is missing is empty."""
+
+    def __init__(
+        self,
+        *,
+        contents: _abc.Iterable[_builtins.bytes] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contents", b"contents"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetJobPartsResponse: _TypeAlias = GetJobPartsResponse  # noqa: Y015
+
+@_typing.final
+class SaveRunAnalysesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECORDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def records(self) -> _containers.RepeatedCompositeFieldContainer[Global___Record]: ...
+    def __init__(
+        self,
+        *,
+        records: _abc.Iterable[Global___Record] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["records", b"records"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SaveRunAnalysesRequest: _TypeAlias = SaveRunAnalysesRequest  # noqa: Y015
+
+@_typing.final
+class SaveRunAnalysesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SaveRunAnalysesResponse: _TypeAlias = SaveRunAnalysesResponse  # noqa: Y015
+
+@_typing.final
+class GetRunAnalysesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    IDS_FIELD_NUMBER: _builtins.int
+    WITH_RESULTS_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    with_results: _builtins.bool
+    """Give finished ones' results too, and not only what lists show."""
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+        with_results: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "with_results", b"with_results", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetRunAnalysesRequest: _TypeAlias = GetRunAnalysesRequest  # noqa: Y015
+
+@_typing.final
+class GetRunAnalysesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECORDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def records(self) -> _containers.RepeatedCompositeFieldContainer[Global___Record]: ...
+    def __init__(
+        self,
+        *,
+        records: _abc.Iterable[Global___Record] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["records", b"records"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetRunAnalysesResponse: _TypeAlias = GetRunAnalysesResponse  # noqa: Y015
+
+@_typing.final
+class GetAgendaRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetAgendaRequest: _TypeAlias = GetAgendaRequest  # noqa: Y015
+
+@_typing.final
+class GetAgendaResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCHEDULES_FIELD_NUMBER: _builtins.int
+    HAS_RUNS_FIELD_NUMBER: _builtins.int
+    OWNERS_FIELD_NUMBER: _builtins.int
+    has_runs: _builtins.bool
+    @_builtins.property
+    def schedules(self) -> _containers.RepeatedCompositeFieldContainer[Global___Schedule]: ...
+    @_builtins.property
+    def owners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Every gateway that has not been found silent."""
+
+    def __init__(
+        self,
+        *,
+        schedules: _abc.Iterable[Global___Schedule] | None = ...,
+        has_runs: _builtins.bool = ...,
+        owners: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["has_runs", b"has_runs", "owners", b"owners", "schedules", b"schedules"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetAgendaResponse: _TypeAlias = GetAgendaResponse  # noqa: Y015
+
+@_typing.final
+class Schedule(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MONITOR_FIELD_NUMBER: _builtins.int
+    CRON_FIELD_NUMBER: _builtins.int
+    TIME_ZONE_FIELD_NUMBER: _builtins.int
+    cron: _builtins.str
+    time_zone: _builtins.str
+    @_builtins.property
+    def monitor(self) -> Global___Key: ...
+    def __init__(
+        self,
+        *,
+        monitor: Global___Key | None = ...,
+        cron: _builtins.str = ...,
+        time_zone: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["monitor", b"monitor"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cron", b"cron", "monitor", b"monitor", "time_zone", b"time_zone"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Schedule: _TypeAlias = Schedule  # noqa: Y015
 
 @_typing.final
 class NextNumberRequest(_message.Message):
@@ -774,7 +1145,7 @@ class ListJobsRequest(_message.Message):
     page_size: _builtins.int
     page_token: _builtins.str
     session_id: _builtins.str
-    """Only research of this session."""
+    """Only research of this session, or runs of this monitor."""
     def __init__(
         self,
         *,

@@ -94,6 +94,31 @@ class PersistenceServiceStub:
                 request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.NextNumberRequest.SerializeToString,
                 response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.NextNumberResponse.FromString,
                 _registered_method=True)
+        self.SaveJobParts = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/SaveJobParts',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveJobPartsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveJobPartsResponse.FromString,
+                _registered_method=True)
+        self.GetJobParts = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/GetJobParts',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetJobPartsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetJobPartsResponse.FromString,
+                _registered_method=True)
+        self.SaveRunAnalyses = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/SaveRunAnalyses',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveRunAnalysesRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveRunAnalysesResponse.FromString,
+                _registered_method=True)
+        self.GetRunAnalyses = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/GetRunAnalyses',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetRunAnalysesRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetRunAnalysesResponse.FromString,
+                _registered_method=True)
+        self.GetAgenda = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/GetAgenda',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetAgendaRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetAgendaResponse.FromString,
+                _registered_method=True)
         self.SaveDocument = channel.unary_unary(
                 '/citeproof.persistence.v1.PersistenceService/SaveDocument',
                 request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveDocumentRequest.SerializeToString,
@@ -243,6 +268,41 @@ class PersistenceServiceServicer:
 
     def NextNumber(self, request, context):
         """Counts from 1 under a name, and never gives a number twice.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SaveJobParts(self, request, context):
+        """Stores large parts of jobs, in place of any of the same name. Those of a job that is gone are passed over.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetJobParts(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SaveRunAnalyses(self, request, context):
+        """Stores an analysis of a monitor's run unless it is there, and adds the record's outcomes and result to it.
+        Whichever comes first stays. It has no owner: its run does.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetRunAnalyses(self, request, context):
+        """Those of them that exist, with their plans and outcomes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetAgenda(self, request, context):
+        """What every gateway has to know of monitors, over all workspaces.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -404,6 +464,31 @@ def add_PersistenceServiceServicer_to_server(servicer, server):
                     servicer.NextNumber,
                     request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.NextNumberRequest.FromString,
                     response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.NextNumberResponse.SerializeToString,
+            ),
+            'SaveJobParts': grpc.unary_unary_rpc_method_handler(
+                    servicer.SaveJobParts,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveJobPartsRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveJobPartsResponse.SerializeToString,
+            ),
+            'GetJobParts': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetJobParts,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetJobPartsRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetJobPartsResponse.SerializeToString,
+            ),
+            'SaveRunAnalyses': grpc.unary_unary_rpc_method_handler(
+                    servicer.SaveRunAnalyses,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveRunAnalysesRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveRunAnalysesResponse.SerializeToString,
+            ),
+            'GetRunAnalyses': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetRunAnalyses,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetRunAnalysesRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetRunAnalysesResponse.SerializeToString,
+            ),
+            'GetAgenda': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetAgenda,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetAgendaRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetAgendaResponse.SerializeToString,
             ),
             'SaveDocument': grpc.unary_unary_rpc_method_handler(
                     servicer.SaveDocument,
@@ -800,6 +885,141 @@ class PersistenceService:
             '/citeproof.persistence.v1.PersistenceService/NextNumber',
             citeproof_dot_persistence_dot_v1_dot_persistence__pb2.NextNumberRequest.SerializeToString,
             citeproof_dot_persistence_dot_v1_dot_persistence__pb2.NextNumberResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SaveJobParts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/SaveJobParts',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveJobPartsRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveJobPartsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetJobParts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/GetJobParts',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetJobPartsRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetJobPartsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SaveRunAnalyses(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/SaveRunAnalyses',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveRunAnalysesRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveRunAnalysesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetRunAnalyses(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/GetRunAnalyses',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetRunAnalysesRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetRunAnalysesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetAgenda(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/GetAgenda',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetAgendaRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetAgendaResponse.FromString,
             options,
             channel_credentials,
             insecure,

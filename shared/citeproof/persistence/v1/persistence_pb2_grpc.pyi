@@ -50,6 +50,17 @@ class PersistenceServiceStub:
     DeleteJob: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.DeleteJobRequest, _persistence_pb2.DeleteJobResponse]
     NextNumber: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.NextNumberRequest, _persistence_pb2.NextNumberResponse]
     """Counts from 1 under a name, and never gives a number twice."""
+    SaveJobParts: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.SaveJobPartsRequest, _persistence_pb2.SaveJobPartsResponse]
+    """Stores large parts of jobs, in place of any of the same name. Those of a job that is gone are passed over."""
+    GetJobParts: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.GetJobPartsRequest, _persistence_pb2.GetJobPartsResponse]
+    SaveRunAnalyses: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.SaveRunAnalysesRequest, _persistence_pb2.SaveRunAnalysesResponse]
+    """Stores an analysis of a monitor's run unless it is there, and adds the record's outcomes and result to it.
+    Whichever comes first stays. It has no owner: its run does.
+    """
+    GetRunAnalyses: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.GetRunAnalysesRequest, _persistence_pb2.GetRunAnalysesResponse]
+    """Those of them that exist, with their plans and outcomes."""
+    GetAgenda: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.GetAgendaRequest, _persistence_pb2.GetAgendaResponse]
+    """What every gateway has to know of monitors, over all workspaces."""
     SaveDocument: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.SaveDocumentRequest, _persistence_pb2.SaveDocumentResponse]
     """Stores a document and parts of it. Of what is there already, only a document's info is replaced."""
     GetDocument: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.GetDocumentRequest, _persistence_pb2.GetDocumentResponse]
@@ -97,6 +108,17 @@ class PersistenceServiceAsyncStub(PersistenceServiceStub):
     DeleteJob: _aio.UnaryUnaryMultiCallable[_persistence_pb2.DeleteJobRequest, _persistence_pb2.DeleteJobResponse]  # type: ignore[assignment]
     NextNumber: _aio.UnaryUnaryMultiCallable[_persistence_pb2.NextNumberRequest, _persistence_pb2.NextNumberResponse]  # type: ignore[assignment]
     """Counts from 1 under a name, and never gives a number twice."""
+    SaveJobParts: _aio.UnaryUnaryMultiCallable[_persistence_pb2.SaveJobPartsRequest, _persistence_pb2.SaveJobPartsResponse]  # type: ignore[assignment]
+    """Stores large parts of jobs, in place of any of the same name. Those of a job that is gone are passed over."""
+    GetJobParts: _aio.UnaryUnaryMultiCallable[_persistence_pb2.GetJobPartsRequest, _persistence_pb2.GetJobPartsResponse]  # type: ignore[assignment]
+    SaveRunAnalyses: _aio.UnaryUnaryMultiCallable[_persistence_pb2.SaveRunAnalysesRequest, _persistence_pb2.SaveRunAnalysesResponse]  # type: ignore[assignment]
+    """Stores an analysis of a monitor's run unless it is there, and adds the record's outcomes and result to it.
+    Whichever comes first stays. It has no owner: its run does.
+    """
+    GetRunAnalyses: _aio.UnaryUnaryMultiCallable[_persistence_pb2.GetRunAnalysesRequest, _persistence_pb2.GetRunAnalysesResponse]  # type: ignore[assignment]
+    """Those of them that exist, with their plans and outcomes."""
+    GetAgenda: _aio.UnaryUnaryMultiCallable[_persistence_pb2.GetAgendaRequest, _persistence_pb2.GetAgendaResponse]  # type: ignore[assignment]
+    """What every gateway has to know of monitors, over all workspaces."""
     SaveDocument: _aio.UnaryUnaryMultiCallable[_persistence_pb2.SaveDocumentRequest, _persistence_pb2.SaveDocumentResponse]  # type: ignore[assignment]
     """Stores a document and parts of it. Of what is there already, only a document's info is replaced."""
     GetDocument: _aio.UnaryUnaryMultiCallable[_persistence_pb2.GetDocumentRequest, _persistence_pb2.GetDocumentResponse]  # type: ignore[assignment]
@@ -213,6 +235,47 @@ class PersistenceServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_persistence_pb2.NextNumberResponse, _abc.Awaitable[_persistence_pb2.NextNumberResponse]]:
         """Counts from 1 under a name, and never gives a number twice."""
+
+    @_abc_1.abstractmethod
+    def SaveJobParts(
+        self,
+        request: _persistence_pb2.SaveJobPartsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.SaveJobPartsResponse, _abc.Awaitable[_persistence_pb2.SaveJobPartsResponse]]:
+        """Stores large parts of jobs, in place of any of the same name. Those of a job that is gone are passed over."""
+
+    @_abc_1.abstractmethod
+    def GetJobParts(
+        self,
+        request: _persistence_pb2.GetJobPartsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.GetJobPartsResponse, _abc.Awaitable[_persistence_pb2.GetJobPartsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def SaveRunAnalyses(
+        self,
+        request: _persistence_pb2.SaveRunAnalysesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.SaveRunAnalysesResponse, _abc.Awaitable[_persistence_pb2.SaveRunAnalysesResponse]]:
+        """Stores an analysis of a monitor's run unless it is there, and adds the record's outcomes and result to it.
+        Whichever comes first stays. It has no owner: its run does.
+        """
+
+    @_abc_1.abstractmethod
+    def GetRunAnalyses(
+        self,
+        request: _persistence_pb2.GetRunAnalysesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.GetRunAnalysesResponse, _abc.Awaitable[_persistence_pb2.GetRunAnalysesResponse]]:
+        """Those of them that exist, with their plans and outcomes."""
+
+    @_abc_1.abstractmethod
+    def GetAgenda(
+        self,
+        request: _persistence_pb2.GetAgendaRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.GetAgendaResponse, _abc.Awaitable[_persistence_pb2.GetAgendaResponse]]:
+        """What every gateway has to know of monitors, over all workspaces."""
 
     @_abc_1.abstractmethod
     def SaveDocument(

@@ -5,6 +5,7 @@ Internal. The only service that holds vendor keys or reaches the internet."""
 
 from citeproof.gateway.v1 import analysis_pb2 as _analysis_pb2
 from citeproof.gateway.v1 import gateway_pb2 as _gateway_pb2
+from citeproof.gateway.v1 import report_pb2 as _report_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -376,10 +377,13 @@ class AskRequest(_message.Message):
     QUESTION_FIELD_NUMBER: _builtins.int
     CALL_ID_FIELD_NUMBER: _builtins.int
     ONLY_SENT_FIELD_NUMBER: _builtins.int
+    IS_BATCH_FIELD_NUMBER: _builtins.int
     call_id: _builtins.str
     """A call that was sent outlives its caller for a while; asking again with the same id gets its answer unpaid."""
     only_sent: _builtins.bool
     """Start nothing, and give only the outcomes of calls with that id that were sent already."""
+    is_batch: _builtins.bool
+    """It leaves some turns to other callers, and lets them go first."""
     @_builtins.property
     def engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -391,10 +395,11 @@ class AskRequest(_message.Message):
         question: Global___Question | None = ...,
         call_id: _builtins.str = ...,
         only_sent: _builtins.bool = ...,
+        is_batch: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["question", b"question"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id", "engines", b"engines", "only_sent", b"only_sent", "question", b"question"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id", "engines", b"engines", "is_batch", b"is_batch", "only_sent", b"only_sent", "question", b"question"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -621,6 +626,225 @@ class OpenPagesResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___OpenPagesResponse: _TypeAlias = OpenPagesResponse  # noqa: Y015
+
+@_typing.final
+class DescribeEnginesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ModelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    MODELS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def models(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """In place of the configured ones."""
+
+    def __init__(
+        self,
+        *,
+        models: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["models", b"models"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeEnginesRequest: _TypeAlias = DescribeEnginesRequest  # noqa: Y015
+
+@_typing.final
+class DescribeEnginesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class EnginesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___EngineTerms: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___EngineTerms | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ENGINES_FIELD_NUMBER: _builtins.int
+    BATCH_TURNS_FIELD_NUMBER: _builtins.int
+    batch_turns: _builtins.int
+    """Calls to each engine that batches may have in flight."""
+    @_builtins.property
+    def engines(self) -> _containers.MessageMap[_builtins.str, Global___EngineTerms]: ...
+    def __init__(
+        self,
+        *,
+        engines: _abc.Mapping[_builtins.str, Global___EngineTerms] | None = ...,
+        batch_turns: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["batch_turns", b"batch_turns", "engines", b"engines"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeEnginesResponse: _TypeAlias = DescribeEnginesResponse  # noqa: Y015
+
+@_typing.final
+class EngineTerms(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    USUAL_USD_FIELD_NUMBER: _builtins.int
+    HAS_PRICE_FIELD_NUMBER: _builtins.int
+    HAS_KEY_FIELD_NUMBER: _builtins.int
+    REQUESTS_PER_MINUTE_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    usual_usd: _builtins.float
+    """Of a usual answer, at list prices."""
+    has_price: _builtins.bool
+    has_key: _builtins.bool
+    requests_per_minute: _builtins.float
+    """0 when there is no limit."""
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        usual_usd: _builtins.float = ...,
+        has_price: _builtins.bool = ...,
+        has_key: _builtins.bool = ...,
+        requests_per_minute: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["has_key", b"has_key", "has_price", b"has_price", "model", b"model", "requests_per_minute", b"requests_per_minute", "usual_usd", b"usual_usd"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EngineTerms: _TypeAlias = EngineTerms  # noqa: Y015
+
+@_typing.final
+class InspectPageRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    URL_FIELD_NUMBER: _builtins.int
+    url: _builtins.str
+    def __init__(
+        self,
+        *,
+        url: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["url", b"url"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___InspectPageRequest: _TypeAlias = InspectPageRequest  # noqa: Y015
+
+@_typing.final
+class InspectPageResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FACTS_FIELD_NUMBER: _builtins.int
+    BODY_FIELD_NUMBER: _builtins.int
+    CONTENT_TYPE_FIELD_NUMBER: _builtins.int
+    body: _builtins.bytes
+    content_type: _builtins.str
+    @_builtins.property
+    def facts(self) -> _report_pb2.PageFacts:
+        """Only `problem`, `load_time_ms` and `blocked_crawlers`."""
+
+    def __init__(
+        self,
+        *,
+        facts: _report_pb2.PageFacts | None = ...,
+        body: _builtins.bytes = ...,
+        content_type: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "content_type", b"content_type", "facts", b"facts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___InspectPageResponse: _TypeAlias = InspectPageResponse  # noqa: Y015
+
+@_typing.final
+class SendWebhookRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    URL_FIELD_NUMBER: _builtins.int
+    SECRET_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    BODY_FIELD_NUMBER: _builtins.int
+    url: _builtins.str
+    secret: _builtins.str
+    id: _builtins.str
+    """The same in every attempt."""
+    body: _builtins.bytes
+    def __init__(
+        self,
+        *,
+        url: _builtins.str = ...,
+        secret: _builtins.str = ...,
+        id: _builtins.str = ...,
+        body: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "id", b"id", "secret", b"secret", "url", b"url"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SendWebhookRequest: _TypeAlias = SendWebhookRequest  # noqa: Y015
+
+@_typing.final
+class SendWebhookResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    IS_WORTH_RETRYING_FIELD_NUMBER: _builtins.int
+    problem: _builtins.str
+    """Empty when it was received."""
+    is_worth_retrying: _builtins.bool
+    def __init__(
+        self,
+        *,
+        problem: _builtins.str = ...,
+        is_worth_retrying: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["is_worth_retrying", b"is_worth_retrying", "problem", b"problem"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SendWebhookResponse: _TypeAlias = SendWebhookResponse  # noqa: Y015
 
 @_typing.final
 class DescribeLlmRequest(_message.Message):

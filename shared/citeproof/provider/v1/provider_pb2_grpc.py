@@ -44,6 +44,11 @@ class ProviderServiceStub:
                 request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.AskRequest.SerializeToString,
                 response_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.AskResponse.FromString,
                 _registered_method=True)
+        self.DescribeEngines = channel.unary_unary(
+                '/citeproof.provider.v1.ProviderService/DescribeEngines',
+                request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.DescribeEnginesRequest.SerializeToString,
+                response_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.DescribeEnginesResponse.FromString,
+                _registered_method=True)
         self.ReadAnswers = channel.unary_unary(
                 '/citeproof.provider.v1.ProviderService/ReadAnswers',
                 request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.ReadAnswersRequest.SerializeToString,
@@ -58,6 +63,16 @@ class ProviderServiceStub:
                 '/citeproof.provider.v1.ProviderService/OpenPages',
                 request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.OpenPagesRequest.SerializeToString,
                 response_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.OpenPagesResponse.FromString,
+                _registered_method=True)
+        self.InspectPage = channel.unary_unary(
+                '/citeproof.provider.v1.ProviderService/InspectPage',
+                request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.InspectPageRequest.SerializeToString,
+                response_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.InspectPageResponse.FromString,
+                _registered_method=True)
+        self.SendWebhook = channel.unary_unary(
+                '/citeproof.provider.v1.ProviderService/SendWebhook',
+                request_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.SendWebhookRequest.SerializeToString,
+                response_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.SendWebhookResponse.FromString,
                 _registered_method=True)
         self.DescribeLlm = channel.unary_unary(
                 '/citeproof.provider.v1.ProviderService/DescribeLlm',
@@ -104,6 +119,13 @@ class ProviderServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DescribeEngines(self, request, context):
+        """What a batch has to know of the engines.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReadAnswers(self, request, context):
         """Reads supplied or stored answers. Pure. A supplied one that can't be read is INVALID_ARGUMENT.
         """
@@ -120,6 +142,20 @@ class ProviderServiceServicer:
 
     def OpenPages(self, request, context):
         """Like CheckLinks, and gives each page's bytes as it arrives.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def InspectPage(self, request, context):
+        """Opens one page, and says what only opening it can show.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SendWebhook(self, request, context):
+        """One signed attempt. With no body it only checks the URL, and refuses it as INVALID_ARGUMENT.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -171,6 +207,11 @@ def add_ProviderServiceServicer_to_server(servicer, server):
                     request_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.AskRequest.FromString,
                     response_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.AskResponse.SerializeToString,
             ),
+            'DescribeEngines': grpc.unary_unary_rpc_method_handler(
+                    servicer.DescribeEngines,
+                    request_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.DescribeEnginesRequest.FromString,
+                    response_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.DescribeEnginesResponse.SerializeToString,
+            ),
             'ReadAnswers': grpc.unary_unary_rpc_method_handler(
                     servicer.ReadAnswers,
                     request_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.ReadAnswersRequest.FromString,
@@ -185,6 +226,16 @@ def add_ProviderServiceServicer_to_server(servicer, server):
                     servicer.OpenPages,
                     request_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.OpenPagesRequest.FromString,
                     response_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.OpenPagesResponse.SerializeToString,
+            ),
+            'InspectPage': grpc.unary_unary_rpc_method_handler(
+                    servicer.InspectPage,
+                    request_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.InspectPageRequest.FromString,
+                    response_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.InspectPageResponse.SerializeToString,
+            ),
+            'SendWebhook': grpc.unary_unary_rpc_method_handler(
+                    servicer.SendWebhook,
+                    request_deserializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.SendWebhookRequest.FromString,
+                    response_serializer=citeproof_dot_provider_dot_v1_dot_provider__pb2.SendWebhookResponse.SerializeToString,
             ),
             'DescribeLlm': grpc.unary_unary_rpc_method_handler(
                     servicer.DescribeLlm,
@@ -277,6 +328,33 @@ class ProviderService:
             _registered_method=True)
 
     @staticmethod
+    def DescribeEngines(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.provider.v1.ProviderService/DescribeEngines',
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.DescribeEnginesRequest.SerializeToString,
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.DescribeEnginesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ReadAnswers(request,
             target,
             options=(),
@@ -347,6 +425,60 @@ class ProviderService:
             '/citeproof.provider.v1.ProviderService/OpenPages',
             citeproof_dot_provider_dot_v1_dot_provider__pb2.OpenPagesRequest.SerializeToString,
             citeproof_dot_provider_dot_v1_dot_provider__pb2.OpenPagesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def InspectPage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.provider.v1.ProviderService/InspectPage',
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.InspectPageRequest.SerializeToString,
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.InspectPageResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SendWebhook(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.provider.v1.ProviderService/SendWebhook',
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.SendWebhookRequest.SerializeToString,
+            citeproof_dot_provider_dot_v1_dot_provider__pb2.SendWebhookResponse.FromString,
             options,
             channel_credentials,
             insecure,

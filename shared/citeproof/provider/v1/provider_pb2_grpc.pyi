@@ -37,12 +37,18 @@ class ProviderServiceStub:
     """Asks engines at once, with retries, and gives each outcome as it arrives. Spends money.
     A vendor's failure is an outcome, not an RPC error.
     """
+    DescribeEngines: _grpc.UnaryUnaryMultiCallable[_provider_pb2.DescribeEnginesRequest, _provider_pb2.DescribeEnginesResponse]
+    """What a batch has to know of the engines."""
     ReadAnswers: _grpc.UnaryUnaryMultiCallable[_provider_pb2.ReadAnswersRequest, _provider_pb2.ReadAnswersResponse]
     """Reads supplied or stored answers. Pure. A supplied one that can't be read is INVALID_ARGUMENT."""
     CheckLinks: _grpc.UnaryUnaryMultiCallable[_provider_pb2.CheckLinksRequest, _provider_pb2.CheckLinksResponse]
     """Finds whether links are alive and where they lead, giving what it has just before the deadline."""
     OpenPages: _grpc.UnaryStreamMultiCallable[_provider_pb2.OpenPagesRequest, _provider_pb2.OpenPagesResponse]
     """Like CheckLinks, and gives each page's bytes as it arrives."""
+    InspectPage: _grpc.UnaryUnaryMultiCallable[_provider_pb2.InspectPageRequest, _provider_pb2.InspectPageResponse]
+    """Opens one page, and says what only opening it can show."""
+    SendWebhook: _grpc.UnaryUnaryMultiCallable[_provider_pb2.SendWebhookRequest, _provider_pb2.SendWebhookResponse]
+    """One signed attempt. With no body it only checks the URL, and refuses it as INVALID_ARGUMENT."""
     DescribeLlm: _grpc.UnaryUnaryMultiCallable[_provider_pb2.DescribeLlmRequest, _provider_pb2.DescribeLlmResponse]
     """Says which LLMs are set, and which indexes of papers are on."""
     Complete: _grpc.UnaryUnaryMultiCallable[_provider_pb2.CompleteRequest, _provider_pb2.CompleteResponse]
@@ -61,12 +67,18 @@ class ProviderServiceAsyncStub(ProviderServiceStub):
     """Asks engines at once, with retries, and gives each outcome as it arrives. Spends money.
     A vendor's failure is an outcome, not an RPC error.
     """
+    DescribeEngines: _aio.UnaryUnaryMultiCallable[_provider_pb2.DescribeEnginesRequest, _provider_pb2.DescribeEnginesResponse]  # type: ignore[assignment]
+    """What a batch has to know of the engines."""
     ReadAnswers: _aio.UnaryUnaryMultiCallable[_provider_pb2.ReadAnswersRequest, _provider_pb2.ReadAnswersResponse]  # type: ignore[assignment]
     """Reads supplied or stored answers. Pure. A supplied one that can't be read is INVALID_ARGUMENT."""
     CheckLinks: _aio.UnaryUnaryMultiCallable[_provider_pb2.CheckLinksRequest, _provider_pb2.CheckLinksResponse]  # type: ignore[assignment]
     """Finds whether links are alive and where they lead, giving what it has just before the deadline."""
     OpenPages: _aio.UnaryStreamMultiCallable[_provider_pb2.OpenPagesRequest, _provider_pb2.OpenPagesResponse]  # type: ignore[assignment]
     """Like CheckLinks, and gives each page's bytes as it arrives."""
+    InspectPage: _aio.UnaryUnaryMultiCallable[_provider_pb2.InspectPageRequest, _provider_pb2.InspectPageResponse]  # type: ignore[assignment]
+    """Opens one page, and says what only opening it can show."""
+    SendWebhook: _aio.UnaryUnaryMultiCallable[_provider_pb2.SendWebhookRequest, _provider_pb2.SendWebhookResponse]  # type: ignore[assignment]
+    """One signed attempt. With no body it only checks the URL, and refuses it as INVALID_ARGUMENT."""
     DescribeLlm: _aio.UnaryUnaryMultiCallable[_provider_pb2.DescribeLlmRequest, _provider_pb2.DescribeLlmResponse]  # type: ignore[assignment]
     """Says which LLMs are set, and which indexes of papers are on."""
     Complete: _aio.UnaryUnaryMultiCallable[_provider_pb2.CompleteRequest, _provider_pb2.CompleteResponse]  # type: ignore[assignment]
@@ -96,6 +108,14 @@ class ProviderServiceServicer(metaclass=_abc_1.ABCMeta):
         """
 
     @_abc_1.abstractmethod
+    def DescribeEngines(
+        self,
+        request: _provider_pb2.DescribeEnginesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_provider_pb2.DescribeEnginesResponse, _abc.Awaitable[_provider_pb2.DescribeEnginesResponse]]:
+        """What a batch has to know of the engines."""
+
+    @_abc_1.abstractmethod
     def ReadAnswers(
         self,
         request: _provider_pb2.ReadAnswersRequest,
@@ -118,6 +138,22 @@ class ProviderServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_provider_pb2.OpenPagesResponse], _abc.AsyncIterator[_provider_pb2.OpenPagesResponse]]:
         """Like CheckLinks, and gives each page's bytes as it arrives."""
+
+    @_abc_1.abstractmethod
+    def InspectPage(
+        self,
+        request: _provider_pb2.InspectPageRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_provider_pb2.InspectPageResponse, _abc.Awaitable[_provider_pb2.InspectPageResponse]]:
+        """Opens one page, and says what only opening it can show."""
+
+    @_abc_1.abstractmethod
+    def SendWebhook(
+        self,
+        request: _provider_pb2.SendWebhookRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_provider_pb2.SendWebhookResponse, _abc.Awaitable[_provider_pb2.SendWebhookResponse]]:
+        """One signed attempt. With no body it only checks the URL, and refuses it as INVALID_ARGUMENT."""
 
     @_abc_1.abstractmethod
     def DescribeLlm(

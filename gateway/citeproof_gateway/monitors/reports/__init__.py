@@ -1,0 +1,1 @@
+"""Gathering what a report needs. The citation service works out its figures."""
