@@ -23,7 +23,7 @@ def _play_engines(pipe: Connection, seconds: float) -> None:
 
 
 @contextmanager
-def rig(engine_seconds: float = 0) -> Iterator[tuple[Server, str]]:
+def rig(engine_seconds: float = 0, concurrency: int = 1000) -> Iterator[tuple[Server, str]]:
     """Yields the server and the engines' origin."""
     ours, theirs = multiprocessing.Pipe()
     engines = multiprocessing.get_context("spawn").Process(
@@ -32,7 +32,7 @@ def rig(engine_seconds: float = 0) -> Iterator[tuple[Server, str]]:
     engines.start()
     settings, origin = ours.recv()
     with tempfile.TemporaryDirectory() as home:
-        server = Server(Path(home), settings | {"CITEPROOF_ENGINE_CONCURRENCY": "1000"})
+        server = Server(Path(home), settings | {"CITEPROOF_ENGINE_CONCURRENCY": str(concurrency)})
         try:
             yield server.ready(), origin
         finally:

@@ -1,6 +1,6 @@
 """A made-up analysis of the usual size, which each benchmark scales."""
 
-from citeproof import AnalyzeRequest, Competitor
+from citeproof import AnalyzeRequest, Competitor, Monitor, MonitorQuery
 
 SENTENCES, PAGES, COMPETITORS = 30, 12, 5
 
@@ -22,3 +22,19 @@ def request(competitors: int = COMPETITORS, salt: str = "") -> AnalyzeRequest:
         for number in range(competitors)
     ]
     return AnalyzeRequest(query="암보험 추천해줘", my_domain="site0.example", my_brand="한빛화재", competitors=rivals)
+
+
+def monitor(queries: int, engines: list[str], samples: int = 1) -> Monitor:
+    usual, asked = (
+        request(),
+        [MonitorQuery(text=f"암보험 {each}", tags=[f"tag {each % 10}"]) for each in range(queries)],
+    )
+    return Monitor(
+        name="made up",
+        queries=asked,
+        my_domain=usual.my_domain,
+        my_brand=usual.my_brand,
+        competitors=usual.competitors,
+        engines=engines,
+        samples=samples,
+    )

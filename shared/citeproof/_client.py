@@ -225,9 +225,11 @@ class Client:
     def delete_monitor(self, monitor_id: str) -> None:
         self._call(self._monitors.DeleteMonitor, monitors.DeleteMonitorRequest(id=monitor_id))
 
-    def read_queries(self, content: bytes, name: str = "") -> monitors.ReadQueriesResponse:
+    def read_queries(self, content: bytes, name: str = "", column: str = "") -> monitors.ReadQueriesResponse:
         """The queries and tags in a CSV, XLSX or text file."""
-        return self._call(self._monitors.ReadQueries, monitors.ReadQueriesRequest(content=content, name=name))
+        return self._call(
+            self._monitors.ReadQueries, monitors.ReadQueriesRequest(content=content, name=name, column=column)
+        )
 
     def estimate_run(self, monitor: Monitor | str) -> RunEstimate:
         """For a stored monitor's id, or a monitor that is not stored."""

@@ -49,6 +49,7 @@ _FLAGS_BY_COMMAND = {
     "monitor": {
         "name": "NAME",
         "content": "--queries",
+        "column": "--column",
         "queries": "--queries",
         "locales": "--locale",
         "samples": "--samples",

@@ -68,7 +68,7 @@ def _queries(given: Given, client: Client) -> list[MonitorQuery]:
     queries = [MonitorQuery(text=each) for each in given["query"] or ()]
     if path := given["queries"]:
         read = client.read_queries(
-            files.content_of(path, "--queries"), Path(path).name.encode(errors="replace").decode()
+            files.content_of(path, "--queries"), Path(path).name.encode(errors="replace").decode(), given["column"]
         )
         for note in read.notes:
             terminal.console(stderr=True).print(terminal.line(note, "yellow"))

@@ -42,7 +42,7 @@ def _sections(
     for name, each in (("overall", made.overall), ("branded", made.branded)):
         rows = [[one.party, *(figure(one, metric) for metric in METRICS)] for one in each.standings if each.answers]
         yield f"{say(name)} ({each.answers:,})", [[say("party"), *map(say, METRICS)], *rows]
-    yield say("changes"), _changes(made, say, full=full)
+    yield say("changes_to", made.by_period[-1].slice.name), _changes(made, say, full=full)
     cuts = {"engine": made.by_engine, "tag": made.by_tag, "locale": made.by_locale}
     periods, queries = (
         [each.slice for each in reversed(made.by_period)],
@@ -51,7 +51,7 @@ def _sections(
     for name, slices in {**cuts, "period": periods, "query": queries}.items():
         if len(slices) > (name != "tag"):
             yield say("by_cut", say(name)), _cut(name, slices, say)
-    marks = [[wording.day(each.at, monitor), wording.marker(each, say)] for each in reversed(made.markers)]
+    marks = [[wording.when(each.at, monitor), wording.marker(each, say)] for each in reversed(made.markers)]
     yield say("markers"), [[say("period"), say("changes")], *marks]
     yield say("gaps"), TABLES["gaps"](made, say)
     for passed in islice(made.passed_over, None if full else _PAGES):
@@ -66,16 +66,24 @@ def _cut(name: str, slices: Iterable[pb.Slice], say: Say) -> Iterator[Sequence[o
     yield [say(name), say("answers"), *map(say, METRICS)]
     for each in slices:
         title = each.name + f" ({say('names_brand')})" * each.names_brand
-        yield [title or None, each.answers, *(figure(each.standings[0], metric) for metric in METRICS)]
+        own = next(iter(each.standings), pb.Standing())
+        yield [title or say("default"), each.answers, *(figure(own, metric) for metric in METRICS)]
 
 
 def _changes(made: pb.Report, say: Say, *, full: bool) -> Iterator[Sequence[object]]:
-    yield [*map(say, ("by", "metric", "before", "after", "finding", "samples_needed"))]
+    yield [*map(say, ("by", "metric", "answers", "before", "after", "finding", "samples_needed"))]
     for each in sorted(made.changes, key=lambda each: each.dimension != pb.DIMENSION_OVERALL):
         if full or each.is_real or each.dimension == pb.DIMENSION_OVERALL:
-            subject, metric = f"{wording.dimension(each, say)} {each.name}", wording.metric_of(each)
+            subject, metric = f"{wording.dimension(each, say)} {wording.subject(each, say)}", wording.metric_of(each)
             values = (wording.value(one, metric) for one in (each.before, each.after))
-            yield [subject, say(metric), *values, say("real" if each.is_real else "noise"), each.samples_needed or None]
+            yield [
+                subject,
+                say(metric),
+                each.answers,
+                *values,
+                say("real" if each.is_real else "noise"),
+                each.samples_needed or None,
+            ]
 
 
 def _beside(passed: pb.PassedOver, say: Say) -> Iterator[Sequence[object]]:

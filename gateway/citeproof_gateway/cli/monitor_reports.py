@@ -46,6 +46,8 @@ class View(NamedTuple):
 
 
 def report(name: str, scope: Scope, view: View, server: str) -> None:
+    if view.table and not any(each.lower().endswith(".csv") for each in view.out):
+        raise invalid("--table", "needs --out FILE.csv")
     formats = {path: _format(path) for path in view.out}
     request = pb.GetReportRequest(
         period=Period.Value(f"PERIOD_{view.period.upper()}"), inspect_pages=view.inspect_pages
@@ -68,7 +70,7 @@ def report(name: str, scope: Scope, view: View, server: str) -> None:
 
 def answers(name: str, scope: Scope, limit: int, server: str, as_json: bool) -> None:
     with connect(server) as client:
-        scope.apply(request := pb.ListAnswersRequest(), find(client, name))
+        scope.apply(request := pb.ListAnswersRequest(), monitor := find(client, name))
         found = list(islice(client.list_answers(request), min(limit, sys.maxsize)))
     if as_json:
         terminal.print_json(pb.ListAnswersResponse(answers=found))
@@ -78,7 +80,7 @@ def answers(name: str, scope: Scope, limit: int, server: str, as_json: bool) -> 
     for each in found:
         own = each.error or ", ".join(["cited"] * each.my_domain_cited + ["named"] * each.brand_mentioned) or "-"
         cells = map(line, (each.query, each.engine, own, ", ".join(each.rivals_cited)))
-        table.add_row(each.analysis_id, terminal.local_time(each.asked_at), *cells)
+        table.add_row(each.analysis_id, wording.when(each.asked_at, monitor), *cells)
     terminal.console().print(table if found else "No answers.")
 
 

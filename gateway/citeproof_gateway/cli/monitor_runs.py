@@ -33,8 +33,8 @@ def run(name: str, request_id: str, server: str, *, background: bool, as_json: b
         if started := _unended(client, monitor.id):
             console.print(f"Following run {started.number}, which has not ended.")
         else:
-            started = client.run_monitor(monitor.id, request_id)
             console.print(run_report.estimate(client.estimate_run(monitor.id)))
+            started = client.run_monitor(monitor.id, request_id)
         try:
             latest = started if background else _followed(client, started)
         except KeyboardInterrupt:
@@ -54,11 +54,11 @@ def cancel(name: str, server: str, as_json: bool) -> None:
 
 def list_recent(name: str, limit: int, server: str, as_json: bool) -> None:
     with connect(server) as client:
-        found = list(islice(client.list_runs(find(client, name).id), min(limit, sys.maxsize)))
+        found = list(islice(client.list_runs((monitor := find(client, name)).id), min(limit, sys.maxsize)))
     if as_json:
         terminal.print_json(pb.ListRunsResponse(runs=found))
     else:
-        terminal.console().print(run_report.listing(found) if found else "It has not been run yet.")
+        terminal.console().print(run_report.listing(found, monitor) if found else "It has not been run yet.")
 
 
 def _unended(client: Client, monitor_id: str) -> Run | None:

@@ -9,11 +9,12 @@ from rich.table import Column
 
 from citeproof import Client, FailedPrecondition, GetReportRequest, Monitor, NotFound
 from citeproof._errors import invalid, quoted
+from citeproof._text.locales import locale_name
 from citeproof.gateway.v1 import monitor_service_pb2 as pb
 from citeproof_gateway.cli import monitor_flags, monitor_report, run_report, terminal
 from citeproof_gateway.cli.connection import connect
 from citeproof_gateway.cli.terminal import line
-from citeproof_gateway.monitors.wording import PHRASES
+from citeproof_gateway.monitors import wording
 
 _RUNS_SHOWN = 5
 
@@ -31,6 +32,7 @@ def find(client: Client, id_or_name: str) -> Monitor:
 
 def create(given: monitor_flags.Given, server: str, as_json: bool) -> None:
     with connect(server) as client:
+        _check_name(client, given["name"])
         monitor = client.create_monitor(Monitor(**monitor_flags.fields_of(given, client)))
         if as_json:
             terminal.print_json(pb.CreateMonitorResponse(monitor=monitor))
@@ -48,6 +50,7 @@ def edit(name: str, given: monitor_flags.Given, server: str, as_json: bool) -> N
         stored, fields = find(client, name), monitor_flags.fields_of(given, client)
         if not fields:
             raise invalid("MONITOR", "nothing is to be changed; see `citeproof monitor edit --help`")
+        _check_name(client, fields.get("name", ""), stored.id)
         fields = fields if given["replace"] else monitor_flags.added_to(stored, fields)
         monitor = client.update_monitor(Monitor(id=stored.id, **fields), list(fields))
     if as_json:
@@ -60,7 +63,7 @@ def example(language: str, server: str) -> None:
     with connect(server) as client, terminal.console(stderr=True).status("making up 30 days"):
         monitor = client.create_example_monitor(language)
         report = client.get_report(GetReportRequest(monitor_id=monitor.id))
-    terminal.console().print(monitor_report.report(monitor, report, PHRASES.of(language), full=False))
+    terminal.console().print(monitor_report.report(monitor, report, wording.PHRASES.of(language), full=False))
     print(
         f"\nTry: citeproof monitor report {monitor.id} --period week. To remove it: citeproof monitor delete "
         f"{monitor.id}"
@@ -78,7 +81,7 @@ def list_recent(limit: int, server: str, as_json: bool) -> None:
     )
     for each in found:
         table.add_row(
-            each.id, line(each.name), str(each.query_count), terminal.local_time(each.next_run_at) * bool(each.cron)
+            each.id, line(each.name), str(each.query_count), wording.when(each.next_run_at, each) * bool(each.cron)
         )
     terminal.console().print(table if found else "No monitors yet. Try: citeproof monitor example")
 
@@ -94,7 +97,7 @@ def show(name: str, server: str, as_json: bool) -> None:
     queries = terminal.table(Column("Query", overflow="fold"), Column("Tags", overflow="fold"))
     for each in monitor.queries:
         queries.add_row(line(each.text), line(", ".join(each.tags)))
-    for table in (queries, *[run_report.listing(runs)] * bool(runs)):
+    for table in (queries, *[run_report.listing(runs, monitor)] * bool(runs)):
         terminal.console().print("", table)
 
 
@@ -104,19 +107,29 @@ def delete(monitor_id: str, server: str) -> None:
     print(f"Deleted {monitor_id}")
 
 
+def _check_name(client: Client, name: str, own_id: str = "") -> None:
+    """Commands find a monitor by it."""
+    for each in client.list_monitors():
+        if each.name.casefold() == name.strip().casefold() and each.id != own_id:
+            raise invalid(
+                "NAME", f"monitor {each.id} is called {quoted(each.name)} already; edit it, or choose another"
+            )
+
+
 def _print(monitor: Monitor) -> None:
     def party(name: str, aliases: Iterable[str], domain: str) -> str:
         return " ".join(filter(None, (", ".join(filter(None, [name, *aliases])), domain and f"({domain})")))
 
-    when = f"{monitor.cron} ({monitor.time_zone}); next at {terminal.local_time(monitor.next_run_at)} local time"
+    when = f"{monitor.cron} ({monitor.time_zone}); next at {wording.when(monitor.next_run_at, monitor)}"
     rows = {
         "Monitor": f"{monitor.name} ({monitor.id})",
         "You": party(monitor.my_brand, monitor.brand_aliases, monitor.my_domain),
         "Rivals": "; ".join(party(each.name, each.aliases, each.domain) for each in monitor.competitors),
         "Queries": f"{monitor.query_count}, each asked {terminal.count(monitor.samples, 'time')} in a run",
+        "The first": " · ".join(each.text for each in monitor.queries[:3]),
         "Engines": ", ".join(monitor.engines) or "all that have a key",
         "Models": ", ".join(f"{engine}={model}" for engine, model in monitor.models.items()),
-        "Locales": ", ".join("-".join(filter(None, (each.language, each.country))) for each in monitor.locales),
+        "Locales": ", ".join(locale_name(each) for each in monitor.locales),
         "Verify": "yes" * monitor.verify,
         "Schedule": f"{when}, if `citeproof serve` is up" * bool(monitor.cron),
         "Budget": f"${monitor.budget_usd:g} a run" * monitor.HasField("budget_usd"),

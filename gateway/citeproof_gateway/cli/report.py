@@ -7,6 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
+from citeproof._text.locales import locale_name
 from citeproof.gateway.v1 import analysis_pb2 as pb
 from citeproof.gateway.v1.judgment_pb2 import VERDICT_ENTAIL, Statement
 from citeproof_gateway.cli import terminal, verdicts
@@ -45,7 +46,7 @@ def _heading(analysis: pb.Analysis) -> Group:
     facts = [
         f"analysis {analysis.id}",
         terminal.local_time(analysis.created_at),
-        "-".join(filter(None, (analysis.locale.language, analysis.locale.country))),
+        locale_name(analysis.locale),
         usd(analysis.summary.cost_usd) if analysis.summary.HasField("cost_usd") else "",
         f"answers of {analysis.reanalysis_of}" if analysis.reanalysis_of else "",
     ]

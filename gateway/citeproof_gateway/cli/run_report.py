@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from rich.console import Group
 from rich.table import Column, Table
 
-from citeproof.gateway.v1.monitor_pb2 import Delivery, Run, RunEstimate, RunStatus
+from citeproof.gateway.v1.monitor_pb2 import Delivery, Monitor, Run, RunEstimate, RunStatus
 from citeproof_gateway.cli import terminal
 from citeproof_gateway.cli.report import usd
 from citeproof_gateway.cli.terminal import line, number_column
+from citeproof_gateway.monitors.wording import when
 
 
 def estimate(estimated: RunEstimate) -> Group:
@@ -38,7 +39,7 @@ def outcome(run: Run) -> Group:
     return Group(line(f"Run {run.number}, {_status(run)}: {counts}", "bold"), *(line(each, "yellow") for each in notes))
 
 
-def listing(runs: Iterable[Run]) -> Table:
+def listing(runs: Iterable[Run], monitor: Monitor) -> Table:
     table = terminal.table(
         "Run",
         "Began",
@@ -55,7 +56,7 @@ def listing(runs: Iterable[Run]) -> Table:
         counts = (f"{number:,}" for number in (each.done, each.failed, each.total))
         table.add_row(
             str(each.number),
-            terminal.local_time(each.created_at),
+            when(each.created_at, monitor),
             _status(each),
             *counts,
             usd(each.cost_usd),

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterable, Sequence
 
+from citeproof._text.locales import locale_name
 from citeproof.citation.v1.citation_pb2 import Sample, ScoreRequest
 from citeproof.gateway.v1.monitor_pb2 import Run
 from citeproof.persistence.v1 import persistence_pb2 as pb
@@ -27,11 +28,9 @@ class History:
         request = pb.GetJobRequest(key=pb.Key(workspace=self.workspace, id=job_id, kind=kind))
         return (await self._store.call(self._store.rpc.GetJob, request)).job.record
 
-    async def runs(self, monitor_id: str, page_size: int = 100) -> AsyncIterator[Run]:
+    async def runs(self, monitor_id: str) -> AsyncIterator[Run]:
         """Newest first."""
-        request = pb.ListJobsRequest(
-            workspace=self.workspace, kind=pb.KIND_RUN, session_id=monitor_id, page_size=page_size
-        )
+        request = pb.ListJobsRequest(workspace=self.workspace, kind=pb.KIND_RUN, session_id=monitor_id, page_size=100)
         while True:
             page = await self._store.call(self._store.rpc.ListJobs, request)
             for each in page.records:
@@ -40,8 +39,12 @@ class History:
                 return
             request.page_token = page.next_page_token
 
+    async def last_runs(self, monitor_id: str, count: int) -> list[Run]:
+        request = pb.ListJobsRequest(workspace=self.workspace, kind=pb.KIND_RUN, session_id=monitor_id, page_size=count)
+        return [each.run for each in (await self._store.call(self._store.rpc.ListJobs, request)).records]
+
     async def last_run(self, monitor_id: str) -> Run | None:
-        return await anext(self.runs(monitor_id, 1), None)
+        return next(iter(await self.last_runs(monitor_id, 1)), None)
 
     async def plan(self, run_id: str) -> pb.RunPlan:
         return pb.RunPlan.FromString((await self.parts([pb.JobPart(job_id=run_id, name=PLAN)]))[0])
@@ -71,7 +74,7 @@ class History:
             Sample(
                 analysis_id=each.key.id,
                 query=each.analysis.query,
-                locale="-".join(filter(None, (each.analysis.locale.language, each.analysis.locale.country))),
+                locale=locale_name(each.analysis.locale),
                 answered=ScoreRequest(
                     answers=[next(read) for _ in each.answers], checks=each.plan.checks, judged=each.plan.judged
                 ),

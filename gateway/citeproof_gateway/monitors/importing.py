@@ -15,16 +15,23 @@ from citeproof_gateway.monitors.queries import QueryList, tidy
 
 _MOST_BYTES, _MOST_UNPACKED = 10 * 2**20, 64 * 2**20
 _MOST_ROWS, _MOST_COLUMNS, _HEADER_WITHIN, _MOST_NOTES = 50_000, 100, 20, 20
-_QUERY = re.compile(
-    r"(?:search |user |검색 ?|사용자 ?)?(?:quer(?:y|ies)|questions?|prompts?|keywords?|terms?|질문|질의어?|쿼리"
-    r"|검색어|키워드|프롬프트)"
-    r"(?: ?(?:text|내용|\(.*\)))?\W*",
-    re.IGNORECASE,
-)
+# The likelier first.
+_QUERY_HEADERS = [
+    re.compile(
+        rf"(?:(?:top|search|user|ai|인기|연관|상위|검색|사용자) ?)*(?:{words})(?: ?(?:text|내용|\(.*\)))?\W*",
+        re.IGNORECASE,
+    )
+    for words in (
+        "prompts?|프롬프트",
+        "quer(?:y|ies)|questions?|질문|질의어?|쿼리",
+        "keywords?|terms?|phrases?|검색어|키워드",
+    )
+]
 _TAGS = re.compile(
     r"(?:tags?|labels?|categor(?:y|ies)|topics?|groups?|intent|태그|분류|카테고리|주제|그룹) ?\d*(?:\(.*\))?\W*",
     re.IGNORECASE,
 )
+_TITLE_ROWS = 2
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,4}[.)])\s+")
 _DELIMITERS = "\t;,|"
 Rows = list[list[str]]
@@ -37,35 +44,45 @@ def read_queries(request: ReadQueriesRequest) -> ReadQueriesResponse:
             raise UnreadableFile(f"it is larger than {_MOST_BYTES // 2**20} MiB")
         if request.content.startswith(b"\xd0\xcf\x11\xe0"):
             raise UnreadableFile("it is an old or encrypted Excel file; save it as XLSX or CSV")
-        notes: list[str] = []
+        notes, named = list[str](), tidy(request.column).casefold()
         is_workbook = request.content.startswith(b"PK\x03\x04")
-        rows = _sheet(request.content, notes) if is_workbook else _table(decode(request.content), request.name)
-        return _queries([[tidy(cell) for cell in row] for row in rows], notes)
+        rows = (
+            _sheet(request.content, named, notes)
+            if is_workbook
+            else _table(decode(request.content), request.name, named)
+        )
+        return _queries([[tidy(cell) for cell in row] for row in rows], named, notes)
     except UnreadableFile as error:
         raise invalid("content", f"can't read {name}: {error}") from None
 
 
-def _queries(rows: Rows, notes: list[str]) -> ReadQueriesResponse:
+def _queries(rows: Rows, named: str, notes: list[str]) -> ReadQueriesResponse:
     if len(rows) > _MOST_ROWS:
         raise UnreadableFile(f"it has more than {_MOST_ROWS:,} rows")
-    first, column, tag_columns = _layout(rows)
+    first, column, tag_columns = _layout(rows, named)
     notes += [
-        f"Row {at} is taken for a title." for at, row in enumerate(rows[:first], 1) if any(row) and not _is_header(row)
+        f"Row {at} is taken for a title."
+        for at, row in enumerate(rows[:first], 1)
+        if any(row) and not _is_header(row, named)
     ]
+    if any(sum(map(bool, row)) > 1 for row in rows):
+        has_header = first and _is_header(rows[first - 1], named)
+        where = quoted(rows[first - 1][column]) if has_header else f"{column + 1}, since no header was found"
+        notes.insert(0, f"The queries are from column {where}.")
     found = QueryList()
     for number, row in enumerate(rows[first:], first + 1):
         if not any(row) or (first and row == rows[first - 1]):
             continue
         text = "".join(row[column : column + 1])
         tags = [each for at in tag_columns if at < len(row) for each in re.split(r"[,;|]|(?:^|\s)#", row[at])]
-        if first and _is_header(rows[first - 1]) and any(row[len(rows[first - 1]) :]):
+        if first and _is_header(rows[first - 1], named) and any(row[len(rows[first - 1]) :]):
             raise UnreadableFile(
                 f"row {number} has more cells than its header; put quotes around a cell that holds a separator"
             )
         try:
             if not text:
                 notes.append(f"Row {number} has no query.")
-            elif not found.add(text, tags):
+            elif not found.add(text, (each for each in tags if first or any(map(str.isalpha, each)))):
                 notes.append(f"Row {number} repeats an earlier query.")
         except ValueError as error:
             raise UnreadableFile(f"row {number} {error}") from None
@@ -75,38 +92,69 @@ def _queries(rows: Rows, notes: list[str]) -> ReadQueriesResponse:
     return ReadQueriesResponse(queries=found.all(), notes=notes[:_MOST_NOTES] + more)
 
 
-def _layout(rows: Rows) -> tuple[int, int, list[int]]:
+def _layout(rows: Rows, named: str) -> tuple[int, int, list[int]]:
     """The first row of queries, their column, and the tags'. With no header, queries are in the wordiest column."""
-    for at, row in enumerate(rows[:_HEADER_WITHIN]):
-        if _is_header(row):
-            column = next(place for place, cell in enumerate(row) if _QUERY.fullmatch(cell))
-            return at + 1, column, [place for place, cell in enumerate(row) if _TAGS.fullmatch(cell)]
+    if (at := _header_of(rows, named)) is not None:
+        column = max(range(len(rows[at])), key=lambda place: _likelihood(rows[at][place], named))
+        return at + 1, column, [place for place, cell in enumerate(rows[at]) if _TAGS.fullmatch(cell)]
+    if named:
+        raise UnreadableFile(f"no column is headed {quoted(named)}")
+    if rows and any(rows[0]) and all(_TAGS.fullmatch(each) for each in rows[0] if each):
+        raise UnreadableFile("its header names tags, and no column of queries")
     letters = Counter[int]()
     for row in rows:
         letters.update({place: sum(map(str.isalpha, cell)) for place, cell in enumerate(row)})
     column = max(letters, key=letters.__getitem__, default=0)
-    return 0, column, [place for place, count in letters.items() if count and place != column]
+    filled = [(at, sum(map(bool, row))) for at, row in enumerate(rows) if any(row)]
+    # A title stands alone, above rows that are all wider or above a gap that no other row has.
+    is_narrow = len(filled) > 1 and filled[0][1] == 1
+    is_apart = len(filled) > 2 and filled[1][0] > filled[0][0] + 1 and filled[-1][0] - filled[1][0] == len(filled) - 2
+    first = filled[1][0] if is_narrow and (is_apart or all(width > 1 for _, width in filled[1:])) else 0
+    return first, column, [place for place, count in letters.items() if count and place != column]
 
 
-def _is_header(row: list[str]) -> bool:
-    return any(map(_QUERY.fullmatch, row))
+def _header_of(rows: Rows, named: str) -> int | None:
+    """A title can be "Keywords" too, so it is the row that names most columns. Far down a list, a word is a query."""
+    scores = {
+        at: sum(bool(_likelihood(cell, named) or _TAGS.fullmatch(cell)) + bool(cell) for cell in row)
+        for at, row in enumerate(rows[:_HEADER_WITHIN])
+        if _is_header(row, named) and (sum(map(bool, row)) > 1 or sum(map(any, rows[:at])) <= _TITLE_ROWS)
+    }
+    return max(scores, key=scores.__getitem__, default=None)
 
 
-def _table(text: str, name: str) -> Rows:
+def _is_header(row: list[str], named: str) -> bool:
+    return any(_likelihood(cell, named) for cell in row)
+
+
+def _likelihood(cell: str, named: str) -> int:
+    """That it heads the queries: 0 for none. `named` is the header that the caller gave, if any."""
+    if named:
+        return cell.casefold() == named
+    return next((len(_QUERY_HEADERS) - at for at, each in enumerate(_QUERY_HEADERS) if each.fullmatch(cell)), 0)
+
+
+def _table(text: str, name: str, named: str) -> Rows:
     """A comma is often part of a question, so it parts cells only under a header, in a .csv, or on every line."""
+    text = re.sub(r"^```\w*$", "", text, flags=re.MULTILINE)  # as a chat gives it
     if declared := re.match(r"\"?sep=(.)\"?\n", text):
         return _cut(text[declared.end() - 1 :], declared[1])
     lines = text.split("\n")
     top, filled = "\n".join(lines[:_HEADER_WITHIN]), [each for each in lines if each.strip()]
     for delimiter in _DELIMITERS:
-        header = next(
-            filter(_is_header, ([tidy(cell) for cell in row] for row in _cut(top, delimiter, strict=False))), []
+        header = max(
+            filter(
+                lambda row: _is_header(row, named),
+                ([tidy(cell) for cell in row] for row in _cut(top, delimiter, strict=False)),
+            ),
+            key=len,
+            default=[],
         )
         if len(header) > 1:
             return _cut(text, delimiter)
     is_table = name.lower().endswith((".csv", ".tsv"))
     is_list = name.lower().endswith(".txt") or any(
-        _QUERY.fullmatch(tidy(each).strip('"')) for each in lines[:_HEADER_WITHIN]
+        _likelihood(tidy(each).strip('"'), named) for each in lines[:_HEADER_WITHIN]
     )
     for delimiter in "\t" if is_list else _DELIMITERS:
         # People put a space after a comma, and programs don't.
@@ -129,12 +177,13 @@ def _cut(text: str, delimiter: str, *, strict: bool = True) -> Rows:
     return rows
 
 
-def _sheet(content: bytes, notes: list[str]) -> Rows:
+def _sheet(content: bytes, named: str, notes: list[str]) -> Rows:
     """The first sheet that has a header, or else the first that has anything."""
     import openpyxl
 
     try:
-        if sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(content)).infolist()) > _MOST_UNPACKED:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        if sum(each.file_size for each in archive.infolist()) > _MOST_UNPACKED:
             raise UnreadableFile(f"it unpacks to more than {_MOST_UNPACKED // 2**20} MiB")
         with warnings.catch_warnings(action="ignore"):  # of styles that it does not know
             book, sheets = (
@@ -145,6 +194,7 @@ def _sheet(content: bytes, notes: list[str]) -> Rows:
                 sheet.reset_dimensions()  # some programs write them wrongly
                 values = islice(sheet.iter_rows(values_only=True), _MOST_ROWS + 1)
                 rows = [["" if cell is None else str(cell) for cell in row[:_MOST_COLUMNS]] for row in values]
+                _fill_merged(rows, archive.read(sheet._worksheet_path))  # type: ignore[attr-defined]
                 sheets |= {sheet.title: rows} if any(map(any, rows)) else {}
     except UnreadableFile:
         raise
@@ -153,8 +203,23 @@ def _sheet(content: bytes, notes: list[str]) -> Rows:
     headed = (
         title
         for title, rows in sheets.items()
-        if any(_is_header(list(map(tidy, row))) for row in rows[:_HEADER_WITHIN])
+        if any(_is_header(list(map(tidy, row)), named) for row in rows[:_HEADER_WITHIN])
     )
     title = next(headed, next(iter(sheets), ""))
     notes += [f"Only the sheet {quoted(title)} was read."] * (len(sheets) > 1)
     return sheets.get(title, [])
+
+
+def _fill_merged(rows: Rows, markup: bytes) -> None:
+    """A cell that is merged down its column holds for each row. The library shows no merges when it only reads."""
+    from openpyxl.utils import column_index_from_string
+
+    filled = set[tuple[int, int]]()
+    for letters, first, last in re.findall(rb'mergeCell ref="([A-Z]{1,2})(\d{1,7}):\1(\d{1,7})"', markup):
+        column, top = column_index_from_string(letters.decode()) - 1, int(first) - 1
+        for at in range(top + 1, min(int(last), len(rows))):
+            if (at, column) in filled or column >= len(rows[top]):
+                break
+            filled.add((at, column))
+            rows[at] += [""] * (column + 1 - len(rows[at]))
+            rows[at][column] = rows[top][column]

@@ -44,7 +44,7 @@ async def checked(given: Monitor, mask: Sequence[str], stored: Monitor, peers: P
     check_size(monitor, len(await engines_of(monitor, peers, may_be_none=True)))
     if monitor.verify:
         await choose_judge(request, peers)
-    if "webhook_url" in paths:
+    if "webhook_url" in mask or monitor.webhook_url != stored.webhook_url:
         monitor.webhook_secret = await _new_secret(monitor.webhook_url, peers)
     monitor.updated_at.GetCurrentTime()
     return monitor

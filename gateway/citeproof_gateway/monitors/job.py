@@ -64,7 +64,8 @@ class Monitors:
             return Job(record=JobRecord(monitor=monitor))
 
         check_request_id(request.request_id)
-        return _shown((await self._monitors.begin(workspace, request, prepare)).record.monitor, with_secret=True)
+        monitor = (await self._monitors.begin(workspace, request, prepare)).record.monitor
+        return _shown(monitor, with_secret=monitor.updated_at == monitor.created_at)
 
     async def create_example(self, workspace: str, language: str) -> Monitor:
         return await example.create(History(self._peers, workspace), self._reporting, language)
@@ -101,12 +102,12 @@ class Monitors:
         await self._monitors.delete(workspace, monitor_id)
 
     async def estimate(self, workspace: str, request: pb.EstimateRunRequest) -> RunEstimate:
-        if request.HasField("monitor"):
-            return await planning.estimate(
-                await intake.checked(request.monitor, (), Monitor(), self._peers), None, self._peers
-            )
-        monitor = await self.get(workspace, request.id)
-        return await planning.estimate(monitor, await History(self._peers, workspace).last_run(monitor.id), self._peers)
+        given = (
+            intake.checked(request.monitor, (), Monitor(), self._peers)
+            if request.HasField("monitor")
+            else self.get(workspace, request.id)
+        )
+        return await planning.estimate(await given, History(self._peers, workspace))
 
     async def run(self, workspace: str, request: pb.RunMonitorRequest, *, is_scheduled: bool = False) -> Run:
         async def prepare(key: Key) -> Job:

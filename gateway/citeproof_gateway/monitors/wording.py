@@ -103,6 +103,12 @@ PHRASES = Phrases(
             "지어낸 예시입니다. 실제 엔진의 답변이 아니며, 브랜드와 사이트도 존재하지 않습니다.",
         ),
         "queries_changed": ("Queries changed: {0} added, {1} removed", "질문 변경: {0}개 추가, {1}개 삭제"),
+        "locales_changed": ("The locales changed", "지역 변경"),
+        "none": ("none", "없음"),
+        "default": ("default", "기본값"),
+        "changes_to": ("Changes: {0}, against the answers before it", "변화: {0} (직전 답변과 비교)"),
+        "engine_added": ("{0} was added", "{0} 엔진 추가"),
+        "engine_removed": ("{0} was left out", "{0} 엔진 제외"),
         "model_changed": ("{0} went from {1} to {2}", "{0} 모델 변경: {1} → {2}"),
     }
 )
@@ -125,8 +131,8 @@ def figure(standing: pb.Standing, metric: str) -> str | None:
     return f"{value(estimate.value, metric)} ({low}–{high})"
 
 
-def day(moment: Timestamp, monitor: Monitor) -> str:
-    return f"{moment.ToDatetime(UTC).astimezone(ZoneInfo(monitor.time_zone)):%Y-%m-%d}"
+def when(moment: Timestamp, monitor: Monitor) -> str:
+    return f"{moment.ToDatetime(UTC).astimezone(ZoneInfo(monitor.time_zone)):%Y-%m-%d %H:%M %Z}"
 
 
 def kind(source: pb.CitedSource, say: Say) -> str:
@@ -135,6 +141,10 @@ def kind(source: pb.CitedSource, say: Say) -> str:
 
 def dimension(change: pb.Change, say: Say) -> str:
     return say(pb.Dimension.Name(change.dimension).removeprefix("DIMENSION_").lower())
+
+
+def subject(change: pb.Change, say: Say) -> str:
+    return change.name or say("default") * (change.dimension == pb.DIMENSION_LOCALE)
 
 
 def metric_of(change: pb.Change) -> str:
@@ -146,6 +156,10 @@ def verdict(claim: pb.RecurringClaim, say: Say) -> str:
 
 
 def marker(mark: pb.Marker, say: Say) -> str:
+    if mark.locales_changed:
+        return say("locales_changed")
+    if mark.engine and not (mark.old_model and mark.new_model):
+        return say("engine_added" if mark.new_model else "engine_removed", mark.engine)
     if mark.engine:
         return say("model_changed", mark.engine, mark.old_model, mark.new_model)
     return say("queries_changed", mark.queries_added, mark.queries_removed)

@@ -15,7 +15,9 @@ def save_analyses(
 ) -> pb.SaveRunAnalysesResponse:
     for record in request.records:
         key, analysis = record.key, record.analysis
-        records.charge([pb.Outcome(key=key, answer=raw) for raw in record.answers], connection, now)
+        # With the time, since a restore can give the id to another analysis.
+        paid = pb.Key(workspace=key.workspace, id=f"{key.id}/{analysis.created_at.ToMicroseconds()}")
+        records.charge([pb.Outcome(key=paid, answer=raw) for raw in record.answers], connection, now)
         run = sa.select(jobs.c.id).where(is_key(jobs, key.workspace, analysis.run_id))
         if not connection.scalar(run.with_for_update(read=True, key_share=True)):
             continue
@@ -49,9 +51,9 @@ def get_analyses(request: pb.GetRunAnalysesRequest, connection: sa.Connection) -
 
 def agenda(connection: sa.Connection) -> pb.GetAgendaResponse:
     scheduled = sa.select(jobs.c.schedule).where(jobs.c.kind == pb.KIND_MONITOR, jobs.c.schedule.is_not(None))
-    running = connection.scalars(sa.select(jobs.c.kind).where(jobs.c.owner > ""))
+    running = connection.scalars(sa.select(jobs.c.workspace).where(jobs.c.owner > "", jobs.c.kind == pb.KIND_RUN))
     return pb.GetAgendaResponse(
-        has_runs=pb.KIND_RUN in list(running),
+        running_workspaces=running,
         schedules=map(pb.Schedule.FromString, connection.scalars(scheduled)),
         owners=connection.scalars(sa.select(heartbeats.c.owner)),
     )

@@ -28,3 +28,7 @@ def checked_locale(language: str, country: str) -> Locale:
             f"{quoted(language)} is not a language code, such as {_MISTAKEN_LANGUAGES.get(language, 'ko')}"
         )
     return Locale(language=language, country=country)
+
+
+def locale_name(locale: Locale) -> str:
+    return "-".join(filter(None, (locale.language, locale.country)))

@@ -59,7 +59,7 @@ def _workbook(monitor: Monitor, report: Report, say: Say) -> bytes:
     about = Tab(book, say("about"), [60, 60])
     about.add_text(monitor.name, {"bold": True, "font_size": 14})
     totals = say("totals", report.answers, report.runs, report.failed, report.not_shown)
-    marks = [f"{wording.day(each.at, monitor)}: {wording.marker(each, say)}" for each in report.markers]
+    marks = [f"{wording.when(each.at, monitor)}: {wording.marker(each, say)}" for each in report.markers]
     for text in (*[say("made_up")] * monitor.is_example, totals, say("method"), *marks, *report.warnings):
         about.add_text(text, across=1)
     for name, table in TABLES.items():

@@ -66,7 +66,14 @@ def _periods(runs: Sequence[Run], period: pb.Period.ValueType, zone: ZoneInfo) -
 
 def _markers(runs: Sequence[Run]) -> Iterator[pb.Marker]:
     models: dict[str, str] = {}
-    for run in runs:
+    for run, before in zip(runs, [*runs[:1], *runs], strict=False):
+        now, then = ({each.engine: each.model or "?" for each in some.engines} for some in (run, before))
+        for name in sorted(now.keys() ^ then.keys()):
+            yield pb.Marker(
+                run_id=run.id, at=run.created_at, engine=name, old_model=then.get(name, ""), new_model=now.get(name, "")
+            )
+        if set(run.locales) != set(before.locales):
+            yield pb.Marker(run_id=run.id, at=run.created_at, locales_changed=True)
         if run.queries_added or run.queries_removed:
             yield pb.Marker(
                 run_id=run.id, at=run.created_at, queries_added=run.queries_added, queries_removed=run.queries_removed
@@ -86,6 +93,13 @@ def _warnings(report: pb.Report, runs: Sequence[Run], *, is_running: bool) -> It
         yield "Every query here names the brand, so its figures are shown apart."
     if runs and not (report.answers or report.failed or report.not_shown):
         yield "No answer fits the filter."
+    if len(report.by_period) > 1 and report.by_period[-1].slice.answers and not report.changes:
+        yield "The last period shares no query, engine and locale with an earlier one, so nothing can be compared."
+    for point in (each for each in report.by_period if each.missing_engines):
+        yield (
+            f"{point.slice.name} has no figures, for want of {', '.join(point.missing_engines)}. Filter by an "
+            "engine to see the others'."
+        )
     for run in runs[-1:]:
         yield from (f"Run {run.number}: {each}" for each in run.warnings)
         for each in (engine for engine in run.engines if engine.failed and not engine.stopped_for):

@@ -1,7 +1,7 @@
 """Which runs and answers a request is about."""
 
 from citeproof._errors import invalid, quoted
-from citeproof._text.locales import parse_locale
+from citeproof._text.locales import locale_name, parse_locale
 from citeproof.gateway.v1.monitor_pb2 import Monitor, Run
 from citeproof.gateway.v1.monitor_service_pb2 import GetReportRequest, ListAnswersRequest, ReportFilter
 from citeproof_gateway.monitors.history import History
@@ -35,6 +35,6 @@ def settled(given: ReportFilter, monitor: Monitor) -> ReportFilter:
     return ReportFilter(
         engine=given.engine.strip().lower(),
         tag=tags.get(tag, ""),
-        locale="-".join(filter(None, (locale.language, locale.country))) if locale else "",
+        locale=locale_name(locale) if locale else "",
         query=queries.get(tidy(given.query).casefold(), tidy(given.query)),
     )

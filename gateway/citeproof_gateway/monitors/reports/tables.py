@@ -30,15 +30,27 @@ def _figures(report: pb.Report, say: Say) -> Iterator[Row]:
                 for metric in METRICS
                 for part in ("value", "low", "high")
             ]
-            yield [say(by), cut.name, standing.party, cut.answers, *figures]
+            yield [say(by), cut.name or say("default") * (by == "locale"), standing.party, cut.answers, *figures]
 
 
 def _changes(report: pb.Report, say: Say) -> Iterator[Row]:
-    yield [*map(say, ("by", "name", "metric", "before", "after", "finding", "p_value", "samples_needed"))]
+    yield [
+        *map(
+            say,
+            ("by", "name", "metric", "before", "after", "finding", "p_value", "samples_needed", "answers", "period"),
+        )
+    ]
     for each in report.changes:
-        figures = [say(wording.metric_of(each)), round(each.before, 2), round(each.after, 2)]
-        finding = [say("real" if each.is_real else "noise"), round(each.p_value, 6), each.samples_needed or None]
-        yield [wording.dimension(each, say), each.name, *figures, *finding]  # type: ignore[list-item]
+        figures: Row = [say(wording.metric_of(each)), round(each.before, 2), round(each.after, 2)]
+        finding: Row = [say("real" if each.is_real else "noise"), round(each.p_value, 6), each.samples_needed or None]
+        yield [
+            wording.dimension(each, say),
+            wording.subject(each, say),
+            *figures,
+            *finding,
+            each.answers,
+            report.by_period[-1].slice.name,
+        ]
 
 
 def _sources(report: pb.Report, say: Say) -> Iterator[Row]:
@@ -72,8 +84,8 @@ def facts_of(page: pb.CitedSource, say: Say) -> Row:
     )
     if facts.problem or not page.HasField("facts"):
         return [None, None, None, None, None, load_time, blocked or None, facts.problem or say("not_inspected")]
-    no = say("no")
-    faq, early = (say("yes") if each else no for each in (facts.has_faq_markup, facts.answers_in_first_80_words))
+    no = say("none")
+    faq, early = (say("yes" if each else "no") for each in (facts.has_faq_markup, facts.answers_in_first_80_words))
     markup = [", ".join(facts.structured_data) or no, faq, facts.author or no, facts.date_modified or no]
     return [*markup, early, load_time, blocked or no, None]
 

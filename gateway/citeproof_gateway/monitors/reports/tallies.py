@@ -23,7 +23,9 @@ def blocks_of(runs: Sequence[Run]) -> list[Block]:
     blocks, first = [], 0
     while first < len(runs):
         size, number = 1, runs[first].number
-        while (number - 1) % (2 * size) == 0 and first + 2 * size <= len(runs):
+        while (number - 1) % (2 * size) == 0 and (last := first + 2 * size - 1) < len(runs):
+            if runs[last].number - number != last - first:  # one between them was deleted
+                break
             size *= 2
         blocks.append(runs[first : first + size])
         first += size

@@ -72,7 +72,7 @@ class Agenda:
         busy = await (await self.queues()).busy_owners() if self._starting else set()
         agenda = await self._store.call(self._store.rpc.GetAgenda, GetAgendaRequest())
         self.gateways = max(len(agenda.owners), 1)
-        if self._starting or agenda.has_runs or agenda.schedules:
+        if self._starting or agenda.running_workspaces or agenda.schedules:
             await self._ownership.confirm()
             queues = await self.queues()
             await queues.take_over(busy - set(agenda.owners))

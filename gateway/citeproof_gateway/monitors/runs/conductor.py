@@ -5,7 +5,7 @@ import copy
 from typing import TYPE_CHECKING, Any
 
 from citeproof.gateway.v1.monitor_pb2 import RUN_STATUS_COMPLETED, RUN_STATUS_OVER_BUDGET, Run
-from citeproof.persistence.v1.persistence_pb2 import GetAccessRequest, JobRecord, RunPlan
+from citeproof.persistence.v1.persistence_pb2 import GetAccessRequest, GetAgendaRequest, JobRecord, RunPlan
 from citeproof_gateway import jobs
 from citeproof_gateway.access.roster import Roster
 from citeproof_gateway.monitors.history import History
@@ -97,8 +97,8 @@ class Conductor:
             for each in run.engines
             if not each.stopped_for
         )
-        for name, limit, spent in await self._budgets(run):
-            if (allowed := budget.most_under_way(limit, spent, dearest, run.done + run.failed)) < most:
+        for name, limit, spent, sharers in await self._budgets(run):
+            if (allowed := budget.most_under_way(limit, spent, dearest * sharers, run.done + run.failed)) < most:
                 most, reason = allowed, f"{name} of ${limit:g}, of which ${spent:.4g} is spent"
         if not most and not state.open:
             state.halted_as = RUN_STATUS_OVER_BUDGET
@@ -107,14 +107,23 @@ class Conductor:
         state.open.extend(new)
         state.admitted += len(new)
 
-    async def _budgets(self, run: Run) -> list[tuple[str, float, float]]:
-        """Each one's name, its limit and what is spent of it."""
+    async def _budgets(self, run: Run) -> list[tuple[str, float, float, int]]:
+        """Each one's name, its limit, what is spent of it, and how many runs share it."""
         monitor, workspace, store = self._plan.monitor, self._history.workspace, self._history.peers.store
-        found = [("its budget", monitor.budget_usd, run.cost_usd)] * monitor.HasField("budget_usd")
+        found = [("its budget", monitor.budget_usd, run.cost_usd, 1)] * monitor.HasField("budget_usd")
         if workspace in (await self._roster.recent()).limited:
             for each in (await store.call(store.rpc.GetAccess, GetAccessRequest(with_spending=True))).workspaces:
                 if each.name == workspace and each.HasField("daily_usd"):
-                    found.append(("the workspace's daily limit", each.daily_usd, each.spent_today_usd))
+                    running = (await store.call(store.rpc.GetAgenda, GetAgendaRequest())).running_workspaces
+                    # Each of its runs may have as much under way.
+                    found.append(
+                        (
+                            "the workspace's daily limit",
+                            each.daily_usd,
+                            each.spent_today_usd,
+                            max(list(running).count(workspace), 1),
+                        )
+                    )
         return found
 
     def _awaited(self, run: Run, number: int) -> list[Task]:

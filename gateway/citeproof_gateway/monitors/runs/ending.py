@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
-from citeproof._errors import InvalidArgument
+from citeproof._errors import CiteproofError, InvalidArgument, Unavailable
 from citeproof.gateway.v1.monitor_pb2 import RUN_STATUS_CANCELLED, Monitor, Run
 from citeproof.gateway.v1.monitor_service_pb2 import GetReportRequest
 from citeproof.gateway.v1.report_pb2 import Report
@@ -26,13 +26,19 @@ _MOST_CHANGES = 100
 
 async def end(job: jobs.Run, history: History, reporting: Reporting) -> None:
     monitor = (await history.record(KIND_MONITOR, job.job.record.run.monitor_id)).monitor
-    report = await reporting.report(history, monitor, GetReportRequest(), ending=job.job.record.run)
+    try:
+        report, problems = await reporting.report(history, monitor, GetReportRequest(), ending=job.job.record.run), []
+    except Unavailable:
+        raise
+    except CiteproofError as error:  # or the monitor could never run again
+        report, problems = Report(), [f"It could not be summed up: {error}."]
     if job.job.record.run.status != RUN_STATUS_CANCELLED:
         await pages.inspect(history, monitor, report, unless_recent=True)
     await job.refresh()
     record = copy.deepcopy(job.job.record)
     run, state = record.run, record.run_state
     run.status = state.halted_as
+    run.warnings.extend([*problems, *["No engine answered."] * bool(run.failed and not run.done)])
     run.ended_at.GetCurrentTime()
     run.updated_at.GetCurrentTime()
     for event, payload in _events(monitor, run, report).items() if monitor.webhook_url else ():
@@ -50,7 +56,10 @@ async def deliver(job: jobs.Run, history: History) -> None:
         await asyncio.sleep((delivery.next_attempt_at.ToDatetime(UTC) - datetime.now(UTC)).total_seconds())
         monitor = (await history.record(KIND_MONITOR, record.run.monitor_id)).monitor
         request = SendWebhookRequest(url=monitor.webhook_url, secret=monitor.webhook_secret)
-        request.id, request.body = f"{record.run.id}-{index}", record.run_state.payloads[index]
+        request.id, request.body = (
+            f"{record.run.id}-{record.run.created_at.seconds}-{index}",
+            record.run_state.payloads[index],
+        )
         try:
             sent = await provider.call(provider.rpc.SendWebhook, request)
         except InvalidArgument as error:
@@ -65,7 +74,9 @@ async def deliver(job: jobs.Run, history: History) -> None:
 
 def _events(monitor: Monitor, run: Run, report: Report) -> dict[str, bytes]:
     about = {"monitor": {"id": monitor.id, "name": monitor.name}, "run": _plain(run)}
-    events: dict[str, dict[str, object]] = {"run.finished": {"figures": _plain(report.by_period[-1].slice)}}
+    events: dict[str, dict[str, object]] = {
+        "run.finished": {"period": _plain(report.by_period[-1]) if report.by_period else None}
+    }
     if real := [_plain(each) for each in report.changes if each.is_real]:
         events["change.detected"] = {"changes": real[:_MOST_CHANGES]}
     return {

@@ -5,6 +5,7 @@ import random
 from datetime import datetime
 
 from citeproof._errors import FailedPrecondition
+from citeproof._text.locales import locale_name
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_NO_ENGINE
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest
 from citeproof.gateway.v1.monitor_pb2 import RUN_STATUS_RUNNING, Monitor, Run, RunEngine, RunEstimate
@@ -16,23 +17,33 @@ from citeproof_gateway.monitors import intake
 from citeproof_gateway.monitors.history import PLAN, History
 from citeproof_gateway.peers import Peers
 
+_RUNS_FOR_COSTS = 10
+# A part of a monitor, which outlasts its runs so that no number is given twice.
+_LAST_NUMBER = "last run"
+
 
 async def terms_of(monitor: Monitor, peers: Peers) -> DescribeEnginesResponse:
     return await peers.provider.call(peers.provider.rpc.DescribeEngines, DescribeEnginesRequest(models=monitor.models))
 
 
-async def estimate(monitor: Monitor, last: Run | None, peers: Peers) -> RunEstimate:
-    made = await _unbudgeted(monitor, last, peers)
+async def estimate(monitor: Monitor, history: History) -> RunEstimate:
+    made = await _unbudgeted(monitor, history)
+    if monitor.verify and not all(each.is_measured for each in made.engines):
+        made.warnings.append("What an LLM judge costs is known only after a run.")
     if monitor.HasField("budget_usd") and made.cost_usd > monitor.budget_usd:
         share = monitor.budget_usd / made.cost_usd
         made.warnings.append(f"The budget of ${monitor.budget_usd:g} may cover only about {share:.0%} of a run.")
     return made
 
 
-async def _unbudgeted(monitor: Monitor, last: Run | None, peers: Peers) -> RunEstimate:
+async def _unbudgeted(monitor: Monitor, history: History) -> RunEstimate:
+    peers, runs = history.peers, await history.last_runs(monitor.id, _RUNS_FOR_COSTS) if monitor.id else []
     made, terms = RunEstimate(analyses=intake.analyses_in(monitor)), (await terms_of(monitor, peers)).engines
     measured = {
-        each.engine: each for each in (last.engines if last else ()) if each.cost_usd and each.asked > each.failed
+        each.engine: each
+        for run in reversed(runs)
+        for each in run.engines
+        if each.cost_usd and each.asked > each.failed
     }
     for name in await intake.engines_of(monitor, peers):
         engine, known = terms[name], measured.get(name)
@@ -54,14 +65,17 @@ async def _unbudgeted(monitor: Monitor, last: Run | None, peers: Peers) -> RunEs
 
 
 async def new_run(monitor: Monitor, last: Run | None, history: History) -> Job:
-    estimated, settled = await _unbudgeted(monitor, last, history.peers), copy.deepcopy(monitor)
+    estimated, settled = await _unbudgeted(monitor, history), copy.deepcopy(monitor)
     if not estimated.engines:
         raise FailedPrecondition(" ".join(estimated.warnings), reason=ERROR_REASON_NO_ENGINE)
     intake.check_size(monitor, len(estimated.engines))
     settled.engines[:], settled.webhook_secret = [each.engine for each in estimated.engines], ""
     if monitor.verify:
         settled.judge = await choose_judge(intake.request_for(monitor, "", None), history.peers)
-    job = stored_run(settled, last.number + 1 if last else 1, datetime.now().astimezone(), estimated)
+    counter = JobPart(job_id=monitor.id, name=_LAST_NUMBER)
+    number = (last.number if last else int((await history.parts([counter]))[0] or 0)) + 1
+    job, counter.content = stored_run(settled, number, datetime.now().astimezone(), estimated), b"%d" % number
+    job.parts.append(counter)
     if last:
         before, now = (
             {query.text for query in each.queries} for each in ((await history.plan(last.id)).monitor, monitor)
@@ -84,6 +98,7 @@ def stored_run(monitor: Monitor, number: int, at: datetime, estimated: RunEstima
         updated_at=timestamp(at),
     )
     run.status, run.total = RUN_STATUS_RUNNING, intake.analyses_in(monitor)
+    run.locales.extend(map(locale_name, monitor.locales))
     run.engines.extend(RunEngine(engine=each) for each in monitor.engines)
     run.warnings.extend(estimated.warnings)
     # In a new order each time, so that a budget does not always cut the same ones off.

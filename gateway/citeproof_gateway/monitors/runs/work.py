@@ -9,11 +9,17 @@ from typing import TypedDict, TypeVar
 from citeproof._errors import NotFound
 from citeproof._runtime import telemetry
 from citeproof._runtime.peer import persist
-from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_COMPLETED, ANALYSIS_STATUS_PROCESSING, Analysis
+from citeproof.gateway.v1.analysis_pb2 import (
+    ANALYSIS_STATUS_COMPLETED,
+    ANALYSIS_STATUS_PROCESSING,
+    ERROR_KIND_UNAVAILABLE,
+    Analysis,
+    EngineResult,
+)
 from citeproof.gateway.v1.monitor_pb2 import RUN_STATUS_RUNNING, Monitor, Run
 from citeproof.persistence.v1.persistence_pb2 import KIND_RUN, Key, Record
 from citeproof.provider.v1.provider_pb2 import AskRequest
-from citeproof_gateway.analyze.concluding import concluded
+from citeproof_gateway.analyze.concluding import concluded, ended
 from citeproof_gateway.analyze.intake import new_analysis
 from citeproof_gateway.analyze.progress import ASK_SECONDS, read_progress
 from citeproof_gateway.monitors.history import History, analysis_id
@@ -84,11 +90,25 @@ class Work:
             if record.analysis.status == ANALYSIS_STATUS_PROCESSING:
                 answered = {each.engine for each in record.answers}
                 record.analysis.engines[:] = [each for each in record.analysis.engines if each in answered]
-                result = await concluded(await read_progress(record, self._peers), self._peers)
+                result = await self._result(record)
                 await history.save_analyses([Record(key=record.key, analysis=result, plan=record.plan)])
                 return summary_of(result)
             return summary_of(record.analysis)
         return Finished(is_completed=False, answers=[])
+
+    async def _result(self, record: Record) -> Analysis:
+        try:
+            return await concluded(await persist(lambda: read_progress(record, self._peers)), self._peers)
+        except Exception as error:  # its cost still has to count
+            _log.exception("Analysis %s failed", record.key.id)
+            paid = {
+                raw.engine: EngineResult(cost_usd=raw.cost_usd, error_kind=ERROR_KIND_UNAVAILABLE)
+                for raw in record.answers
+            }
+            return ended(
+                record.analysis,
+                Analysis(error=f"Its answers are stored, but it could not be finished: {error}", results=paid),
+            )
 
     async def _monitor(self, history: History, run: Run) -> Monitor:
         if (monitor := self._monitors.get(key := (run.id, run.created_at.ToMicroseconds()))) is None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from citeproof.gateway.v1 import report_pb2 as pb
 from citeproof_citation.parties import ME, Parties
 from citeproof_citation.reports.counts import Column, Counts, Numbers
-from citeproof_citation.reports.significance import Outcome, compare_means, compare_rates, samples_needed
+from citeproof_citation.reports.significance import Outcome, Sums, compare_rates, compare_ratios, samples_needed
 from citeproof_citation.reports.slices import Tags, places_by
 
 # The report's 5% chance of a false alarm is shared out, so that many queries don't dull the headline.
@@ -14,6 +14,21 @@ _FAMILIES = {
     (pb.DIMENSION_OVERALL,): 0.025,
     (pb.DIMENSION_ENGINE, pb.DIMENSION_TAG, pb.DIMENSION_LOCALE, pb.DIMENSION_RIVAL): 0.015,
     (pb.DIMENSION_QUERY,): 0.01,
+}
+_RATES = {
+    pb.METRIC_CITATION_RATE: (Column.CITED, Column.TOLD),
+    pb.METRIC_BRAND_MENTION_RATE: (Column.NAMED, Column.ANSWERS),
+}
+# In the order of `Sums`.
+_RATIOS = {
+    pb.METRIC_RANK: (Column.RANKS, Column.NAMED, Column.RANKS_SQUARED, Column.RANKS, Column.NAMED),
+    pb.METRIC_SHARE_OF_VOICE: (
+        Column.MENTIONS,
+        Column.ALL_MENTIONS,
+        Column.MENTIONS_SQUARED,
+        Column.MENTIONS_BY_ALL,
+        Column.ALL_MENTIONS_SQUARED,
+    ),
 }
 
 
@@ -46,24 +61,23 @@ def _compared(
     for name, places in cuts.items():
         for index in range(1, len(parties.all)) if is_of_rivals else [ME]:
             party, old, new = parties.all[index], before.numbers[places, index], after.numbers[places, index]
-            # A query has too few cells to show that a mean has moved.
+            # A query has too few answers for the normal curve.
             has_means = party.names and has_rivals and dimension != pb.DIMENSION_QUERY
             metrics = [pb.METRIC_CITATION_RATE] * bool(party.scope) + [pb.METRIC_BRAND_MENTION_RATE] * bool(party.names)
             for metric in metrics + [pb.METRIC_RANK, pb.METRIC_SHARE_OF_VOICE] * bool(has_means):
                 if outcome := _outcome(metric, old, new):
                     change = pb.Change(dimension=dimension, name=party.title if is_of_rivals else name, metric=metric)
                     change.before, change.after, change.p_value = outcome.before, outcome.after, outcome.p_value
+                    change.answers = int(new[old[:, Column.ANSWERS] > 0, Column.ANSWERS].sum())
                     yield _Comparison(change, outcome, float((old + new)[:, Column.ANSWERS].mean()) / 2)
 
 
 def _outcome(metric: pb.Metric.ValueType, old: Numbers, new: Numbers) -> Outcome | None:
-    compare, part, whole, scale = {
-        pb.METRIC_CITATION_RATE: (compare_rates, Column.CITED, Column.TOLD, 1),
-        pb.METRIC_BRAND_MENTION_RATE: (compare_rates, Column.NAMED, Column.ANSWERS, 1),
-        pb.METRIC_RANK: (compare_means, Column.RANKS, Column.NAMED, 1),
-        pb.METRIC_SHARE_OF_VOICE: (compare_means, Column.MENTIONS, Column.ALL_MENTIONS, 100),
-    }[metric]
-    return compare(scale * old[:, part], old[:, whole], scale * new[:, part], new[:, whole])
+    if metric in _RATES:
+        return compare_rates(*(each[:, column] for each in (old, new) for column in _RATES[metric]))
+    outcome = compare_ratios(*(Sums(*each[:, [Column.ANSWERS, *_RATIOS[metric]]].T) for each in (old, new)))
+    scale = 100 if metric == pb.METRIC_SHARE_OF_VOICE else 1
+    return outcome and outcome._replace(before=scale * outcome.before, after=scale * outcome.after)
 
 
 def _decide(family: Sequence[_Comparison], level: float) -> None:

@@ -65,6 +65,6 @@ class Counts:
     def by_query(self) -> Numbers:
         places: dict[str, int] = {}
         of_cells = np.array([places.setdefault(each.query, len(places)) for each in self.cells], dtype=np.intp)
-        summed = np.zeros((len(places), *self.numbers.shape[1:]), dtype=np.int64)
+        summed = np.zeros((len(places), *self.numbers.shape[1:]), dtype=self.numbers.dtype)
         np.add.at(summed, of_cells, self.numbers)
         return summed

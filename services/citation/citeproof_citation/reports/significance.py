@@ -12,6 +12,7 @@ _NORMAL = NormalDist()
 # From this variance on, the normal curve is as good as the exact sum.
 _SMOOTH = 50
 _POWER = 0.8
+_TINY = 1e-6
 
 
 class Outcome(NamedTuple):
@@ -20,6 +21,17 @@ class Outcome(NamedTuple):
     p_value: float
     # The difference, in its standard errors.
     z: float
+
+
+class Sums(NamedTuple):
+    """Over a cell's answers, for a figure that is the sum of parts over the sum of wholes."""
+
+    answers: Numbers
+    parts: Numbers
+    wholes: Numbers
+    parts_squared: Numbers
+    products: Numbers
+    wholes_squared: Numbers
 
 
 def compare_rates(hits: Numbers, answers: Numbers, later_hits: Numbers, later_answers: Numbers) -> Outcome | None:
@@ -45,20 +57,24 @@ def compare_rates(hits: Numbers, answers: Numbers, later_hits: Numbers, later_an
     return Outcome(before, after, min(2 * float(tail), 1), excess / sqrt(variance))
 
 
-def compare_means(sums: Numbers, sizes: Numbers, later_sums: Numbers, later_sizes: Numbers) -> Outcome | None:
-    """If nothing changed, each cell is as likely to have gone up as down."""
-    kept = (sizes > 0) & (later_sizes > 0)
+def compare_ratios(before: Sums, after: Sums) -> Outcome | None:
+    """A stratified permutation test, by the normal curve: if nothing changed, any answer could be of either period."""
+    kept = (before.wholes > 0) & (after.wholes > 0)
     if not kept.any():
         return None
-    m, n = sizes[kept], later_sizes[kept]
-    old, new, weight = sums[kept] / m, later_sums[kept] / n, m * n / (m + n)
-    moves = weight * (new - old)
-    z = float(moves.sum() / np.linalg.norm(moves)) if moves.any() else 0
-    return Outcome(float(np.average(old, weights=weight)), float(np.average(new, weights=weight)), _beyond(abs(z)), z)
+    old, new = (Sums(*(each[kept] for each in sums)) for sums in (before, after))
+    both = Sums(*map(np.add, old, new))
+    ratio = both.parts / both.wholes
+    squares = both.parts_squared - 2 * ratio * both.products + ratio**2 * both.wholes_squared
+    variance = float((old.answers * new.answers / (both.answers * (both.answers - 1)) * squares).sum())
+    z = float((new.parts - ratio * new.wholes).sum()) / sqrt(variance) if variance > _TINY else 0
+    weight = old.wholes * new.wholes / both.wholes
+    earlier, later = (float(np.average(each.parts / each.wholes, weights=weight)) for each in (old, new))
+    return Outcome(earlier, later, _beyond(abs(z)), z)
 
 
 def samples_needed(outcome: Outcome, samples: float, level: float) -> int | None:
-    if abs(outcome.z) < 1e-6:
+    if abs(outcome.z) < _TINY:
         return None
     wanted = _NORMAL.inv_cdf(1 - level / 2) + _NORMAL.inv_cdf(_POWER)
     return min(ceil(max(samples * (wanted / outcome.z) ** 2, samples + 1)), 10**6)

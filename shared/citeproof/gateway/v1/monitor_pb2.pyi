@@ -119,7 +119,7 @@ class Monitor(_message.Message):
     webhook_url: _builtins.str
     """Is sent a signed POST when a run ends, and another when it shows a real change."""
     webhook_secret: _builtins.str
-    """The rest are output only. This one is given once, by the call that sets `webhook_url`."""
+    """The rest are output only. This one is given once, by the call that changes `webhook_url` or names it in its mask."""
     query_count: _builtins.int
     """For lists, which leave out the queries."""
     is_example: _builtins.bool
@@ -239,6 +239,7 @@ class Run(_message.Message):
     QUERIES_ADDED_FIELD_NUMBER: _builtins.int
     QUERIES_REMOVED_FIELD_NUMBER: _builtins.int
     DELIVERIES_FIELD_NUMBER: _builtins.int
+    LOCALES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     monitor_id: _builtins.str
     number: _builtins.int
@@ -249,7 +250,7 @@ class Run(_message.Message):
     done: _builtins.int
     failed: _builtins.int
     cost_usd: _builtins.float
-    """Of the analyses that are counted in `done` and `failed`."""
+    """Of the analyses that are counted in `done` and `failed`. An answer that a crash lost on its way is not in it."""
     is_scheduled: _builtins.bool
     queries_added: _builtins.int
     """Since the run before."""
@@ -268,6 +269,10 @@ class Run(_message.Message):
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def deliveries(self) -> _containers.RepeatedCompositeFieldContainer[Global___Delivery]: ...
+    @_builtins.property
+    def locales(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As "ko-KR". Empty for the default."""
+
     def __init__(
         self,
         *,
@@ -288,10 +293,11 @@ class Run(_message.Message):
         queries_added: _builtins.int = ...,
         queries_removed: _builtins.int = ...,
         deliveries: _abc.Iterable[Global___Delivery] | None = ...,
+        locales: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "ended_at", b"ended_at", "updated_at", b"updated_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cost_usd", b"cost_usd", "created_at", b"created_at", "deliveries", b"deliveries", "done", b"done", "ended_at", b"ended_at", "engines", b"engines", "failed", b"failed", "id", b"id", "is_scheduled", b"is_scheduled", "monitor_id", b"monitor_id", "number", b"number", "queries_added", b"queries_added", "queries_removed", b"queries_removed", "status", b"status", "total", b"total", "updated_at", b"updated_at", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cost_usd", b"cost_usd", "created_at", b"created_at", "deliveries", b"deliveries", "done", b"done", "ended_at", b"ended_at", "engines", b"engines", "failed", b"failed", "id", b"id", "is_scheduled", b"is_scheduled", "locales", b"locales", "monitor_id", b"monitor_id", "number", b"number", "queries_added", b"queries_added", "queries_removed", b"queries_removed", "status", b"status", "total", b"total", "updated_at", b"updated_at", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -241,19 +241,23 @@ class ReadQueriesRequest(_message.Message):
 
     CONTENT_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
     content: _builtins.bytes
     """CSV, XLSX, or text with a query to a line. At most 10 MiB."""
     name: _builtins.str
     """The file's. One that ends in ".txt" is not cut at commas, unless it has a header."""
+    column: _builtins.str
+    """The header of the column that holds the queries. Default: one that is named like it."""
     def __init__(
         self,
         *,
         content: _builtins.bytes = ...,
         name: _builtins.str = ...,
+        column: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["column", b"column", "content", b"content", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -269,7 +273,7 @@ class ReadQueriesResponse(_message.Message):
     def queries(self) -> _containers.RepeatedCompositeFieldContainer[_monitor_pb2.MonitorQuery]: ...
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """What was passed over or merged, by row."""
+        """Which column was read, and the rows that were passed over or merged."""
 
     def __init__(
         self,

@@ -173,15 +173,15 @@ class Report(_message.Message):
     not_shown: _builtins.int
     runs: _builtins.int
     @_builtins.property
-    def citation_rate(self) -> Global___Estimate:
+    def citation_rate(self) -> Global___Interval:
         """The user's own figures, as in Standing."""
 
     @_builtins.property
-    def brand_mention_rate(self) -> Global___Estimate: ...
+    def brand_mention_rate(self) -> Global___Interval: ...
     @_builtins.property
-    def rank(self) -> Global___Estimate: ...
+    def rank(self) -> Global___Interval: ...
     @_builtins.property
-    def share_of_voice(self) -> Global___Estimate: ...
+    def share_of_voice(self) -> Global___Interval: ...
     @_builtins.property
     def overall(self) -> Global___Slice: ...
     @_builtins.property
@@ -204,7 +204,7 @@ class Report(_message.Message):
 
     @_builtins.property
     def changes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Change]:
-        """To the last period, from the latest before it that has answers: real ones first, then the broadest first."""
+        """To the last period, from the latest answers before it: real ones first, then the broadest first."""
 
     @_builtins.property
     def markers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Marker]: ...
@@ -235,10 +235,10 @@ class Report(_message.Message):
         failed: _builtins.int = ...,
         not_shown: _builtins.int = ...,
         runs: _builtins.int = ...,
-        citation_rate: Global___Estimate | None = ...,
-        brand_mention_rate: Global___Estimate | None = ...,
-        rank: Global___Estimate | None = ...,
-        share_of_voice: Global___Estimate | None = ...,
+        citation_rate: Global___Interval | None = ...,
+        brand_mention_rate: Global___Interval | None = ...,
+        rank: Global___Interval | None = ...,
+        share_of_voice: Global___Interval | None = ...,
         overall: Global___Slice | None = ...,
         branded: Global___Slice | None = ...,
         by_engine: _abc.Iterable[Global___Slice] | None = ...,
@@ -266,7 +266,7 @@ class Report(_message.Message):
 Global___Report: _TypeAlias = Report  # noqa: Y015
 
 @_typing.final
-class Estimate(_message.Message):
+class Interval(_message.Message):
     """A figure with its 95% interval."""
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -290,7 +290,7 @@ class Estimate(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Estimate: _TypeAlias = Estimate  # noqa: Y015
+Global___Interval: _TypeAlias = Interval  # noqa: Y015
 
 @_typing.final
 class Slice(_message.Message):
@@ -346,24 +346,24 @@ class Standing(_message.Message):
     """Its name, or else its domain."""
     is_own: _builtins.bool
     @_builtins.property
-    def citation_rate(self) -> Global___Estimate: ...
+    def citation_rate(self) -> Global___Interval: ...
     @_builtins.property
-    def brand_mention_rate(self) -> Global___Estimate: ...
+    def brand_mention_rate(self) -> Global___Interval: ...
     @_builtins.property
-    def rank(self) -> Global___Estimate:
+    def rank(self) -> Global___Interval:
         """Its mean place by first mention, in the answers that name it."""
 
     @_builtins.property
-    def share_of_voice(self) -> Global___Estimate: ...
+    def share_of_voice(self) -> Global___Interval: ...
     def __init__(
         self,
         *,
         party: _builtins.str = ...,
         is_own: _builtins.bool = ...,
-        citation_rate: Global___Estimate | None = ...,
-        brand_mention_rate: Global___Estimate | None = ...,
-        rank: Global___Estimate | None = ...,
-        share_of_voice: Global___Estimate | None = ...,
+        citation_rate: Global___Interval | None = ...,
+        brand_mention_rate: Global___Interval | None = ...,
+        rank: Global___Interval | None = ...,
+        share_of_voice: Global___Interval | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["brand_mention_rate", b"brand_mention_rate", "citation_rate", b"citation_rate", "rank", b"rank", "share_of_voice", b"share_of_voice"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -380,6 +380,7 @@ class TrendPoint(_message.Message):
     FIRST_RUN_AT_FIELD_NUMBER: _builtins.int
     LAST_RUN_AT_FIELD_NUMBER: _builtins.int
     SLICE_FIELD_NUMBER: _builtins.int
+    MISSING_ENGINES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def first_run_at(self) -> _timestamp_pb2.Timestamp:
         """When its first and its last run began."""
@@ -388,7 +389,15 @@ class TrendPoint(_message.Message):
     def last_run_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def slice(self) -> Global___Slice:
-        """Its name is the period's, in the monitor's time zone: "2031-03-14 09:00", "2031-03-14", "2031-W11" or "2031-03"."""
+        """Its name is the period's, in the monitor's time zone: "2031-03-14 09:00", "2031-03-14", "2031-W11" or "2031-03".
+        Engines weigh as they were asked, however many of their answers failed.
+        """
+
+    @_builtins.property
+    def missing_engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Engines that mostly failed, and that answer in other periods. The slice then has no figures, since they would be
+        of other engines than its neighbours'.
+        """
 
     def __init__(
         self,
@@ -396,10 +405,11 @@ class TrendPoint(_message.Message):
         first_run_at: _timestamp_pb2.Timestamp | None = ...,
         last_run_at: _timestamp_pb2.Timestamp | None = ...,
         slice: Global___Slice | None = ...,
+        missing_engines: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["first_run_at", b"first_run_at", "last_run_at", b"last_run_at", "slice", b"slice"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_run_at", b"first_run_at", "last_run_at", b"last_run_at", "slice", b"slice"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_run_at", b"first_run_at", "last_run_at", b"last_run_at", "missing_engines", b"missing_engines", "slice", b"slice"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -419,6 +429,7 @@ class Change(_message.Message):
     IS_REAL_FIELD_NUMBER: _builtins.int
     P_VALUE_FIELD_NUMBER: _builtins.int
     SAMPLES_NEEDED_FIELD_NUMBER: _builtins.int
+    ANSWERS_FIELD_NUMBER: _builtins.int
     dimension: Global___Dimension.ValueType
     name: _builtins.str
     """The engine, tag, locale, query or rival."""
@@ -433,6 +444,8 @@ class Change(_message.Message):
     """For one within noise: the samples of each query in a period with which a true change of this size would be
     called real four times in five. Unset when nothing differs.
     """
+    answers: _builtins.int
+    """Those of the last period that were compared."""
     def __init__(
         self,
         *,
@@ -444,10 +457,11 @@ class Change(_message.Message):
         is_real: _builtins.bool = ...,
         p_value: _builtins.float = ...,
         samples_needed: _builtins.int | None = ...,
+        answers: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_samples_needed", b"_samples_needed", "samples_needed", b"samples_needed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_samples_needed", b"_samples_needed", "after", b"after", "before", b"before", "dimension", b"dimension", "is_real", b"is_real", "metric", b"metric", "name", b"name", "p_value", b"p_value", "samples_needed", b"samples_needed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_samples_needed", b"_samples_needed", "after", b"after", "answers", b"answers", "before", b"before", "dimension", b"dimension", "is_real", b"is_real", "metric", b"metric", "name", b"name", "p_value", b"p_value", "samples_needed", b"samples_needed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__samples_needed: _TypeAlias = _typing.Literal["samples_needed"]  # noqa: Y015
     _WhichOneofArgType__samples_needed: _TypeAlias = _typing.Literal["_samples_needed", b"_samples_needed"]  # noqa: Y015
@@ -468,14 +482,17 @@ class Marker(_message.Message):
     ENGINE_FIELD_NUMBER: _builtins.int
     OLD_MODEL_FIELD_NUMBER: _builtins.int
     NEW_MODEL_FIELD_NUMBER: _builtins.int
+    LOCALES_CHANGED_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     queries_added: _builtins.int
     """Either its queries changed,"""
     queries_removed: _builtins.int
     engine: _builtins.str
-    """or an engine's model did."""
+    """or an engine's model did. One of the two is empty if the engine was added or left out."""
     old_model: _builtins.str
     new_model: _builtins.str
+    locales_changed: _builtins.bool
+    """Or its locales did."""
     @_builtins.property
     def at(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
@@ -488,10 +505,11 @@ class Marker(_message.Message):
         engine: _builtins.str = ...,
         old_model: _builtins.str = ...,
         new_model: _builtins.str = ...,
+        locales_changed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["at", b"at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "engine", b"engine", "new_model", b"new_model", "old_model", b"old_model", "queries_added", b"queries_added", "queries_removed", b"queries_removed", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "engine", b"engine", "locales_changed", b"locales_changed", "new_model", b"new_model", "old_model", b"old_model", "queries_added", b"queries_added", "queries_removed", b"queries_removed", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -913,11 +913,14 @@ class GetAgendaResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SCHEDULES_FIELD_NUMBER: _builtins.int
-    HAS_RUNS_FIELD_NUMBER: _builtins.int
+    RUNNING_WORKSPACES_FIELD_NUMBER: _builtins.int
     OWNERS_FIELD_NUMBER: _builtins.int
-    has_runs: _builtins.bool
     @_builtins.property
     def schedules(self) -> _containers.RepeatedCompositeFieldContainer[Global___Schedule]: ...
+    @_builtins.property
+    def running_workspaces(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Of each run that has an owner."""
+
     @_builtins.property
     def owners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Every gateway that has not been found silent."""
@@ -926,12 +929,12 @@ class GetAgendaResponse(_message.Message):
         self,
         *,
         schedules: _abc.Iterable[Global___Schedule] | None = ...,
-        has_runs: _builtins.bool = ...,
+        running_workspaces: _abc.Iterable[_builtins.str] | None = ...,
         owners: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["has_runs", b"has_runs", "owners", b"owners", "schedules", b"schedules"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["owners", b"owners", "running_workspaces", b"running_workspaces", "schedules", b"schedules"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,3 @@
+from tests.gateway.conftest import address, client
+
+__all__ = ["address", "client"]

@@ -1,0 +1,107 @@
+"""The report's intervals and tests, against published values and simulated truth."""
+
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from citeproof import Run
+from citeproof.gateway.v1 import report_pb2 as pb
+from citeproof_citation.reports import intervals
+from citeproof_citation.reports.significance import compare_rates
+from citeproof_citation.reports.site_kinds import kind_of
+from citeproof_gateway.monitors.reports.tallies import blocks_of
+from citeproof_gateway.monitors.runs.budget import most_under_way
+from tests.support.simulation import Shape, alerts, changes, coverage
+
+
+def arrays(*lists):
+    return map(np.array, lists)
+
+
+def test_one_query_has_wilsons_interval_and_alike_samples_widen_it():
+    one = intervals.rate(*arrays([81], [263]))  # Newcombe (1998), table I
+    assert (one.low, one.high) == pytest.approx((25.53, 36.62), abs=0.01)
+    even, lumpy = (intervals.rate(*arrays(hits, [10] * 20)) for hits in ([5] * 20, [0, 10] * 10))
+    assert lumpy.high - lumpy.low > 2.5 * (even.high - even.low)
+
+
+def test_one_cell_has_fishers_test_and_single_samples_mcnemars():
+    assert compare_rates(*arrays([0], [4], [4], [4])).p_value == pytest.approx(2 / 70)
+    assert compare_rates(*arrays([0] * 6 + [1] * 9, [1] * 15, [1] * 15, [1] * 15)).p_value == pytest.approx(2 / 64)
+
+
+def test_losing_the_answers_of_a_good_query_is_no_drop():
+    outcome = compare_rates(*arrays([100, 0], [100, 100], [2, 0], [2, 100]))
+    assert (outcome.before, outcome.p_value) == (outcome.after, 1)
+
+
+@pytest.mark.parametrize("shape", [Shape(1, 1, 30), Shape(20, 4, 5), Shape(100, 2, 1)], ids=str)
+def test_intervals_hold_the_truth_about_95_times_in_100(shape):
+    held = coverage(shape, 600)
+    assert all(0.925 <= share <= 0.985 for share in held.values()), held
+
+
+@pytest.mark.parametrize("shape", [Shape(20, 4, 5), Shape(100, 2, 1)], ids=str)
+def test_false_alerts_over_a_whole_report_stay_under_5_in_100(shape):
+    assert alerts(shape, 300) <= 0.05
+
+
+def test_a_real_change_is_found():
+    assert alerts(Shape(20, 4, 5), 50, gain=0.15) >= 0.9
+
+
+def test_the_samples_said_to_settle_a_change_do():
+    def overall(random, samples):
+        found = changes(random, Shape(20, 2, samples), gain=0.08)
+        return next(
+            each for each in found if (each.dimension, each.metric) == (pb.DIMENSION_OVERALL, pb.METRIC_CITATION_RATE)
+        )
+
+    random = np.random.default_rng(1)
+    needed = int(np.median([overall(random, 4).samples_needed or 4 for _ in range(60)]))
+    assert 0.6 <= np.mean([overall(random, needed).is_real for _ in range(60)]) <= 0.95
+
+
+@given(st.floats(0.2, 5), st.integers().map(Random))
+def test_a_budget_is_nearly_used_and_overshot_by_a_tenth_at_most(budget, random):
+    spent, dearest, finished, under_way = 0, 0.01, 0, []
+    while under_way := under_way + [
+        random.uniform(0.01, 0.02)
+        for _ in range(min(most_under_way(budget, spent, dearest, finished), 60) - len(under_way))
+    ]:
+        cost = under_way.pop(random.randrange(len(under_way)))
+        spent, dearest, finished = spent + cost, max(dearest, cost), finished + 1
+    assert budget - 0.02 <= spent <= 1.1 * budget
+
+
+@given(st.integers(1, 600), st.integers(0, 600))
+def test_any_stretch_of_runs_is_a_few_aligned_blocks(first, count):
+    runs = [Run(number=each) for each in range(first, first + count)]
+    blocks = blocks_of(runs)
+    assert [run for each in blocks for run in each] == runs
+    assert len(blocks) <= 2 * count.bit_length()
+    assert [len(each) for each in blocks_of([Run(number=each) for each in (1, 9, 10, 11)])] == [1, 2, 1]
+    assert all((each[0].number - 1) % len(each) == 0 for each in blocks)
+
+
+@pytest.mark.parametrize(
+    ("host", "kind"),
+    {
+        "ko.wikipedia.org": "WIKI",
+        "namu.wiki": "WIKI",
+        "n.news.naver.com": "NEWS",
+        "cafe.naver.com": "COMMUNITY",
+        "blog.naver.com": "BLOG",
+        "m.youtube.com": "VIDEO",
+        "law.go.kr": "GOVERNMENT",
+        "gov.uk": "GOVERNMENT",
+        "snu.ac.kr": "ACADEMIC",
+        "go.com": "OTHER",
+        "notreddit.com": "OTHER",
+    }.items(),
+)
+def test_kinds_of_site(host, kind):
+    assert pb.SiteKind.Name(kind_of(host)) == f"SITE_KIND_{kind}"
