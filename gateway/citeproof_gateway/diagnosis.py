@@ -21,6 +21,7 @@ async def diagnose(peers: Peers) -> pb.DiagnoseResponse:
     async def provider() -> list[pb.Finding]:
         report = await peers.provider.call(peers.provider.rpc.Diagnose, provider_pb2.DiagnoseRequest(), _SECONDS)
         response.default_engines.extend(report.default_engines)
+        response.available_engines.extend(report.available_engines)
         return list(report.findings)
 
     async def store() -> list[pb.Finding]:

@@ -29,9 +29,12 @@ class Run:
         # As it is stored. It is replaced, never changed, so that those who follow it can hold on to it.
         self.job = job
         self._store = peers.store
+        # Its last report, for whoever starts to listen.
+        self.doing: Message | None = None
         self.listeners: set[asyncio.Queue[Message | None]] = set()
 
     def report(self, event: Message | None) -> None:
+        self.doing = None if isinstance(event, Job) else event
         for listener in self.listeners:
             listener.put_nowait(event)
 
@@ -165,6 +168,8 @@ class Jobs:
                     run.listeners.add(events)
                     if run.job.revision > job.revision:
                         events.put_nowait(run.job)
+                    if run.doing is not None:
+                        events.put_nowait(run.doing)
                 try:
                     async with asyncio.timeout_at(until):
                         event = await (events.get() if run else self._poll(job))

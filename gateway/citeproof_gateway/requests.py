@@ -29,7 +29,7 @@ def fingerprint(request: Repeatable | RejudgeChartRequest) -> str:
         return ""
     essence = copy.deepcopy(request)
     essence.DiscardUnknownFields()
-    if not isinstance(essence, ReanalyzeRequest | CreateMonitorRequest | RunMonitorRequest):
+    if not isinstance(essence, CreateMonitorRequest | RunMonitorRequest):
         essence.background = False
     if isinstance(essence, AnalyzeRequest):
         essence.search_depth = essence.search_depth or SEARCH_DEPTH_HIGH

@@ -8,7 +8,6 @@ import grpc
 from citeproof._runtime.llm import Llm
 from citeproof._runtime.serving import Service
 from citeproof._runtime.settings import Environment, Storage
-from citeproof._runtime.transport import Transport
 from citeproof.gateway.v1 import chart_service_pb2, gateway_pb2, library_pb2, monitor_service_pb2, research_pb2
 from citeproof.gateway.v1.chart_service_pb2_grpc import add_ChartServiceServicer_to_server
 from citeproof.gateway.v1.gateway_pb2_grpc import add_GatewayServiceServicer_to_server
@@ -33,17 +32,18 @@ from citeproof_gateway.research.service import ResearchService
 from citeproof_gateway.settings import GatewaySettings
 
 _PROTOS = (gateway_pb2, chart_service_pb2, library_pb2, research_pb2, monitor_service_pb2)
+SERVICES = [each for proto in _PROTOS for each in proto.DESCRIPTOR.services_by_name.values()]
 
 
 @asynccontextmanager
-async def open_service(environment: Environment, address: str, *, takes_over: bool = True) -> AsyncIterator[Service]:
-    """A gateway that runs for one command does its own work only."""
+async def open_service(environment: Environment, exposed_at: str, *, takes_over: bool = True) -> AsyncIterator[Service]:
+    """One that runs for a single command takes nothing over. `exposed_at` is where other machines reach it."""
     patterns = load_patterns(GatewaySettings.load(environment).research_patterns)
     peers, llm = Peers(environment), Llm(environment)
     ownership = Ownership(peers, takes_over=takes_over)
     runs, charts = Runs(peers, ownership), Charts(peers, ownership)
     researching = Researching(peers, ownership, llm, patterns)
-    guard = Guard(peers, is_exposed=Transport.load(environment).is_exposed(address))
+    guard = Guard(peers, is_exposed=bool(exposed_at))
     monitors = Monitors(peers, ownership, guard.roster, Storage.load(environment))
 
     def register(server: grpc.aio.Server) -> None:
@@ -54,10 +54,10 @@ async def open_service(environment: Environment, address: str, *, takes_over: bo
         add_MonitorServiceServicer_to_server(MonitorService(monitors), server)
 
     try:
-        await guard.check_start(address)
+        await guard.check_start(exposed_at)
         async with guard.roster.kept_fresh(), ownership.alive(), monitors.running():
             yield Service(
-                descriptors=[each for proto in _PROTOS for each in proto.DESCRIPTOR.services_by_name.values()],
+                descriptors=SERVICES,
                 register=register,
                 max_request_bytes=MAX_MESSAGE_BYTES,
                 wind_down=ownership.wind_down,

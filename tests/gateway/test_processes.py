@@ -175,6 +175,6 @@ def test_each_service_alone_stops_cleanly(apart):
 def test_healthz(serve):
     http = free_address()
     server = serve("gateway", "--http", http)
-    eventually(lambda: "healthz" in server.log.read_text())
+    eventually(lambda: "The web app is at" in server.log.read_text())
     with urllib.request.urlopen(f"http://{http}/healthz") as response:
         assert response.status == 200

@@ -55,7 +55,8 @@ class Analyses:
             original = await self._load(Key(workspace=workspace, id=request.id), with_answers=True)
             return await intake.new_reanalysis(request, original, key, self._peers)
 
-        return await self._outcome(await self._begin(workspace, request, prepare), until)
+        progress = await self._begin(workspace, request, prepare)
+        return await (snapshot(progress, self._peers) if request.background else self._outcome(progress, until))
 
     async def get(self, workspace: str, analysis_id: str) -> Analysis:
         check_id(analysis_id)

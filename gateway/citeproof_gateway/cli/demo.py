@@ -22,9 +22,12 @@ Next, with your own question (in a checkout, first: . .venv/bin/activate):
   citeproof analyze "QUESTION" --domain YOUR.SITE --brand NAME --answer chatgpt=pasted.md   # needs no key
   citeproof analyze "QUESTION" --domain YOUR.SITE --brand NAME --verify                     # asks the engines
   citeproof verify "CLAIM" --source FILE_OR_URL                                             # needs no key
+  citeproof monitor example                                                                 # tracking, no key
   citeproof chart example                                                                   # patent claims, no key
   citeproof research example                                                                # papers, no key
-  citeproof doctor                                                                          # says which keys to set"""
+  citeproof doctor                                                                          # says which keys to set
+
+Or use it in a browser: run `make serve` (or `citeproof serve`), and open http://127.0.0.1:8051"""
 
 
 def run_demo(made_up: bool, server: str) -> int:

@@ -27,6 +27,10 @@ def document(argument: str, flag: str) -> Document:
     return Document(name=name, content=content_of(argument, flag))
 
 
+def is_file(argument: str) -> bool:
+    return os.path.isfile(os.path.expanduser(argument))  # noqa: PTH111, PTH113  # these never raise
+
+
 def content_of(path: str, flag: str) -> bytes:
     try:
         if path == "-":

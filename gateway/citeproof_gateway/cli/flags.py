@@ -1,12 +1,11 @@
 """Reading flags' values into a request's parts."""
 
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from citeproof import Competitor, Document, Locale, SuppliedAnswer
+from citeproof import Document, Locale, SuppliedAnswer
 from citeproof._errors import invalid, quoted
 from citeproof._text.files import MAX_FILE_BYTES, UnreadableFile, decode, read_text
 from citeproof._text.locales import parse_locale
@@ -16,9 +15,6 @@ from citeproof_gateway.cli import files
 from citeproof_gateway.limits import MAX_MESSAGE_BYTES
 
 SourceT = TypeVar("SourceT", Document, SuppliedSource)
-_LOOKS_LIKE_A_DOMAIN = re.compile(r"(?:https?://)?[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}(?P<path>/\S*)?")
-# The comma in "Acme, Inc." separates no aliases.
-_ALIAS_SEPARATOR = re.compile(r",(?!\s*(?:Inc|Ltd|LLC)\b)")
 
 
 def pair(value: str, flag: str, form: str) -> tuple[str, str]:
@@ -34,21 +30,8 @@ def only(values: Sequence[str] | None, flag: str) -> str:
     return values[0] if values else ""
 
 
-def aliases(values: Iterable[str]) -> list[str]:
-    return [name.strip() for value in values for name in _ALIAS_SEPARATOR.split(value)]
-
-
 def engines(values: Iterable[str]) -> list[str]:
     return [name.strip().lower() for value in values for name in value.split(",")]
-
-
-def competitor(value: str) -> Competitor:
-    if address := _LOOKS_LIKE_A_DOMAIN.fullmatch(value.strip()):
-        is_name_too = not address["path"] and "://" not in value  # "Booking.com"
-        return Competitor(name=value.strip() if is_name_too else "", domain=value.strip())
-    names, _, domain = value.partition("=")
-    name, *others = aliases([names])
-    return Competitor(name=name, aliases=others, domain=domain.strip())
 
 
 def answers(values: Sequence[str]) -> list[SuppliedAnswer]:

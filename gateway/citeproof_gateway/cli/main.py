@@ -74,14 +74,15 @@ def analyze(
     """Ask the engines, and see whom they cite and where you stand."""
     from citeproof import AnalyzeRequest
     from citeproof.gateway.v1.analysis_pb2 import SearchDepth
+    from citeproof_gateway import notation
     from citeproof_gateway.cli import analyses, flags
 
     request = AnalyzeRequest(
         query=query,
         my_domain=flags.only(domain, "--domain"),
         my_brand=flags.only(brand, "--brand"),
-        brand_aliases=flags.aliases(alias or ()),
-        competitors=map(flags.competitor, competitor or ()),
+        brand_aliases=notation.aliases(alias or ()),
+        competitors=map(notation.competitor, competitor or ()),
         engines=flags.engines(engine or ()),
         answers=flags.answers(answer or ()),
         locale=flags.locale(locale),
@@ -113,14 +114,15 @@ def reanalyze(
 ) -> None:
     """Score stored answers again; no engine is asked. What you leave out is kept."""
     from citeproof import ReanalyzeRequest
+    from citeproof_gateway import notation
     from citeproof_gateway.cli import analyses, flags
 
-    rivals = map(flags.competitor, competitor or ())
+    rivals = map(notation.competitor, competitor or ())
     request = ReanalyzeRequest(
         id=analysis_id,
         my_domain=flags.only(domain, "--domain"),
         my_brand=flags.only(brand, "--brand"),
-        brand_aliases=flags.aliases(alias or ()),
+        brand_aliases=notation.aliases(alias or ()),
         competitors=rivals,
         verify=verify,
         judge=flags.judge(judge),
@@ -242,7 +244,7 @@ def serve(
         str, option("--listen", "HOST:PORT", "Where to serve gRPC. The gateway's default: 127.0.0.1:50051.")
     ] = "",
     http: Annotated[
-        str, option("--http", "HOST:PORT", "Where the gateway serves /healthz, or off. Default: 127.0.0.1:8051.")
+        str, option("--http", "HOST:PORT", "Where to serve the web app and JSON, or off. Default: 127.0.0.1:8051.")
     ] = "",
 ) -> None:
     """Run the services until stopped."""
@@ -252,6 +254,16 @@ def serve(
     from citeproof_gateway.launch.serve import serve
 
     serve(name.value if name else None, listen, http if has_gateway else "off")
+
+
+@app.command()
+def mcp(server: Server = "") -> None:
+    """Offer analyze, verify, report, chart and research to an AI assistant, over MCP on standard input and output."""
+    from citeproof_gateway.cli import mcp_tools
+    from citeproof_gateway.cli.connection import connect
+
+    with connect(server) as client:
+        mcp_tools.serve(client)
 
 
 app.command()(operator.health)

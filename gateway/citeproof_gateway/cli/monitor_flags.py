@@ -7,6 +7,7 @@ from typing import Any
 from citeproof import Client, Competitor, Monitor, MonitorQuery
 from citeproof._errors import invalid, quoted
 from citeproof.gateway.v1.analysis_pb2 import SearchDepth
+from citeproof_gateway import notation
 from citeproof_gateway.cli import files, flags, terminal
 
 # By the names of the command's parameters. What was not given is None.
@@ -22,8 +23,8 @@ def fields_of(given: Given, client: Client) -> dict[str, Any]:
         "queries": _queries(given, client) or None,
         "my_domain": read("domain", lambda values: flags.only(values, "--domain")),
         "my_brand": read("brand", lambda values: flags.only(values, "--brand")),
-        "brand_aliases": read("alias", lambda values: list(filter(None, flags.aliases(values)))),
-        "competitors": read("competitor", lambda values: list(map(flags.competitor, filter(None, values)))),
+        "brand_aliases": read("alias", lambda values: list(filter(None, notation.aliases(values)))),
+        "competitors": read("competitor", lambda values: list(map(notation.competitor, filter(None, values)))),
         "engines": read("engine", lambda values: list(filter(None, flags.engines(values)))),
         "locales": read("locale", lambda values: list(map(flags.locale, filter(None, ",".join(values).split(","))))),
         "samples": read("samples"),

@@ -62,8 +62,9 @@ def chart(language: str) -> CreateChartRequest:
     )
 
 
-def papers() -> list[Document]:
-    return [Document(name=each.name, content=each.read_bytes()) for each in sorted((_FOLDER / "library").glob("*.md"))]
+def papers(*, on_roofs: bool = False) -> list[Document]:
+    found = sorted((_FOLDER / "library").glob("*-roofs.md" if on_roofs else "*.md"))
+    return [Document(name=each.name, content=each.read_bytes()) for each in found]
 
 
 def question(language: str) -> ResearchRequest:

@@ -20,19 +20,18 @@ _log = logging.getLogger("citeproof")
 def serve(name: str | None, listen: str, http: str) -> None:
     """`name` is one service's, or None for all five. An empty address is the default one."""
     environment = checked_environment()
-    if name in INTERNAL:
-        listen = listen or Addresses.load(environment).of(name)
-        services = stack.internal_service(name, environment, listen)
-    else:
-        listen = listen or DEFAULT_ADDRESS
-        services = (
-            stack.gateway_service(environment, listen)
-            if name
-            else stack.all_services(environment, listen, child_service)
-        )
-    _check_before_starting(name, listen, Transport.load(environment))
+    listen = listen or (Addresses.load(environment).of(name) if name in INTERNAL else DEFAULT_ADDRESS)
+    _check_before_starting(name, listen, transport := Transport.load(environment))
     with as_service(name or "gateway", environment), suppress(asyncio.CancelledError):
-        run(_until_stopped(services, f"the {name} service" if name else "all services", _http_address(http)))
+        web = _http_address(http)
+        if name in INTERNAL:
+            services = stack.internal_service(name, environment, listen)
+        elif name:
+            services = stack.gateway_service(environment, listen, web)
+        else:
+            services = stack.all_services(environment, listen, child_service, web)
+        url = web and f"http{'s' * bool(transport.tls_cert)}://{web}"
+        run(_until_stopped(services, f"the {name} service" if name else "all services", url))
 
 
 def _check_before_starting(name: str | None, listen: str, transport: Transport) -> None:
@@ -62,7 +61,7 @@ def _http_address(given: str) -> str | None:
     return given or DEFAULT_HTTP
 
 
-async def _until_stopped(services: AbstractAsyncContextManager[str], title: str, http: str | None) -> None:
+async def _until_stopped(services: AbstractAsyncContextManager[str], title: str, url: str | None) -> None:
     stop, loop, task = asyncio.Event(), asyncio.get_running_loop(), asyncio.current_task()
 
     def on_signal(number: int) -> None:
@@ -75,11 +74,8 @@ async def _until_stopped(services: AbstractAsyncContextManager[str], title: str,
         signal.signal(number, lambda number, _: loop.call_soon_threadsafe(on_signal, number))
     async with AsyncExitStack() as running:
         _log.info("Serving %s on %s", title, await running.enter_async_context(services))
-        if http:
-            from citeproof_gateway.health_page import serving_http
-
-            await running.enter_async_context(serving_http(http))
-            _log.info("Serving http://%s/healthz", http)
+        if url:
+            _log.info("The web app is at %s", url)
         relax_collector()
         await stop.wait()
         _log.info("Stopping once running work has finished; Ctrl-C stops at once")

@@ -29,17 +29,28 @@ async def internal_service(name: Internal, environment: Environment, address: st
 
 
 @asynccontextmanager
-async def gateway_service(environment: Environment, address: str, *, is_private: bool = False) -> AsyncIterator[str]:
+async def gateway_service(
+    environment: Environment, address: str, http: str | None = None, *, is_private: bool = False
+) -> AsyncIterator[str]:
     """A gateway that `is_private` serves one command, in its own process."""
     from citeproof_gateway.service import open_service
 
     transport = Transport.load(environment)
     credentials = None if is_private else transport.for_gateway(address)
-    async with (
-        open_service(environment, address, takes_over=not is_private) as service,
-        serving(service, address, credentials) as bound,
-    ):
-        if transport.is_exposed(address) and not credentials:
+    exposed_at = next((each for each in (address, http) if each and transport.is_exposed(each)), "")
+    async with AsyncExitStack() as stack:
+        service, own = (
+            await stack.enter_async_context(open_service(environment, exposed_at, takes_over=not is_private)),
+            "",
+        )
+        if http:  # entered first, so that it still passes on the replies of the last calls
+            from citeproof_gateway.http.server import serving_http
+
+            own = stack.enter_context(private_addresses())("http")
+            own = own if own.startswith("unix:") else _free_address()
+            await stack.enter_async_context(serving_http(environment, http, own))
+        bound = await stack.enter_async_context(serving(service, address, credentials, own))
+        if exposed_at and not transport.tls_cert:
             _log.warning(
                 "Tokens cross the network unencrypted, unless a proxy adds TLS. Set CITEPROOF_TLS_CERT and _KEY"
             )
@@ -47,7 +58,9 @@ async def gateway_service(environment: Environment, address: str, *, is_private:
 
 
 @asynccontextmanager
-async def all_services(environment: Environment, address: str | None, start: Start) -> AsyncIterator[str]:
+async def all_services(
+    environment: Environment, address: str | None, start: Start, http: str | None = None
+) -> AsyncIterator[str]:
     """The gateway, and by `start` each service whose address is not set. With no `address`, only this user's."""
     async with AsyncExitStack() as stack:
         private = stack.enter_context(private_addresses())
@@ -61,7 +74,7 @@ async def all_services(environment: Environment, address: str | None, start: Sta
                     raise outcome
                 known[address_setting(name)] = outcome
         listen = address or private("gateway")
-        yield await stack.enter_async_context(gateway_service(known, listen, is_private=not address))
+        yield await stack.enter_async_context(gateway_service(known, listen, http, is_private=not address))
 
 
 @contextmanager
@@ -69,6 +82,11 @@ def private_addresses() -> Iterator[Callable[[str], str]]:
     """Yields what gives each service, by its name, an address that only this user can reach."""
     with tempfile.TemporaryDirectory(prefix="citeproof-") as folder:
         yield partial(_private_address, Path(folder))
+
+
+def _free_address() -> str:
+    with socket.create_server(("127.0.0.1", 0)) as holder:
+        return f"127.0.0.1:{holder.getsockname()[1]}"
 
 
 def _private_address(folder: Path, name: str) -> str:

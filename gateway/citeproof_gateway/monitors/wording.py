@@ -127,8 +127,15 @@ def figure(standing: pb.Standing, metric: str) -> str | None:
     """As "31% (24–39)"."""
     if not (estimate := getattr(standing, metric)).ListFields():
         return None
-    low, high = (value(each, metric).rstrip("%") for each in (estimate.low, estimate.high))
-    return f"{value(estimate.value, metric)} ({low}–{high})"
+    return f"{value(estimate.value, metric)} ({reach(estimate, metric)})"
+
+
+def reach(interval: pb.Interval, metric: str) -> str:
+    return "–".join(value(each, metric).rstrip("%") for each in (interval.low, interval.high))
+
+
+def titles(say: Say) -> list[str]:
+    return list(map(say, METRICS))
 
 
 def when(moment: Timestamp, monitor: Monitor) -> str:

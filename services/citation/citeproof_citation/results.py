@@ -11,7 +11,7 @@ from citeproof_citation.pages import Locator, Page
 from citeproof_citation.parties import ME, Parties
 
 _CONTEXT_CHARACTERS = 50
-_MAX_CONTEXTS = 10_000
+_MAX_CONTEXTS, _MAX_SPANS = 10_000, 1_000
 _NAMED_IN_A_WARNING = 3
 _LEFT_OUT = "This engine is left out of the citation rates that it could change."
 
@@ -117,6 +117,8 @@ def _fill_mentions(standing: Standing, text: str, parties: Parties) -> None:
     result = standing.result
     result.brand_mentioned, result.brand_mention_count = True, len(mine)
     result.brand_rank = list(standing.mentions).index(ME) + 1  # a Counter keeps the order of first sight
+    for start, end, _ in mine[:_MAX_SPANS]:
+        result.brand_mention_spans.add(start=start, end=end, text=text[start:end])
     result.brand_mention_context.extend(
         text[max(start - _CONTEXT_CHARACTERS, 0) : end + _CONTEXT_CHARACTERS] for start, end, _ in mine[:_MAX_CONTEXTS]
     )

@@ -132,7 +132,10 @@ class ProviderService(rpc.ProviderServiceServicer):
     async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
         findings = diagnose(self._engines, self._llm, self._settings, self._prices)
         findings += diagnose_research(self._roles[pb.ROLE_EASY], self._roles[pb.ROLE_HARD], self._indexes)
-        return pb.DiagnoseResponse(findings=findings, default_engines=default_engines(self._engines))
+        available = [name for name, each in self._engines.items() if each.key]
+        return pb.DiagnoseResponse(
+            findings=findings, default_engines=default_engines(self._engines), available_engines=available
+        )
 
     def _mark_openable(self, answer: pb.Answer) -> None:
         answer.openable = may_try_any((source.url for source in answer.sources), self._settings.fetch)

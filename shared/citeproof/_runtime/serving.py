@@ -41,9 +41,12 @@ class Service:
 
 @asynccontextmanager
 async def serving(
-    service: Service, address: str, credentials: grpc.ServerCredentials | None = None
+    service: Service, address: str, credentials: grpc.ServerCredentials | None = None, also: str = ""
 ) -> AsyncIterator[str]:
-    """Serve until the block ends, then refuse new calls and let running ones finish. Yields the bound address."""
+    """Serve until the block ends, then refuse new calls and let running ones finish. Yields the bound address.
+
+    It `also` listens, with no TLS, on a private address.
+    """
     calls = _Calls(service)
     options = [
         ("grpc.so_reuseport", 0),  # or a second server would share the port instead of failing
@@ -61,6 +64,8 @@ async def serving(
         await status.set(name, health_pb2.HealthCheckResponse.SERVING)
     reflection.enable_server_reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
     bound = _bind(server, address, credentials)
+    if also:
+        _bind(server, also, None)
     await server.start()
     try:
         yield bound

@@ -43,7 +43,11 @@ async def list_answers(history: History, monitor: Monitor, request: ListAnswersR
     citation, times = history.peers.citation, {each.key.id: each.analysis.created_at for each in records}
     scoring = ScoreAnswersRequest(targets=targets_of(monitor), samples=await history.samples(records))
     for each in (await citation.call(citation.rpc.ScoreAnswers, scoring)).answers:
-        if wanted.engine in ("", each.engine) and wanted.locale in ("", each.locale):
+        if (
+            request.cites in ("", *each.cited_urls, *each.cited_sites)
+            and wanted.engine in ("", each.engine)
+            and wanted.locale in ("", each.locale)
+        ):
             each.asked_at.CopyFrom(times[each.analysis_id])
             response.answers.append(each)
     return response

@@ -55,6 +55,7 @@ def score_answers(request: pb.ScoreAnswersRequest) -> list[MonitorAnswer]:
             brand_mentioned=result.brand_mentioned,
             rivals_cited=[parties.all[each].title for each in (standing.citations if standing else ()) if each != ME],
             cited_urls=[each.clean_url for each in result.citations],
+            cited_sites=dict.fromkeys(each.site for each in result.citations),
         )
         for sample, engine, result, standing in _scored(request.samples, parties)
     ]

@@ -394,6 +394,7 @@ class EngineResult(_message.Message):
     CITATION_RECALL_FIELD_NUMBER: _builtins.int
     CITATION_PRECISION_FIELD_NUMBER: _builtins.int
     JUDGING_COST_USD_FIELD_NUMBER: _builtins.int
+    BRAND_MENTION_SPANS_FIELD_NUMBER: _builtins.int
     success: _builtins.bool
     """An answer with no citation is a success; a reply with no text is not."""
     error: _builtins.str
@@ -447,6 +448,10 @@ class EngineResult(_message.Message):
     def statements(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Statement]:
         """Only with `verify`. In text order; those past the first 500 that have a citation are UNCHECKED."""
 
+    @_builtins.property
+    def brand_mention_spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___TextSpan]:
+        """Where the first 1,000 mentions of the brand stand in `answer`."""
+
     def __init__(
         self,
         *,
@@ -474,10 +479,11 @@ class EngineResult(_message.Message):
         citation_recall: _builtins.float | None = ...,
         citation_precision: _builtins.float | None = ...,
         judging_cost_usd: _builtins.float | None = ...,
+        brand_mention_spans: _abc.Iterable[Global___TextSpan] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_brand_rank", b"_brand_rank", "_citation_precision", b"_citation_precision", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_judging_cost_usd", b"_judging_cost_usd", "brand_rank", b"brand_rank", "citation_precision", b"citation_precision", "citation_recall", b"citation_recall", "cost_usd", b"cost_usd", "judging_cost_usd", b"judging_cost_usd"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_brand_rank", b"_brand_rank", "_citation_precision", b"_citation_precision", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_judging_cost_usd", b"_judging_cost_usd", "answer", b"answer", "brand_mention_context", b"brand_mention_context", "brand_mention_count", b"brand_mention_count", "brand_mentioned", b"brand_mentioned", "brand_rank", b"brand_rank", "citation_precision", b"citation_precision", "citation_recall", b"citation_recall", "citations", b"citations", "cost_usd", b"cost_usd", "error", b"error", "error_kind", b"error_kind", "judging_cost_usd", b"judging_cost_usd", "model", b"model", "my_domain_cited", b"my_domain_cited", "my_domain_confidence", b"my_domain_confidence", "my_domain_positions", b"my_domain_positions", "my_domain_retrieved", b"my_domain_retrieved", "my_domain_uncertain", b"my_domain_uncertain", "response_time_ms", b"response_time_ms", "retrieved", b"retrieved", "search_queries", b"search_queries", "statements", b"statements", "success", b"success", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_brand_rank", b"_brand_rank", "_citation_precision", b"_citation_precision", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_judging_cost_usd", b"_judging_cost_usd", "answer", b"answer", "brand_mention_context", b"brand_mention_context", "brand_mention_count", b"brand_mention_count", "brand_mention_spans", b"brand_mention_spans", "brand_mentioned", b"brand_mentioned", "brand_rank", b"brand_rank", "citation_precision", b"citation_precision", "citation_recall", b"citation_recall", "citations", b"citations", "cost_usd", b"cost_usd", "error", b"error", "error_kind", b"error_kind", "judging_cost_usd", b"judging_cost_usd", "model", b"model", "my_domain_cited", b"my_domain_cited", "my_domain_confidence", b"my_domain_confidence", "my_domain_positions", b"my_domain_positions", "my_domain_retrieved", b"my_domain_retrieved", "my_domain_uncertain", b"my_domain_uncertain", "response_time_ms", b"response_time_ms", "retrieved", b"retrieved", "search_queries", b"search_queries", "statements", b"statements", "success", b"success", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__brand_rank: _TypeAlias = _typing.Literal["brand_rank"]  # noqa: Y015
     _WhichOneofArgType__brand_rank: _TypeAlias = _typing.Literal["_brand_rank", b"_brand_rank"]  # noqa: Y015

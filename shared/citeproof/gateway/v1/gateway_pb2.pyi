@@ -442,6 +442,7 @@ class ReanalyzeRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     REPLACE_MASK_FIELD_NUMBER: _builtins.int
     JUDGE_FIELD_NUMBER: _builtins.int
+    BACKGROUND_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     my_domain: _builtins.str
     my_brand: _builtins.str
@@ -450,6 +451,8 @@ class ReanalyzeRequest(_message.Message):
     request_id: _builtins.str
     """As in AnalyzeRequest."""
     judge: _judgment_pb2.Judge.ValueType
+    background: _builtins.bool
+    """As in AnalyzeRequest."""
     @_builtins.property
     def brand_aliases(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -470,10 +473,11 @@ class ReanalyzeRequest(_message.Message):
         request_id: _builtins.str = ...,
         replace_mask: _field_mask_pb2.FieldMask | None = ...,
         judge: _judgment_pb2.Judge.ValueType = ...,
+        background: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["replace_mask", b"replace_mask"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brand_aliases", b"brand_aliases", "competitors", b"competitors", "id", b"id", "judge", b"judge", "my_brand", b"my_brand", "my_domain", b"my_domain", "replace_mask", b"replace_mask", "request_id", b"request_id", "verify", b"verify"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["background", b"background", "brand_aliases", b"brand_aliases", "competitors", b"competitors", "id", b"id", "judge", b"judge", "my_brand", b"my_brand", "my_domain", b"my_domain", "replace_mask", b"replace_mask", "request_id", b"request_id", "verify", b"verify"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -724,21 +728,27 @@ class DiagnoseResponse(_message.Message):
 
     FINDINGS_FIELD_NUMBER: _builtins.int
     DEFAULT_ENGINES_FIELD_NUMBER: _builtins.int
+    AVAILABLE_ENGINES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]: ...
     @_builtins.property
     def default_engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The engines that a request naming none would ask."""
 
+    @_builtins.property
+    def available_engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """All that have a key."""
+
     def __init__(
         self,
         *,
         findings: _abc.Iterable[Global___Finding] | None = ...,
         default_engines: _abc.Iterable[_builtins.str] | None = ...,
+        available_engines: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["default_engines", b"default_engines", "findings", b"findings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["available_engines", b"available_engines", "default_engines", b"default_engines", "findings", b"findings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

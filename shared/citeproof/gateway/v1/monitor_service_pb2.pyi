@@ -737,11 +737,14 @@ class ListAnswersRequest(_message.Message):
     FILTER_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    CITES_FIELD_NUMBER: _builtins.int
     monitor_id: _builtins.str
     """These four are as in GetReportRequest."""
     page_size: _builtins.int
     """In analyses, each of which gives an answer for each engine. Default 20; more than 100 is read as 100."""
     page_token: _builtins.str
+    cites: _builtins.str
+    """Only those that cite this site or page, as a report names it. A page may then be empty and not the last."""
     @_builtins.property
     def to(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -754,10 +757,11 @@ class ListAnswersRequest(_message.Message):
         filter: Global___ReportFilter | None = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        cites: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "from", b"from", "to", b"to"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "from", b"from", "monitor_id", b"monitor_id", "page_size", b"page_size", "page_token", b"page_token", "to", b"to"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cites", b"cites", "filter", b"filter", "from", b"from", "monitor_id", b"monitor_id", "page_size", b"page_size", "page_token", b"page_token", "to", b"to"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -800,6 +804,7 @@ class MonitorAnswer(_message.Message):
     BRAND_MENTIONED_FIELD_NUMBER: _builtins.int
     RIVALS_CITED_FIELD_NUMBER: _builtins.int
     CITED_URLS_FIELD_NUMBER: _builtins.int
+    CITED_SITES_FIELD_NUMBER: _builtins.int
     analysis_id: _builtins.str
     """GetAnalysis gives its text, scored as it was at the time."""
     query: _builtins.str
@@ -817,6 +822,8 @@ class MonitorAnswer(_message.Message):
 
     @_builtins.property
     def cited_urls(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def cited_sites(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
@@ -830,10 +837,11 @@ class MonitorAnswer(_message.Message):
         brand_mentioned: _builtins.bool = ...,
         rivals_cited: _abc.Iterable[_builtins.str] | None = ...,
         cited_urls: _abc.Iterable[_builtins.str] | None = ...,
+        cited_sites: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["asked_at", b"asked_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis_id", b"analysis_id", "asked_at", b"asked_at", "brand_mentioned", b"brand_mentioned", "cited_urls", b"cited_urls", "engine", b"engine", "error", b"error", "locale", b"locale", "my_domain_cited", b"my_domain_cited", "query", b"query", "rivals_cited", b"rivals_cited"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis_id", b"analysis_id", "asked_at", b"asked_at", "brand_mentioned", b"brand_mentioned", "cited_sites", b"cited_sites", "cited_urls", b"cited_urls", "engine", b"engine", "error", b"error", "locale", b"locale", "my_domain_cited", b"my_domain_cited", "query", b"query", "rivals_cited", b"rivals_cited"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

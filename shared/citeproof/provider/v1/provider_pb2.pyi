@@ -1189,19 +1189,23 @@ class DiagnoseResponse(_message.Message):
 
     FINDINGS_FIELD_NUMBER: _builtins.int
     DEFAULT_ENGINES_FIELD_NUMBER: _builtins.int
+    AVAILABLE_ENGINES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[_gateway_pb2.Finding]: ...
     @_builtins.property
     def default_engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def available_engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
         findings: _abc.Iterable[_gateway_pb2.Finding] | None = ...,
         default_engines: _abc.Iterable[_builtins.str] | None = ...,
+        available_engines: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["default_engines", b"default_engines", "findings", b"findings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["available_engines", b"available_engines", "default_engines", b"default_engines", "findings", b"findings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

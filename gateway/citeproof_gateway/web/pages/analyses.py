@@ -1,0 +1,154 @@
+"""Analyze: the form, the result and the history."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from markupsafe import Markup
+from starlette.responses import Response
+
+from citeproof._errors import invalid
+from citeproof._text.locales import parse_locale
+from citeproof.gateway.v1 import gateway_pb2 as pb
+from citeproof.gateway.v1.analysis_pb2 import Analysis, Locale, UnifiedCitation
+from citeproof.gateway.v1.judgment_pb2 import JUDGE_LOCAL, VERDICT_CONTRADICTED, VERDICT_NOT_FOUND, VERDICT_PARTIAL
+from citeproof_gateway import examples, notation
+from citeproof_gateway.exporting import file_name
+from citeproof_gateway.web import answers
+from citeproof_gateway.web.routing import Routes
+from citeproof_gateway.web.templating import STATIC
+from citeproof_gateway.web.visit import Visit, download, go_to
+
+routes = Routes()
+_RECENT, _SITES = 6, 100
+# The worst first.
+_UNSUPPORTED = (VERDICT_CONTRADICTED, VERDICT_NOT_FOUND, VERDICT_PARTIAL)
+
+
+async def engines_of(visit: Visit) -> pb.DiagnoseResponse:
+    return await visit.if_there(visit.call(visit.rpc.analyses.Diagnose, pb.DiagnoseRequest())) or pb.DiagnoseResponse()
+
+
+def targets(visit: Visit) -> dict[str, Any]:
+    return {
+        "my_domain": visit.text("myDomain"),
+        "my_brand": visit.text("myBrand"),
+        "brand_aliases": list(filter(None, notation.aliases([visit.text("brandAliases")]))),
+        "competitors": list(map(notation.competitor, visit.lines("competitors"))),
+    }
+
+
+def locales(visit: Visit, name: str) -> list[Locale]:
+    try:
+        return list(map(parse_locale, re.findall(r"[^\s,]+", visit.text(name))))
+    except ValueError as error:
+        raise invalid(name, str(error)) from None
+
+
+@routes.page("/")
+async def home(visit: Visit) -> Response:
+    recent = await visit.if_there(
+        visit.call(visit.rpc.analyses.ListAnalyses, pb.ListAnalysesRequest(page_size=_RECENT))
+    )
+    like = await _analysis(visit, visit.query("like")) if visit.query("like") else Analysis()
+    rivals = "\n".join(map(notation.written, like.competitors))
+    return await visit.page("analyze.html", setup=await engines_of(visit), recent=recent, like=like, rivals=rivals)
+
+
+@routes.form("/analyses", home)
+async def create(visit: Visit) -> Response:
+    pasted = zip(visit.texts("label"), visit.texts("answers"), strict=False)
+    request = pb.AnalyzeRequest(
+        query=visit.text("query"),
+        engines=visit.texts("engines"),
+        answers=[
+            pb.SuppliedAnswer(engine=label.strip() or f"pasted-{number}", content=content)
+            for number, (label, content) in enumerate(pasted, 1)
+            if content.strip()
+        ],
+        locale=next(iter(locales(visit, "locale")), None),
+        verify=bool(visit.text("verify")),
+        **targets(visit),
+    )
+    if request.query and not (request.engines or request.answers):  # the API would ask them all
+        raise invalid("answers", "choose an engine, or paste an answer")
+    return await _started(visit, request)
+
+
+@routes.form("/analyses/example", home)
+async def example(visit: Visit) -> Response:
+    request = examples.made_up()[visit.say.language == "en"]
+    request.verify, request.judge = True, JUDGE_LOCAL
+    return await _started(visit, request)
+
+
+@routes.page("/analyses")
+async def history(visit: Visit) -> Response:
+    listed = await visit.call(visit.rpc.analyses.ListAnalyses, pb.ListAnalysesRequest(page_token=visit.query("page")))
+    return await visit.page("analyses.html", listed=listed)
+
+
+@routes.page("/analyses/{id}")
+async def show(visit: Visit) -> Response:
+    return await visit.page("analysis.html", **_view(visit, await _analysis(visit, visit.path())))
+
+
+@routes.page("/analyses/{id}/report")
+async def report(visit: Visit) -> Response:
+    analysis, style = await _analysis(visit, visit.path()), Markup((STATIC / "style.css").read_text(encoding="utf-8"))
+    page = await visit.page("analysis_report.html", style=style, **_view(visit, analysis))
+    return download(file_name("analysis", f"{analysis.query.replace('/', ' ')}.html", "html"), bytes(page.body))
+
+
+@routes.form("/analyses/{id}/verify", show)
+async def verify(visit: Visit) -> Response:
+    request = pb.ReanalyzeRequest(id=visit.path(), verify=True)
+    request.request_id, request.background = visit.request_id(request), True
+    return go_to(f"/analyses/{(await visit.call(visit.rpc.analyses.Reanalyze, request)).analysis.id}")
+
+
+@routes.form("/analyses/{id}/delete", show)
+async def delete(visit: Visit) -> Response:
+    await visit.call(visit.rpc.analyses.DeleteAnalysis, pb.DeleteAnalysisRequest(id=visit.path()))
+    return go_to("/analyses")
+
+
+async def _started(visit: Visit, request: pb.AnalyzeRequest) -> Response:
+    request.request_id, request.background = visit.request_id(request), True
+    return go_to(f"/analyses/{(await visit.call(visit.rpc.analyses.Analyze, request)).analysis.id}")
+
+
+async def _analysis(visit: Visit, analysis_id: str) -> Analysis:
+    return (await visit.call(visit.rpc.analyses.GetAnalysis, pb.GetAnalysisRequest(id=analysis_id))).analysis
+
+
+def _view(visit: Visit, analysis: Analysis) -> dict[str, Any]:
+    results = [(name, analysis.results.get(name)) for name in analysis.engines]
+    answered = [(name, each) for name, each in results if each and each.success]
+    sites = defaultdict[str, dict[str, list[UnifiedCitation]]](lambda: defaultdict(list))
+    for name, result in answered:
+        for citation in result.citations:
+            sites[citation.site][name].append(citation)
+    owners = {
+        (each.llm, each.position): rival.competitor
+        for rival in analysis.competitor_analysis
+        for each in rival.citations
+    }
+    owners |= {(name, at): visit.say("you") for name, result in answered for at in result.my_domain_positions}
+    wrong = [
+        (name, each)
+        for name, result in answered
+        for each in result.statements
+        if each.mentions_brand and each.verdict in _UNSUPPORTED
+    ]
+    return {
+        "analysis": analysis,
+        "results": results,
+        "answered": answered,
+        "sites": sorted(sites.items(), key=lambda pair: -len(pair[1]))[:_SITES],
+        "site_count": len(sites),
+        "owners": owners,
+        "wrong": sorted(wrong, key=lambda pair: _UNSUPPORTED.index(pair[1].verdict)),
+        "prose": lambda result, key: answers.of_engine(result, key, visit.say),
+        "marks": answers.MARKS,
+    }

@@ -1,0 +1,97 @@
+"""Making and editing a monitor."""
+
+from starlette.responses import Response
+
+from citeproof._errors import invalid, quoted
+from citeproof.gateway.v1 import monitor_service_pb2 as pb
+from citeproof.gateway.v1.monitor_pb2 import Monitor, MonitorQuery, RunEstimate
+from citeproof_gateway import notation
+from citeproof_gateway.web.pages.analyses import engines_of, locales, targets
+from citeproof_gateway.web.routing import Routes
+from citeproof_gateway.web.visit import Visit, go_to
+
+routes = Routes()
+_BEFORE_TAGS = " | "
+_INPUTS = {"content": "file"}
+_FIELDS = (
+    "name queries my_domain my_brand brand_aliases competitors engines locales samples verify cron time_zone budget_usd"
+).split()
+
+
+async def monitor_of(visit: Visit) -> Monitor:
+    return (await visit.call(visit.rpc.monitors.GetMonitor, pb.GetMonitorRequest(id=visit.path()))).monitor
+
+
+@routes.page("/monitors/new")
+@routes.page("/monitors/{id}/edit")
+async def form(visit: Visit) -> Response:
+    return await _form(visit, await monitor_of(visit) if visit.request.path_params else Monitor(samples=3))
+
+
+@routes.form("/monitors/new", form, _INPUTS)
+@routes.form("/monitors/{id}/edit", form, _INPUTS)
+async def save(visit: Visit) -> Response:
+    (monitor, notes), rpc = await _typed(visit), visit.rpc.monitors
+    if visit.text("preview"):
+        estimate = (await visit.call(rpc.EstimateRun, pb.EstimateRunRequest(monitor=monitor))).estimate
+        visit.form = None  # so that the imported queries are shown among the others
+        return await _form(visit, monitor, estimate, notes)
+    if monitor.id:
+        update = pb.UpdateMonitorRequest(monitor=monitor)
+        is_new_hook = monitor.webhook_url != (await monitor_of(visit)).webhook_url
+        update.update_mask.paths.extend([*_FIELDS, *["webhook_url"] * is_new_hook])
+        monitor = (await visit.call(rpc.UpdateMonitor, update)).monitor
+    else:
+        monitor = (
+            await visit.call(
+                rpc.CreateMonitor, pb.CreateMonitorRequest(monitor=monitor, request_id=visit.request_id(monitor))
+            )
+        ).monitor
+    return (
+        await visit.page("monitor_secret.html", monitor=monitor)
+        if monitor.webhook_secret
+        else go_to(f"/monitors/{monitor.id}")
+    )
+
+
+async def _form(
+    visit: Visit, monitor: Monitor, estimate: RunEstimate | None = None, notes: list[str] | None = None
+) -> Response:
+    return await visit.page(
+        "monitor_form.html",
+        monitor=monitor,
+        setup=await engines_of(visit),
+        queries="\n".join(
+            each.text + (_BEFORE_TAGS + ", ".join(each.tags)) * bool(each.tags or _BEFORE_TAGS in each.text)
+            for each in monitor.queries
+        ),
+        rivals="\n".join(map(notation.written, monitor.competitors)),
+        estimate=estimate,
+        notes=notes or [],
+    )
+
+
+async def _typed(visit: Visit) -> tuple[Monitor, list[str]]:
+    monitor, notes = (
+        Monitor(id=visit.request.path_params.get("id", ""), name=visit.text("name"), **targets(visit)),
+        list[str](),
+    )
+    for line in visit.lines("queries"):
+        text, is_tagged, tags = f"{line} ".rpartition(_BEFORE_TAGS)
+        monitor.queries.append(MonitorQuery(text=text, tags=tags.split(",")) if is_tagged else MonitorQuery(text=line))
+    for file in await visit.files("file"):
+        read = await visit.call(
+            visit.rpc.monitors.ReadQueries, pb.ReadQueriesRequest(content=file.content, name=file.name)
+        )
+        monitor.queries.extend(read.queries)
+        notes += read.notes
+    monitor.engines.extend(visit.texts("engines"))
+    monitor.locales.extend(locales(visit, "locales"))
+    monitor.samples, monitor.verify = visit.number("samples", -1), bool(visit.text("verify"))
+    monitor.cron, monitor.time_zone, monitor.webhook_url = map(visit.text, ("cron", "timeZone", "webhookUrl"))
+    if budget := visit.text("budgetUsd"):
+        try:
+            monitor.budget_usd = float(budget.removeprefix("$"))
+        except ValueError:
+            raise invalid("budgetUsd", f"{quoted(budget)} is not a number") from None
+    return monitor, notes

@@ -1,0 +1,67 @@
+"""Declaring pages and forms, and what becomes of a call that fails in one."""
+
+import re
+from collections.abc import Awaitable, Callable, Mapping
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from citeproof._errors import CiteproofError, NotFound, Unauthenticated
+from citeproof_gateway.http.gateway import STATUSES
+from citeproof_gateway.limits import MAX_MESSAGE_BYTES
+from citeproof_gateway.web.visit import Visit, go_to
+
+View = Callable[[Visit], Awaitable[Response]]
+
+
+class Routes(list[Route]):
+    def page(self, path: str) -> Callable[[View], View]:
+        def declare(view: View) -> View:
+            async def endpoint(request: Request) -> Response:
+                return await _answered(Visit(request), view)
+
+            self.append(Route(path, endpoint))
+            return view
+
+        return declare
+
+    def form(self, path: str, page: View, inputs: Mapping[str, str] = {}) -> Callable[[View], View]:
+        """When it is refused, `page` is shown again. An input is named like its field, unless `inputs` says."""
+
+        def declare(action: View) -> View:
+            async def act(visit: Visit) -> Response:
+                try:
+                    return await action(visit)
+                except (Unauthenticated, NotFound):
+                    raise
+                except CiteproofError as error:
+                    field = re.split(r"[.\[]", error.field.removeprefix("chart."))[0]
+                    visit.error, visit.faulty = str(error).removeprefix(f"{error.field}: "), inputs.get(field, field)
+                    again = await page(visit)
+                    again.status_code = STATUSES.get(error.code, 500)
+                    return again
+
+            async def endpoint(request: Request) -> Response:
+                visit = Visit(request)
+                try:
+                    async with request.form(
+                        max_files=200, max_fields=500, max_part_size=MAX_MESSAGE_BYTES
+                    ) as visit.form:
+                        return await _answered(visit, act)
+                except ClientDisconnect:
+                    return Response(status_code=400)
+
+            self.append(Route(path, endpoint, methods=["POST"]))
+            return action
+
+        return declare
+
+
+async def _answered(visit: Visit, view: View) -> Response:
+    try:
+        return await view(visit)
+    except Unauthenticated:
+        return go_to(visit.link("/sign-in", next=visit.link() if visit.form is None else None))
+    except CiteproofError as error:
+        return visit.problem(STATUSES.get(error.code, 500), str(error))
