@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from datetime import UTC
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,11 @@ def pairs(values: list[str]) -> list[tuple[str, str]]:
     return [(each, each) for each in values]
 
 
+def first(values: Iterable[object]) -> object:
+    """Unlike Jinja's own, it gives none of none."""
+    return next(iter(values), None)
+
+
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=True,
@@ -48,7 +54,7 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters |= {each.__name__: each for each in (word, outward, moment, usd, pairs, locale_name)}
+TEMPLATES.filters |= {each.__name__: each for each in (word, outward, moment, usd, pairs, first, locale_name)}
 # In the assets' addresses, so that browsers can keep them.
 TEMPLATES.globals["edition"] = hashlib.sha256(
     b"".join(each.read_bytes() for each in sorted(STATIC.iterdir()))
