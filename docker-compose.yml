@@ -40,11 +40,13 @@ x-health: &health
 services:
   gateway:
     <<: *service
-    command: [serve, gateway, --listen, "0.0.0.0:50051"]
+    command: [serve, gateway, --http, "0.0.0.0:8051", --listen, "0.0.0.0:50051"]
     healthcheck: {<<: *health, test: [CMD, citeproof, health, gateway]}
-    ports: ["${GATEWAY_PORT:-127.0.0.1:50051}:50051"]
+    ports: ["${GATEWAY_PORT:-127.0.0.1:50051}:50051", "${HTTP_PORT:-127.0.0.1:8051}:8051"]
     environment:
       <<: *environment
+      CITEPROOF_HTTP_HOSTS: ${CITEPROOF_HTTP_HOSTS:-}
+      CITEPROOF_CORS_ORIGINS: ${CITEPROOF_CORS_ORIGINS:-}
       CITEPROOF_TLS_CERT: /run/secrets/public.crt
       CITEPROOF_TLS_KEY: /run/secrets/public.key
     secrets:

@@ -3,8 +3,10 @@
 import json
 import re
 import shutil
+import ssl
 import subprocess
 
+import httpx
 import pytest
 
 from citeproof import AnalyzeRequest, Client
@@ -44,6 +46,7 @@ class Deployment:
         self._config, self._folder, self._processes = configured(folder, settings), folder, []
         self.addresses = {name: free_address() for name in (*OURS, "http")}
         self._places = {"postgresql://citeproof@postgres:5432/citeproof": database_url}
+        self._places["0.0.0.0:8051"] = self.addresses["http"]
         for name in OURS:
             port = self._config["services"][name]["command"][-1].rpartition(":")[2]
             self._places |= dict.fromkeys((f"{name}:{port}", f"0.0.0.0:{port}"), self.addresses[name])
@@ -58,8 +61,7 @@ class Deployment:
         environment = isolated(
             self._folder, {key: places.get(value, value) for key, value in service["environment"].items() if value}
         )
-        http = ["--http", self.addresses["http"]] if arguments[1] == "gateway" else []
-        command = [*COMMAND, *(places.get(each, each) for each in arguments), *http]
+        command = [*COMMAND, *(places.get(each, each) for each in arguments)]
         home = self._folder / name  # a container has no .env
         home.mkdir(exist_ok=True)
         self._processes.append(subprocess.Popen(command, env=environment, cwd=home, text=True, **options))
@@ -96,6 +98,9 @@ def test_the_operations_page_from_the_compose_file_to_a_traced_call(tmp_path, ma
         address = deployment.addresses["gateway"]
         with Client(f"https://{address}", token=token, ca_file=certs / "public-ca.crt") as client:
             assert client.analyze(AnalyzeRequest(query="q", verify=True)).summary.citation_recall == 100
+        trusted = ssl.create_default_context(cafile=certs / "public-ca.crt")
+        signed_in = httpx.post(f"https://{deployment.addresses['http']}/sign-in", data={"token": token}, verify=trusted)
+        assert "Secure" in signed_in.headers["set-cookie"]
 
         def grpcurl(line):
             command = ["bash", "-c", line.replace("127.0.0.1:50051", address)]

@@ -18,8 +18,8 @@ _REFUSAL = re.compile(r"Failed to load resource: the server responded with a sta
 
 
 class Tab:
-    def __init__(self, context, origin):
-        self.page, self.faults, self.expects_refusals = context.new_page(), [], False
+    def __init__(self, context, origin, expects_refusals):
+        self.page, self.faults, self.expects_refusals = context.new_page(), [], expects_refusals
         self.page.set_default_timeout(60_000)
         self.page.on("console", self._logged)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))

@@ -43,8 +43,8 @@ def visit(browser):
     """Opens a tab on a server. It may log no error, and ask no other host."""
     tabs = []
 
-    def open_tab(server, path="/", **options):
-        tabs.append(Tab(browser.new_context(base_url=server.url, **{"locale": "en-US"} | options), server.url))
+    def open_tab(server, path="/", *, expects_refusals=False, **options):
+        tabs.append(Tab(browser.new_context(base_url=server.url, **{"locale": "en-US"} | options), server.url, expects_refusals))
         tabs[-1].page.goto(path)
         return tabs[-1]
 

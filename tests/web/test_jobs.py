@@ -37,7 +37,10 @@ def upload(name, content):
 def test_analyze(tab, web, say, tmp_path):
     page, gate = tab.page, threading.Event()
     ferry = web.script("/ferry", Step(sources.page(sources.FERRY), headers=HTML))
-    claims = [("Marrow Lines has run the island ferry since 1987.", ferry), ("Marrow Lines charges $55 for a return ticket.", ferry)]
+    claims = [
+        ("Marrow Lines has run the island ferry since 1987.", ferry),
+        ("Marrow Lines charges $55 for a return ticket.", ferry),
+    ]
     replies.script_engines(web, claims, held=["claude"], gate=gate)
     web.script("gemini", Step({"error": {"message": "no"}}, 401))
     tab.check("analyze")
@@ -73,10 +76,14 @@ def test_monitor(tab, web, say):
     web.script("claude", monitors.CITED, monitors.RIVAL)
     tab.follow(say("monitors"))
     tab.follow(say("new_monitor"))
-    tab.fill(name="Insurers", myDomain="hanbit.example", myBrand="Hanbit", competitors="Nuri = nuri.example", samples="2")
+    tab.fill(
+        name="Insurers", myDomain="hanbit.example", myBrand="Hanbit", competitors="Nuri = nuri.example", samples="2"
+    )
     for engine in ("perplexity", "chatgpt", "gemini"):
         page.get_by_label(engine).uncheck()
-    page.set_input_files("[name=file]", upload("q.csv", "질문;태그\r\n암보험 추천;암\r\n치아보험 비교;치아\r\n".encode("cp949")))
+    page.set_input_files(
+        "[name=file]", upload("q.csv", "질문;태그\r\n암보험 추천;암\r\n치아보험 비교;치아\r\n".encode("cp949"))
+    )
     tab.press(say("preview"))
     expect(page.locator("#result")).to_contain_text("4 × 1" if say.language == "en" else "4")
     expect(page.locator("[name=queries]")).to_have_value("암보험 추천 | 암\n치아보험 비교 | 치아")
@@ -158,7 +165,9 @@ def test_research_and_the_library(tab, web, say):
 
 
 def test_a_first_visit_with_no_key_offers_examples_that_work(serve_site, visit, say):
-    server = serve_site(**dict.fromkeys(("PERPLEXITY_API_KEY", "OPENAI_API_KEY", "GOOGLE_AI_API_KEY", "ANTHROPIC_API_KEY"), ""))
+    server = serve_site(
+        **dict.fromkeys(("PERPLEXITY_API_KEY", "OPENAI_API_KEY", "GOOGLE_AI_API_KEY", "ANTHROPIC_API_KEY"), "")
+    )
     tab = visit(server, locale=say.language)
     expect(tab.page.get_by_role("heading", name=say("add_key"))).to_be_visible()
     tab.check("first-visit")

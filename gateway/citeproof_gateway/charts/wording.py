@@ -59,7 +59,7 @@ _PHRASES = Phrases(
             "한 문헌에 기재된 구성의 수이며, 인용하는 항의 구성을 포함합니다.",
         ),
         "share": ("{0} of {1}", "{1}개 중 {0}개"),
-        "lacks": ("Short: {0}", "미충족: {0}"),
+        "lacks": ("Not shown in full: {0}", "미충족: {0}"),
         "via": ("Through claim {0}", "청구항 {0} 인용 기준"),
         "reviewed": ("after review", "검토 반영"),
         "claims": ("Claim", "청구항"),

@@ -18,6 +18,7 @@ from citeproof_gateway.web.wording import Words
 MARKS = {"entail": "✓", "partial": "◐", "not_found": "✗", "contradicted": "✗", "unchecked": "?", "uncited": "–"}
 # A span that is only a citation's mark: "[2]", or a link that shows an address or a number.
 _ONLY_A_MARK = re.compile(r"\[\^?[\d, -]+\](?:\(\S+\))?|\(\[[^\]]+\]\(\S+\)\)|\[[\w-]+(?:\.[\w-]+)+\]\(\S+\)")
+_MARKS_AFTER = re.compile(rf"(?: ?\(?(?:{_ONLY_A_MARK.pattern})\)?){{0,20}}")
 
 
 def of_engine(result: EngineResult, key: str, say: Words) -> Markup:
@@ -31,7 +32,9 @@ def of_engine(result: EngineResult, key: str, say: Words) -> Markup:
     brands = [Stretch(each.start, each.end, "brand") for each in result.brand_mention_spans]
     insets = [Inset(*place, html) for place, html in chips.items()]
     return rendered(
-        result.answer, [*insets, *_badges(result.statements, key, say)], [*_tones(result.statements), *brands]
+        result.answer,
+        [*insets, *_badges(result.answer, result.statements, key, say)],
+        [*_tones(result.statements), *brands],
     )
 
 
@@ -48,15 +51,16 @@ def of_writer(
             Inset(*found.span(), chip.format(link(int(found[1]), quoting), say("source_n", found[1]), found[1]))
         )
     judged = answer.statements if answer.model else ()
-    return rendered(answer.text, [*insets, *_badges(judged, "s", say)], _tones(judged))
+    return rendered(answer.text, [*insets, *_badges(answer.text, judged, "s", say)], _tones(judged))
 
 
 def _tones(statements: Sequence[Statement]) -> Iterator[Stretch]:
     return (Stretch(each.start, each.end, f"said-{word(each, 'verdict')}") for each in statements)
 
 
-def _badges(statements: Sequence[Statement], key: str, say: Words) -> Iterator[Inset]:
+def _badges(text: str, statements: Sequence[Statement], key: str, say: Words) -> Iterator[Inset]:
     button = Markup(' <button type="button" class="verdict {0}" popovertarget="{1}-{2}">{3} {4}</button>')
     for place, each in enumerate(statements):
-        verdict = word(each, "verdict")
-        yield Inset(each.end, each.end, button.format(verdict, key, place, MARKS[verdict], say(verdict)))
+        verdict, marks = word(each, "verdict"), _MARKS_AFTER.match(text, each.end)
+        end = marks.end() if marks else each.end
+        yield Inset(end, end, button.format(verdict, key, place, MARKS[verdict], say(verdict)))

@@ -1,0 +1,46 @@
+import json
+from importlib.resources import files
+
+import mcp
+import pytest
+
+from tests.support import replies, sources
+from tests.support.processes import COMMAND, isolated, run_command
+
+EXAMPLES = files("citeproof_gateway.examples")
+
+
+@pytest.mark.usefixtures("models")
+async def test_the_official_client_lists_and_calls_every_tool(web, tmp_path):
+    replies.script_engines(web)
+    run_command(tmp_path, "monitor", "example")
+    environment = isolated(tmp_path, web.settings() | {"CITEPROOF_RESEARCH_SOURCES": "none"})
+    command = mcp.StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=environment, cwd=tmp_path)
+    async with mcp.Client(command) as client:
+
+        async def call(tool, **arguments):
+            result = await client.call_tool(tool, arguments)
+            assert not result.is_error, result.content
+            assert len(result.content[0].text) < 5000
+            return json.loads(result.content[0].text)
+
+        spends = {each.name: "SPENDS MONEY" in each.description for each in (await client.list_tools()).tools}
+        assert spends == {"analyze": True, "verify": True, "report": False, "chart": False, "research": True}
+        asked = {"query": "q", "domain": "hanbit.example", "engines": ["claude"], "request_id": "once"}
+        analysis = await call("analyze", **asked)
+        assert (analysis["engines"]["claude"]["cites_domain"], await call("analyze", **asked)) == (True, analysis)
+        assert len(web.visits["claude"]) == 1
+        [claim] = (await call("verify", claims=["The crossing takes 90 minutes."], texts=[sources.FERRY]))["claims"]
+        assert (claim["verdict"], claim["evidence"][0]["source"]) == ("entail", "text 1")
+        [monitor] = (await call("report"))["monitors"]
+        assert any(each["is_real"] for each in (await call("report", monitor=monitor["id"]))["changes"])
+        claims, reference = (
+            "1. A planter comprising a reservoir below a pot.",
+            str(EXAMPLES / "charts/wick-planter.txt"),
+        )
+        assert "[0002]" in str((await call("chart", claims=claims, references=[reference]))["claim 1"])
+        papers = [str(EXAMPLES / "library/moss-roofs.md")]
+        assert "[1]" in (await call("research", question="How much do moss roofs cool?", papers=papers))["answer"]
+        refused = await client.call_tool("verify", {"claims": ["c"], "sources": ["missing.pdf"]})
+        assert refused.is_error
+        assert "missing.pdf" in refused.content[0].text

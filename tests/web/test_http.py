@@ -1,0 +1,115 @@
+"""The JSON routes, and the guards before them and the pages."""
+
+import re
+import socket
+
+import httpx
+import pytest
+
+from citeproof_gateway.service import SERVICES
+from tests.support import replies
+from tests.support.collector import Collector
+from tests.support.processes import eventually, run_command
+
+RPC = "/citeproof.gateway.v1.GatewayService/"
+FREE = {"query": "q", "myDomain": "a.example", "answers": [{"engine": "pasted", "content": "It sails."}]}
+PATHS = [f"/{each.full_name}/{one.name}" for each in SERVICES for one in each.methods if not one.server_streaming]
+
+
+@pytest.fixture
+def http(site):
+    with httpx.Client(base_url=site.url, timeout=60) as client:
+        yield client
+
+
+def test_the_flat_route_and_connect_give_the_same_analysis_with_its_zeros(http):
+    flat = http.post("/v1/analyze-query", json=FREE).json()
+    assert (flat["status"], flat["summary"]["myDomainCitedCount"]) == ("completed", 0)
+    stored = http.post(RPC + "GetAnalysis", json={"id": flat["id"]}).json()["analysis"]
+    assert stored == flat | {"status": "ANALYSIS_STATUS_COMPLETED"}
+
+
+def test_every_unary_rpc_is_served(http):
+    assert {http.post(path, json={}).status_code for path in PATHS if "Example" not in path} <= {200, 400, 404}
+    assert all(
+        "code" in (body := http.post(path, json={"no": 1}).json()) and '"no"' in body["message"] for path in PATHS
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        pytest.param(b"[]", "JSON object", id="a list"),
+        pytest.param(b'{"query": ', "JSON", id="cut short"),
+        pytest.param('{"query": "암"}'.encode("cp949"), "UTF-8", id="CP949"),
+        pytest.param(b'{"query": "\\ud800"}', "surrogate", id="half a character"),
+        pytest.param(b'{"query": ""}', "query", id="the service's own refusal"),
+        pytest.param(b'{"query": ' + b"[" * 100_000, "", id="deep"),
+    ],
+)
+def test_a_bad_body_is_named(http, body, words):
+    for path, field in (("/v1/analyze-query", "error"), (RPC + "Analyze", "message")):
+        reply = http.post(path, content=body, headers={"content-type": "application/json"})
+        assert reply.status_code == 400
+        assert words in reply.json()[field]
+
+
+@pytest.mark.parametrize(
+    ("path", "headers", "status"),
+    [
+        pytest.param("/v1/analyze-query", {"host": "stranger.example"}, 421, id="a foreign host"),
+        pytest.param("/v1/analyze-query", {"content-type": "text/plain"}, 415, id="a form that looks like JSON"),
+        pytest.param("/v1/analyze-query", {"origin": "https://stranger.example"}, 403, id="an origin not listed"),
+        pytest.param("/v1/analyze-query", {"origin": "https://app.example"}, 200, id="a listed origin"),
+        pytest.param("/analyses", {"origin": "https://app.example"}, 403, id="which may post no form"),
+        pytest.param("/analyses", {"sec-fetch-site": "same-site"}, 403, id="another port of this host"),
+        pytest.param("/analyses", {"origin": "null"}, 403, id="a sandboxed page"),
+    ],
+)
+def test_who_may_post(http, path, headers, status):
+    reply = http.post(path, json=FREE, headers=headers)
+    assert reply.status_code == status
+    assert ("access-control-allow-origin" in reply.headers) == (status == 200)
+    assert reply.headers["content-security-policy"].startswith("default-src 'none'")
+
+
+def test_too_large_an_upload_is_refused_before_it_is_sent(site):
+    with socket.create_connection(("127.0.0.1", int(site.url.rpartition(":")[2])), timeout=30) as connection:
+        connection.sendall(b"POST /library HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999999999\r\n\r\n")
+        assert connection.recv(12) == b"HTTP/1.1 413"
+
+
+def test_a_form_sent_twice_pays_once_and_a_changed_one_is_new(http, web):
+    replies.script_engines(web)
+    form = {"nonce": re.search(r'name="nonce" value="(\w+)', http.get("/").text)[1], "query": "q", "engines": "claude"}
+    first, again, other = (
+        http.post("/analyses", data=form | each).headers["location"] for each in ({}, {}, {"query": "r"})
+    )
+    assert first == again != other
+    eventually(lambda: "data-poll" not in http.get(first).text + http.get(other).text)
+    assert len(web.visits["claude"]) == 2
+
+
+@pytest.mark.parametrize(
+    "address", ["//stranger.example", "/\\stranger.example", "https://stranger.example", "/\r\nx: y"]
+)
+def test_no_redirect_leaves_the_site(http, address):
+    assert http.get("/preferences", params={"next": address}).headers["location"] == "/"
+
+
+def test_tokens_limits_and_traces_are_those_of_grpc(serve_site, tmp_path, request):
+    request.addfinalizer((collector := Collector()).close)
+    ours, theirs = (run_command(tmp_path, "token", "create", "--workspace", each).stdout.strip() for each in "ab")
+    run_command(tmp_path, "workspace", "limit", "b", "--calls-per-minute", "1")
+    with httpx.Client(base_url=serve_site(**collector.settings()).url, timeout=60) as http:
+        assert http.get("/healthz").status_code == 200
+        http.post("/sign-in", data={"token": ours})
+        assert {http.post(path, json={}).status_code for path in [*PATHS, "/v1/analyze-query"]} == {401}
+        headers = {"authorization": f"Bearer {ours}", "traceparent": f"00-{'ab' * 16}-{'cd' * 8}-01"}
+        made = http.post("/v1/analyze-query", json=FREE, headers=headers).json()["id"]
+        eventually(lambda: any(span.trace_id.hex() == "ab" * 16 for _, span in collector.spans()))
+        hidden, limited = (http.get(f"/analyses/{made}", headers={"authorization": f"Bearer {theirs}"}) for _ in "12")
+        assert (hidden.status_code, limited.status_code) == (404, 429)
+        assert int(
+            http.post(RPC + "Diagnose", json={}, headers={"authorization": f"Bearer {theirs}"}).headers["retry-after"]
+        )
