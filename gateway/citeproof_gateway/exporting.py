@@ -15,6 +15,13 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", unicodedata.normalize("NFC", text))
 
 
+def printable_value(value: object) -> object:
+    """For what a template writes. Markup is not composed, since a combining stroke would turn its ">" into "≯"."""
+    if not isinstance(value, str):
+        return value
+    return type(value)(_UNPRINTABLE.sub(" ", value)) if hasattr(value, "__html__") else printable(value)
+
+
 def as_markdown(text: str) -> str:
     """On one line, with nothing in it that is markup or a link."""
     return _MARKDOWN.sub(r"\\\g<0>", " ".join(printable(text).split()))

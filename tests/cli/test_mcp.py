@@ -41,6 +41,7 @@ async def test_the_official_client_lists_and_calls_every_tool(web, tmp_path):
         assert "[0002]" in str((await call("chart", claims=claims, references=[reference]))["claim 1"])
         papers = [str(EXAMPLES / "library/moss-roofs.md")]
         assert "[1]" in (await call("research", question="How much do moss roofs cool?", papers=papers))["answer"]
-        refused = await client.call_tool("verify", {"claims": ["c"], "sources": ["missing.pdf"]})
-        assert refused.is_error
-        assert "missing.pdf" in refused.content[0].text
+        (tmp_path / "secret.key").write_text("The key is this.")
+        for source in ("missing.pdf", "secret.key", "-", "~no-such-user/a.pdf"):
+            refused = await client.call_tool("verify", {"claims": ["c"], "sources": [source]})
+            assert (refused.is_error, f"{source} is no" in refused.content[0].text) == (True, True)

@@ -44,7 +44,9 @@ def visit(browser):
     tabs = []
 
     def open_tab(server, path="/", *, expects_refusals=False, **options):
-        tabs.append(Tab(browser.new_context(base_url=server.url, **{"locale": "en-US"} | options), server.url, expects_refusals))
+        tabs.append(
+            Tab(browser.new_context(base_url=server.url, **{"locale": "en-US"} | options), server.url, expects_refusals)
+        )
         tabs[-1].page.goto(path)
         return tabs[-1]
 

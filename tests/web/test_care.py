@@ -9,7 +9,7 @@ from citeproof import AnalyzeRequest, Competitor, SuppliedAnswer
 from citeproof_gateway.web.wording import Words
 from tests.support.processes import free_address, run_command
 
-HOSTILE = '<img src=x onerror="alert(1)">"\'</textarea>{{7*7}}'
+HOSTILE = '\u0338 onclick=x <img src=x onerror="alert(1)">"\'</textarea>{{7*7}}'
 
 
 @pytest.mark.parametrize("has_script", [True, False])

@@ -4,10 +4,12 @@ import re
 import socket
 
 import httpx
+import lxml.html
 import pytest
 
+from citeproof import Competitor, MonitorQuery
 from citeproof_gateway.service import SERVICES
-from tests.support import replies
+from tests.support import monitors, replies
 from tests.support.collector import Collector
 from tests.support.processes import eventually, run_command
 
@@ -44,6 +46,7 @@ def test_every_unary_rpc_is_served(http):
         pytest.param('{"query": "암"}'.encode("cp949"), "UTF-8", id="CP949"),
         pytest.param(b'{"query": "\\ud800"}', "surrogate", id="half a character"),
         pytest.param(b'{"query": ""}', "query", id="the service's own refusal"),
+        pytest.param(b'{"answers": [' + b"{}," * 500_000 + b"{}]}", "200,000", id="countless values"),
         pytest.param(b'{"query": ' + b"[" * 100_000, "", id="deep"),
     ],
 )
@@ -113,3 +116,20 @@ def test_tokens_limits_and_traces_are_those_of_grpc(serve_site, tmp_path, reques
         assert int(
             http.post(RPC + "Diagnose", json={}, headers={"authorization": f"Bearer {theirs}"}).headers["retry-after"]
         )
+
+
+def test_saving_a_monitors_form_as_it_is_changes_nothing(site, http):
+    queries = [MonitorQuery(text="what is a |"), MonitorQuery(text="b", tags=["c, d"])]
+    names = {"brand_aliases": ["Smith, Jones"], "competitors": [Competitor(name="Dewey, Howe")]}
+    before = monitors.create(site.client, queries, engines=[], **names)
+    form = lxml.html.fromstring(http.get(path := f"/monitors/{before.id}/edit").text).forms[0]
+    assert http.post(path, data=dict(form.form_values())).status_code == 303
+    (after := site.client.get_monitor(before.id)).updated_at.CopyFrom(before.updated_at)
+    assert after == before
+
+
+def test_a_figure_leads_to_just_the_answers_that_it_is_of(site, http, web):
+    web.script("claude", monitors.CITED)
+    monitors.run(site.client, monitor := monitors.create(site.client, ["best insurer", "is Hanbit good"]))
+    [link, *_] = lxml.html.fromstring(http.get(f"/monitors/{monitor.id}").text).xpath("//p[@class='figure']/a/@href")
+    assert lxml.html.fromstring(http.get(link).text).xpath("//th/a/text()") == ["best insurer"]

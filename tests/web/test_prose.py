@@ -26,3 +26,7 @@ def test_no_text_becomes_markup_of_its_own(text, places):
         assert element.tag in TAGS
         assert set(element.attrib) <= {"class", "href", "rel", "start"}
         assert element.get("href", "https://").startswith("https://")
+
+
+def test_no_text_repeats_an_inset():
+    assert rendered("a &#xe000;0&#xe001; \ue0000\ue001", [Inset(1, 1, Markup("<sup>1</sup>"))], []).count("<sup>") == 1

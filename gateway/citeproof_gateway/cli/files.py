@@ -28,7 +28,14 @@ def document(argument: str, flag: str) -> Document:
 
 
 def is_file(argument: str) -> bool:
-    return os.path.isfile(os.path.expanduser(argument))  # noqa: PTH111, PTH113  # these never raise
+    return os.path.isfile(_path(argument))  # noqa: PTH113  # it never raises
+
+
+def is_document(argument: str) -> bool:
+    """An address, an id, or a file that is named like a document."""
+    if is_file(argument):
+        return _path(argument).resolve().suffix.lower() in _DOCUMENTS
+    return bool(_WEB_URL.match(argument) or _LIBRARY_ID.fullmatch(argument))
 
 
 def content_of(path: str, flag: str) -> bytes:
@@ -36,7 +43,7 @@ def content_of(path: str, flag: str) -> bytes:
         if path == "-":
             content = sys.stdin.buffer.read(MAX_DOCUMENT_BYTES + 1)
         else:
-            with Path(path).expanduser().open("rb") as file:
+            with _path(path).open("rb") as file:
                 content = file.read(MAX_DOCUMENT_BYTES + 1)
     except OSError as error:
         raise invalid(flag, f"can't read {path}: {error.strerror}") from None
@@ -49,7 +56,7 @@ def expanded(arguments: Iterable[str], flag: str) -> tuple[list[str], list[str]]
     """With each folder's documents in its place; and the folders' other files."""
     found, others = list[str](), list[str]()
     for argument in arguments:
-        if _WEB_URL.match(argument) or not os.path.isdir(folder := Path(argument).expanduser()):  # noqa: PTH112  # never raises
+        if _WEB_URL.match(argument) or not os.path.isdir(folder := _path(argument)):  # noqa: PTH112  # never raises
             found.append(argument)
             continue
         inside = sorted(_walk(folder, flag), key=_in_human_order)
@@ -71,6 +78,10 @@ def write(path: Path, content: bytes, flag: str) -> Path:
         cause = "a file stands in place of its folder" if isinstance(error, FileExistsError) else error.strerror
         raise invalid(flag, f"can't write {path}: {cause}") from None
     return target
+
+
+def _path(argument: str) -> Path:
+    return Path(os.path.expanduser(argument))  # noqa: PTH111  # Path's own raises for a user who does not exist
 
 
 def _walk(folder: Path, flag: str) -> Iterator[Path]:

@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from itertools import islice
 from typing import Annotated, Any, Literal
@@ -13,7 +13,8 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 import citeproof as api
-from citeproof.gateway.v1.judgment_pb2 import DECISION_PASS, VERDICT_CONTRADICTED, VERDICT_NOT_FOUND, VERDICT_PARTIAL
+from citeproof._verdicts import UNSUPPORTED
+from citeproof.gateway.v1.judgment_pb2 import DECISION_PASS
 from citeproof.gateway.v1.report_pb2 import DIMENSION_OVERALL, Period
 from citeproof.gateway.v1.research_pb2 import DIFFICULTY_EASY, DIFFICULTY_HARD
 from citeproof_gateway import notation
@@ -73,6 +74,7 @@ class Tools:
         done = self._client.analyze(request)
         return {
             "id": done.id,
+            "status": " ".join([word(done, "status"), done.error]).strip(),
             "cost_usd": done.summary.cost_usd,
             "engines": {each: _answer(done.results[each], done) for each in done.engines if each in done.results},
             "rivals": {
@@ -89,18 +91,21 @@ class Tools:
         claims: list[str],
         sources: Sources = (),
         texts: Annotated[tuple[str, ...], Field(description="Sources as plain text.")] = (),
+        request_id: RequestId = "",
     ) -> Result:
         """Check whether sources say what each claim says. Gives a verdict and the source's own words.
 
         Free, unless the server has an LLM judge set, in which case it SPENDS MONEY. "not_found" does not mean false.
         """
-        documents = [*flags.documents(sources), *(api.Document(text=each) for each in texts)]
+        documents = [*_documents(sources), *(api.Document(text=each) for each in texts)]
         names = {
             f"D{number}": each.name or each.library_id or f"text {number - len(sources)}"
             for number, each in enumerate(documents, 1)
         }
         done = self._client.verify_claims(
-            api.VerifyClaimsRequest(claims=[api.Claim(text=each) for each in claims], documents=documents)
+            api.VerifyClaimsRequest(
+                claims=[api.Claim(text=each) for each in claims], documents=documents, request_id=request_id
+            )
         )
         return {
             "claims": [
@@ -176,10 +181,10 @@ class Tools:
         Free, and the claims stay on the server. Takes seconds for each claim. It draws no legal conclusion.
         """
         request = api.CreateChartRequest(
-            documents=flags.documents(references), priority_date=priority_date, request_id=request_id
+            documents=_documents(references), priority_date=priority_date, request_id=request_id
         )
         if files.is_file(claims):
-            request.claims_document.CopyFrom(files.document(claims, "claims"))
+            request.claims_document.CopyFrom(_documents([claims])[0])
         else:
             request.claims_text = claims
         done = self._client.create_chart(request)
@@ -219,7 +224,7 @@ class Tools:
         SPENDS MONEY if the server has writer models or Tavily set. Otherwise it is free, and quotes the papers.
         """
         request = api.ResearchRequest(
-            question=question, documents=flags.documents(papers), session_id=session_id, request_id=request_id
+            question=question, documents=_documents(papers), session_id=session_id, request_id=request_id
         )
         request.difficulty = DIFFICULTY_EASY if level in ("elementary", "beginner") else DIFFICULTY_HARD
         done = self._client.research(request)
@@ -250,8 +255,6 @@ def serve(client: api.Client) -> None:
 def _explained(tool: Callable[..., Result]) -> Callable[..., str]:
     @functools.wraps(tool)
     def call(**arguments: Any) -> str:
-        if "-" in [*arguments.get("sources", ()), *arguments.get("references", ()), *arguments.get("papers", ())]:
-            raise ToolError("“-” is no file")  # it would read the protocol's own stream
         try:
             return json.dumps(tool(**arguments), ensure_ascii=False, separators=(",", ":"))
         except api.CiteproofError as error:
@@ -260,12 +263,18 @@ def _explained(tool: Callable[..., Result]) -> Callable[..., str]:
     return call
 
 
+def _documents(names: Sequence[str]) -> list[api.Document]:
+    """A model can be talked into naming any path, and what is read is quoted back to it."""
+    for each in names:
+        if not files.is_document(each):
+            raise ToolError(f"{each} is no URL or library id, and no PDF, DOCX, HWPX, HTML, XML, Markdown or text file")
+    return flags.documents(names)
+
+
 def _answer(result: api.EngineResult, analysis: api.Analysis) -> Result:
     if not result.success:
         return {"error": result.error}
-    wrong = [
-        each for each in result.statements if each.verdict in (VERDICT_CONTRADICTED, VERDICT_NOT_FOUND, VERDICT_PARTIAL)
-    ]
+    wrong = [each for each in result.statements if each.verdict in UNSUPPORTED]
     wrong.sort(key=lambda each: not each.mentions_brand)
     shown: Result = {"cites": [each.clean_url for each in result.citations[:_FEW]]}
     if analysis.my_domain:

@@ -7,6 +7,7 @@ from rich.console import Group
 from rich.table import Column, Table
 from rich.text import Text
 
+from citeproof._verdicts import UNSUPPORTED
 from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof.gateway.v1.analysis_pb2 import Analysis
 from citeproof_gateway.cli.terminal import count, line, word
@@ -20,7 +21,6 @@ _LOOKS = {
     pb.VERDICT_UNCITED: ("-", "uncited", "dim"),
     pb.VERDICT_ENTAIL: ("✓", "supported", "green"),
 }
-UNSUPPORTED = (pb.VERDICT_CONTRADICTED, pb.VERDICT_NOT_FOUND, pb.VERDICT_PARTIAL)
 _SHOWN_STATEMENTS = 12
 _SHOWN_QUOTES = 3
 

@@ -11,6 +11,7 @@ from rich.console import Group, RenderableType
 
 from citeproof import Claim, Client, Document, VerifyClaimsRequest, VerifyTextRequest
 from citeproof._errors import invalid, quoted
+from citeproof._verdicts import UNSUPPORTED
 from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof.gateway.v1.gateway_pb2 import VerifyClaimsResponse, VerifyTextResponse
 from citeproof_gateway.cli import errors, flags, terminal, verdicts
@@ -116,6 +117,6 @@ def _present(
 
 
 def _exit_code(found: Sequence[pb.Verdict.ValueType]) -> int:
-    if any(each in verdicts.UNSUPPORTED for each in found):
+    if any(each in UNSUPPORTED for each in found):
         return errors.UNSUPPORTED
     return errors.UNCHECKED if pb.VERDICT_UNCHECKED in found or pb.VERDICT_ENTAIL not in found else 0

@@ -3,6 +3,8 @@
 import asyncio
 import json
 import math
+import re
+from itertools import islice
 from typing import Any, TypeVar
 
 from connectrpc.code import Code
@@ -21,7 +23,7 @@ from starlette.responses import JSONResponse, Response
 
 from citeproof._errors import CiteproofError, InvalidArgument, to_status
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest
-from citeproof_gateway.http.gateway import STATUSES, Caller, Gateway
+from citeproof_gateway.caller import STATUSES, Caller, Gateway
 from citeproof_gateway.limits import MAX_MESSAGE_BYTES
 from citeproof_gateway.service import SERVICES
 
@@ -29,6 +31,9 @@ MessageT = TypeVar("MessageT", bound=Message)
 PREFIXES = ("/citeproof.gateway.v1.", "/v1/")
 # A file grows by a third in JSON.
 MAX_JSON_BYTES = MAX_MESSAGE_BYTES * 4 // 3
+# Parsing costs by the value, and comes before the token is checked.
+_MOST_TOKENS = 200_000
+_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{,]', re.DOTALL)
 
 
 class _Json:
@@ -40,11 +45,9 @@ class _Json:
     def encode(self, message: Message) -> bytes:
         return json.dumps(_plain(message), ensure_ascii=False).encode()
 
-    def decode(self, data: bytes | bytearray, message_class: type[MessageT]) -> MessageT:
-        try:
-            return _parsed(bytes(data), message_class)
-        except InvalidArgument as error:
-            raise ConnectError(Code.INVALID_ARGUMENT, str(error)) from None
+    def decode(self, data: bytes | bytearray, message_class: type[MessageT]) -> Any:
+        """It is parsed later, off the event loop."""
+        return bytes(data)
 
 
 class ConnectApi(ConnectASGIApplication[Gateway]):
@@ -77,9 +80,10 @@ def _endpoint(gateway: Gateway, path: str, method: MethodDescriptor) -> Any:
     asked, answered = GetMessageClass(method.input_type), GetMessageClass(method.output_type)
     rpc: Any = gateway.channel.unary_unary(path, asked.SerializeToString, answered.FromString)
 
-    async def serve(request: Message, context: RequestContext[Any, Any]) -> Any:
+    async def serve(body: bytes, context: RequestContext[Any, Any]) -> Any:
         milliseconds = context.timeout_ms
         try:
+            request = await asyncio.to_thread(_parsed, body, asked)
             return await Caller(context.request_headers, milliseconds and milliseconds / 1000).call(rpc, request)
         except CiteproofError as error:
             context.response_headers.update(_wait(error))
@@ -106,6 +110,8 @@ def _parsed(data: bytes, kind: type[MessageT]) -> MessageT:
     try:
         if not data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
             raise InvalidArgument("the body must be a JSON object")
+        if any(islice(_TOKEN.finditer(data), _MOST_TOKENS, None)):
+            raise InvalidArgument(f"the body has more than {_MOST_TOKENS:,} strings, objects and commas")
         return json_format.Parse(data.decode("utf-8-sig"), kind())
     except UnicodeError:
         raise InvalidArgument("the body must be UTF-8") from None

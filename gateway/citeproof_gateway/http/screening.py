@@ -22,7 +22,13 @@ _HEADERS = {
     "cross-origin-opener-policy": "same-origin",
     "cache-control": "no-store",
 }
-_CODES = {403: "permission_denied", 413: "resource_exhausted", 415: "invalid_argument", 421: "permission_denied"}
+_CODES = {
+    403: "permission_denied",
+    405: "unimplemented",
+    413: "resource_exhausted",
+    415: "invalid_argument",
+    421: "permission_denied",
+}
 
 
 class Screening:
@@ -65,6 +71,8 @@ class Screening:
         host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
         if request.scope["path"] != "/healthz" and not self._is_ours(host):
             return 421, "this server does not go by that name; add it to CITEPROOF_HTTP_HOSTS"
+        if is_api and request.method not in ("POST", "OPTIONS"):
+            return 405, "the method must be POST"
         if request.method in ("GET", "HEAD", "OPTIONS"):
             return None
         site = request.headers.get("sec-fetch-site")

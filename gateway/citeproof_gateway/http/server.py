@@ -18,7 +18,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from citeproof._runtime.serving import check_free
 from citeproof._runtime.settings import Environment, split_address
 from citeproof._runtime.transport import Transport
-from citeproof_gateway.http.gateway import Gateway
+from citeproof_gateway.caller import Gateway
 from citeproof_gateway.http.json_api import PREFIXES, ConnectApi, analyze_query
 from citeproof_gateway.http.screening import Screening
 from citeproof_gateway.settings import GatewaySettings

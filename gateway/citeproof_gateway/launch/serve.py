@@ -51,6 +51,8 @@ def _check_before_starting(name: str | None, listen: str, transport: Transport) 
 def _http_address(given: str) -> str | None:
     if given == "off":
         return None
+    if given.startswith("unix:"):
+        raise StartupError("--http must be HOST:PORT, or off")
     try:
         check_free(given or DEFAULT_HTTP)
     except StartupError as error:

@@ -4,14 +4,14 @@ The places are kept through Markdown by characters of private use, which stand f
 """
 
 import re
-from collections.abc import Iterable, Sequence
+import secrets
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-_PRIVATE = re.compile("[\ue000\ue001]")
 _PLACE = re.compile("\ue000([0-9]+)\ue001")
 # What makes a line a list's item, a heading or a table's row has to stay at its ends.
 _OPENING, _CLOSING = re.compile(r"(?:[\s|>#*_+-]|\d{1,3}[.)] )*"), " \t\n|"
@@ -39,7 +39,7 @@ class _Parser(MarkdownIt):
 
 
 def rendered(text: str, insets: Iterable[Inset], stretches: Iterable[Stretch]) -> Markup:
-    text, is_cut = _PRIVATE.sub(" ", text[:_LONGEST]), len(text) > _LONGEST
+    text, is_cut = text[:_LONGEST], len(text) > _LONGEST
     events: list[tuple[int, int, Markup | str]] = []
     for start, end, style in (each for each in stretches if each.end <= len(text)):
         opening = _OPENING.match(text, start, end)
@@ -48,12 +48,13 @@ def rendered(text: str, insets: Iterable[Inset], stretches: Iterable[Stretch]) -
     for start, end, html in (each for each in insets if each.end <= len(text)):
         events.append((start, end, html) if start < end else (_inside(text, end), _inside(text, end), html))
     events.sort(key=lambda each: each[:2])
-    pieces, reached = [], 0
-    for number, (start, end, _) in enumerate(events):
+    # Numbered from where no text can guess, or it could repeat another sentence's verdict.
+    pieces, reached, numbered = [], 0, {str(secrets.randbits(64)): each for each in events}
+    for number, (start, end, _) in numbered.items():
         pieces += [text[reached:start], f"\ue000{number}\ue001"]
         reached = max(reached, end)
     parser = _Parser("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"]).disable("image")
-    writer = _Writer([each for _, _, each in events])
+    writer = _Writer({number: each for number, (_, _, each) in numbered.items()})
     return Markup("".join(writer.write(parser.parse("".join([*pieces, text[reached:], " …" * is_cut])))))
 
 
@@ -66,7 +67,7 @@ def _inside(text: str, end: int) -> int:
 class _Writer:
     """It writes no attribute but a link's address, so nothing of the text can be one."""
 
-    def __init__(self, events: Sequence[Markup | str]) -> None:
+    def __init__(self, events: Mapping[str, Markup | str]) -> None:
         self._events = events
         self._styles: list[str] = []
         # An inset can't stand inside a link, so it waits for the link's end.
@@ -99,8 +100,8 @@ class _Writer:
                     if piece and self._styles
                     else escape(piece)
                 )
-            elif int(piece) < len(self._events):  # or it was written as an entity
-                yield self._event(self._events[int(piece)])
+            elif piece in self._events:
+                yield self._event(self._events[piece])
 
     def _event(self, event: Markup | str) -> str:
         if isinstance(event, Markup):

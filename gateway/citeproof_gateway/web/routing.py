@@ -7,8 +7,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from citeproof._errors import CiteproofError, NotFound, Unauthenticated
-from citeproof_gateway.http.gateway import STATUSES
+from citeproof._errors import CiteproofError, Unauthenticated
+from citeproof_gateway.caller import STATUSES
 from citeproof_gateway.limits import MAX_MESSAGE_BYTES
 from citeproof_gateway.web.visit import Visit, go_to
 
@@ -33,7 +33,7 @@ class Routes(list[Route]):
             async def act(visit: Visit) -> Response:
                 try:
                     return await action(visit)
-                except (Unauthenticated, NotFound):
+                except Unauthenticated:
                     raise
                 except CiteproofError as error:
                     field = re.split(r"[.\[]", error.field.removeprefix("chart."))[0]
@@ -62,6 +62,8 @@ async def _answered(visit: Visit, view: View) -> Response:
     try:
         return await view(visit)
     except Unauthenticated:
-        return go_to(visit.link("/sign-in", next=visit.link() if visit.form is None else None))
+        if visit.form is not None:  # to lead away would lose what was typed
+            return visit.problem(401, visit.say("signed_out"))
+        return go_to(visit.link("/sign-in", next=visit.link()))
     except CiteproofError as error:
         return visit.problem(STATUSES.get(error.code, 500), str(error))

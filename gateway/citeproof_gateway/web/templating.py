@@ -13,7 +13,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from markupsafe import Markup
 
 from citeproof._text.locales import locale_name
-from citeproof_gateway.exporting import printable, word
+from citeproof_gateway.exporting import printable_value, word
 
 STATIC = Path(__file__).with_name("static")
 _LONGEST_ADDRESS = 80
@@ -49,6 +49,7 @@ def first(values: Iterable[object]) -> object:
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=True,
+    finalize=printable_value,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
@@ -62,4 +63,4 @@ TEMPLATES.globals["edition"] = hashlib.sha256(
 
 
 def render(template: str, visit: Any, values: dict[str, Any]) -> str:
-    return printable(TEMPLATES.get_template(template).render(visit=visit, say=visit.say, **values))
+    return TEMPLATES.get_template(template).render(visit=visit, say=visit.say, **values)

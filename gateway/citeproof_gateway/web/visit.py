@@ -17,7 +17,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from citeproof._errors import CiteproofError, Unauthenticated
 from citeproof.gateway.v1.judgment_pb2 import Document
-from citeproof_gateway.http.gateway import Caller, Gateway, RequestT, ResponseT
+from citeproof_gateway.caller import Caller, Gateway, RequestT, ResponseT
 from citeproof_gateway.web import templating
 from citeproof_gateway.web.wording import Words
 
@@ -32,8 +32,9 @@ class Visit(Caller):
     def __init__(self, request: Request) -> None:
         self.request = request
         self.is_signed_in = TOKEN in request.cookies
-        bearer = {"authorization": f"Bearer {request.cookies[TOKEN]}"} if self.is_signed_in else {}
-        super().__init__({**bearer, **request.headers}, _SECONDS.get(request.method, 60))
+        has_own = request.headers.get("authorization", "").lower().startswith("bearer ")  # a proxy's may be Basic
+        bearer = {"authorization": f"Bearer {request.cookies[TOKEN]}"} if self.is_signed_in and not has_own else {}
+        super().__init__({**request.headers, **bearer}, _SECONDS.get(request.method, 60))
         wanted = re.findall(
             r"\b(?:ko|en)\b", f"{request.cookies.get(LANGUAGE, '')} {request.headers.get('accept-language', '')}"
         )
@@ -84,6 +85,10 @@ class Visit(Caller):
             self.text("nonce").encode() + request.SerializeToString(deterministic=True)
         ).hexdigest() * bool(self.text("nonce"))
 
+    def as_first_shown(self, name: str, now: str) -> str:
+        """What a hidden input held when its form was first shown."""
+        return now if self.form is None else self.text(name)
+
     async def if_there(self, call: Awaitable[ResultT]) -> ResultT | None:
         """For a part without which the page, and what was typed into it, is still worth showing."""
         try:
@@ -106,7 +111,7 @@ class Visit(Caller):
                         seen.append(event)
         return seen
 
-    def link(self, path: str | None = None, **changed: object) -> str:
+    def link(self, path: str | None = None, /, **changed: object) -> str:
         """With no `path`, to this page with its other parameters. An empty one is left out."""
         parameters = {**({} if path else self.request.query_params), **changed}
         query = urlencode({name: value for name, value in parameters.items() if value not in (None, "")})

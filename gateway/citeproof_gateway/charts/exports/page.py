@@ -6,11 +6,12 @@ import jinja2
 
 from citeproof_gateway.charts.exports import FILLS
 from citeproof_gateway.charts.sheet import Sheet
-from citeproof_gateway.exporting import printable
+from citeproof_gateway.exporting import printable_value
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent),
     autoescape=True,
+    finalize=printable_value,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
@@ -19,4 +20,4 @@ _TEMPLATES = jinja2.Environment(
 
 def write(sheet: Sheet) -> bytes:
     page = _TEMPLATES.get_template("page.html").render(sheet=sheet, chart=sheet.chart, say=sheet.say, fills=FILLS)
-    return printable(page).encode()
+    return page.encode()

@@ -47,6 +47,7 @@ async def list_answers(history: History, monitor: Monitor, request: ListAnswersR
             request.cites in ("", *each.cited_urls, *each.cited_sites)
             and wanted.engine in ("", each.engine)
             and wanted.locale in ("", each.locale)
+            and (not request.HasField("names_brand") or request.names_brand == each.names_brand)
         ):
             each.asked_at.CopyFrom(times[each.analysis_id])
             response.answers.append(each)

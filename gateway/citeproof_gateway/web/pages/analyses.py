@@ -1,6 +1,5 @@
 """Analyze: the form, the result and the history."""
 
-import re
 from collections import defaultdict
 from typing import Any
 
@@ -8,41 +7,20 @@ from markupsafe import Markup
 from starlette.responses import Response
 
 from citeproof._errors import invalid
-from citeproof._text.locales import parse_locale
+from citeproof._verdicts import UNSUPPORTED
 from citeproof.gateway.v1 import gateway_pb2 as pb
-from citeproof.gateway.v1.analysis_pb2 import Analysis, Locale, UnifiedCitation
-from citeproof.gateway.v1.judgment_pb2 import JUDGE_LOCAL, VERDICT_CONTRADICTED, VERDICT_NOT_FOUND, VERDICT_PARTIAL
+from citeproof.gateway.v1.analysis_pb2 import Analysis, UnifiedCitation
+from citeproof.gateway.v1.judgment_pb2 import JUDGE_LOCAL
 from citeproof_gateway import examples, notation
 from citeproof_gateway.exporting import file_name
 from citeproof_gateway.web import answers
+from citeproof_gateway.web.pages.asking import engines_of, locales, targets
 from citeproof_gateway.web.routing import Routes
 from citeproof_gateway.web.templating import STATIC
 from citeproof_gateway.web.visit import Visit, download, go_to
 
 routes = Routes()
 _RECENT, _SITES = 6, 100
-# The worst first.
-_UNSUPPORTED = (VERDICT_CONTRADICTED, VERDICT_NOT_FOUND, VERDICT_PARTIAL)
-
-
-async def engines_of(visit: Visit) -> pb.DiagnoseResponse:
-    return await visit.if_there(visit.call(visit.rpc.analyses.Diagnose, pb.DiagnoseRequest())) or pb.DiagnoseResponse()
-
-
-def targets(visit: Visit) -> dict[str, Any]:
-    return {
-        "my_domain": visit.text("myDomain"),
-        "my_brand": visit.text("myBrand"),
-        "brand_aliases": list(filter(None, notation.aliases([visit.text("brandAliases")]))),
-        "competitors": list(map(notation.competitor, visit.lines("competitors"))),
-    }
-
-
-def locales(visit: Visit, name: str) -> list[Locale]:
-    try:
-        return list(map(parse_locale, re.findall(r"[^\s,]+", visit.text(name))))
-    except ValueError as error:
-        raise invalid(name, str(error)) from None
 
 
 @routes.page("/")
@@ -68,7 +46,7 @@ async def create(visit: Visit) -> Response:
         ],
         locale=next(iter(locales(visit, "locale")), None),
         verify=bool(visit.text("verify")),
-        **targets(visit),
+        **targets(visit, Analysis()),
     )
     if request.query and not (request.engines or request.answers):  # the API would ask them all
         raise invalid("answers", "choose an engine, or paste an answer")
@@ -125,30 +103,30 @@ async def _analysis(visit: Visit, analysis_id: str) -> Analysis:
 def _view(visit: Visit, analysis: Analysis) -> dict[str, Any]:
     results = [(name, analysis.results.get(name)) for name in analysis.engines]
     answered = [(name, each) for name, each in results if each and each.success]
-    sites = defaultdict[str, dict[str, list[UnifiedCitation]]](lambda: defaultdict(list))
-    for name, result in answered:
-        for citation in result.citations:
-            sites[citation.site][name].append(citation)
     owners = {
         (each.llm, each.position): rival.competitor
         for rival in analysis.competitor_analysis
         for each in rival.citations
     }
     owners |= {(name, at): visit.say("you") for name, result in answered for at in result.my_domain_positions}
+    # By owner too, since a host of blogs has many.
+    sites = defaultdict[tuple[str, str], dict[str, list[UnifiedCitation]]](lambda: defaultdict(list))
+    for name, result in answered:
+        for citation in result.citations:
+            sites[citation.site, owners.get((name, citation.position), "")][name].append(citation)
     wrong = [
         (name, each)
         for name, result in answered
         for each in result.statements
-        if each.mentions_brand and each.verdict in _UNSUPPORTED
+        if each.mentions_brand and each.verdict in UNSUPPORTED
     ]
     return {
         "analysis": analysis,
         "results": results,
         "answered": answered,
         "sites": sorted(sites.items(), key=lambda pair: -len(pair[1]))[:_SITES],
-        "site_count": len(sites),
-        "owners": owners,
-        "wrong": sorted(wrong, key=lambda pair: _UNSUPPORTED.index(pair[1].verdict)),
+        "site_count": len({site for site, _ in sites}),
+        "wrong": sorted(wrong, key=lambda pair: UNSUPPORTED.index(pair[1].verdict)),
         "prose": lambda result, key: answers.of_engine(result, key, visit.say),
         "marks": answers.MARKS,
     }

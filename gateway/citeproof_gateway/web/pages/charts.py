@@ -6,7 +6,7 @@ from citeproof._errors import NotFound, invalid
 from citeproof.gateway.v1 import chart_service_pb2 as pb
 from citeproof.gateway.v1.chart_pb2 import Chart, PatentClaim
 from citeproof.gateway.v1.job_pb2 import JOB_STATUS_PROCESSING
-from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM, JUDGE_LOCAL, Document, Verdict
+from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM, JUDGE_LOCAL, Document, Judge, Verdict
 from citeproof.gateway.v1.library_pb2 import GetDocumentResponse, ListDocumentsRequest
 from citeproof_gateway import examples
 from citeproof_gateway.charts.sheet import Sheet, position
@@ -36,7 +36,7 @@ async def create(visit: Visit) -> Response:
         claims_document=next(iter(await visit.files("claimsDocument")), None),
         documents=[*await visit.files("documents"), *(Document(library_id=each) for each in visit.texts("library"))],
         priority_date=visit.text("priorityDate"),
-        judge=JUDGE_LLM if visit.text("judge") else JUDGE_LOCAL,
+        judge=_judge(visit),
     )
     return await _started(visit, request)
 
@@ -186,9 +186,14 @@ async def _started(visit: Visit, request: pb.CreateChartRequest) -> Response:
 
 
 async def _judged_again(visit: Visit, request: pb.RejudgeChartRequest, claim: int | None) -> Response:
+    request.judge = _judge(visit)
     request.request_id, request.background = visit.request_id(request), True
     await visit.call(visit.rpc.charts.RejudgeChart, request)
     return go_to(visit.link(f"/charts/{request.id}", claim=claim))
+
+
+def _judge(visit: Visit) -> Judge.ValueType:
+    return JUDGE_LLM if visit.text("judge") else JUDGE_LOCAL
 
 
 async def _chart(visit: Visit) -> Chart:

@@ -6,7 +6,7 @@ from citeproof._errors import invalid, quoted
 from citeproof.gateway.v1 import monitor_service_pb2 as pb
 from citeproof.gateway.v1.monitor_pb2 import Monitor, MonitorQuery, RunEstimate
 from citeproof_gateway import notation
-from citeproof_gateway.web.pages.analyses import engines_of, locales, targets
+from citeproof_gateway.web.pages.asking import engines_of, locales, targets
 from citeproof_gateway.web.routing import Routes
 from citeproof_gateway.web.visit import Visit, go_to
 
@@ -31,14 +31,17 @@ async def form(visit: Visit) -> Response:
 @routes.form("/monitors/new", form, _INPUTS)
 @routes.form("/monitors/{id}/edit", form, _INPUTS)
 async def save(visit: Visit) -> Response:
-    (monitor, notes), rpc = await _typed(visit), visit.rpc.monitors
+    stored = await monitor_of(visit) if visit.request.path_params else Monitor()
+    (monitor, notes), rpc = await _typed(visit, stored), visit.rpc.monitors
+    if not monitor.engines and (stored.engines or not stored.id) and (await engines_of(visit)).available_engines:
+        raise invalid("engines", "choose one engine or more")  # the API would ask them all
     if visit.text("preview"):
         estimate = (await visit.call(rpc.EstimateRun, pb.EstimateRunRequest(monitor=monitor))).estimate
         visit.form = None  # so that the imported queries are shown among the others
         return await _form(visit, monitor, estimate, notes)
     if monitor.id:
         update = pb.UpdateMonitorRequest(monitor=monitor)
-        is_new_hook = monitor.webhook_url != (await monitor_of(visit)).webhook_url
+        is_new_hook = monitor.webhook_url != stored.webhook_url
         update.update_mask.paths.extend([*_FIELDS, *["webhook_url"] * is_new_hook])
         monitor = (await visit.call(rpc.UpdateMonitor, update)).monitor
     else:
@@ -61,24 +64,25 @@ async def _form(
         "monitor_form.html",
         monitor=monitor,
         setup=await engines_of(visit),
-        queries="\n".join(
-            each.text + (_BEFORE_TAGS + ", ".join(each.tags)) * bool(each.tags or _BEFORE_TAGS in each.text)
-            for each in monitor.queries
-        ),
+        queries="\n".join(map(_written, monitor.queries)),
         rivals="\n".join(map(notation.written, monitor.competitors)),
         estimate=estimate,
         notes=notes or [],
     )
 
 
-async def _typed(visit: Visit) -> tuple[Monitor, list[str]]:
-    monitor, notes = (
-        Monitor(id=visit.request.path_params.get("id", ""), name=visit.text("name"), **targets(visit)),
-        list[str](),
-    )
+def _written(query: MonitorQuery) -> str:
+    has_bar = bool(query.tags) or _BEFORE_TAGS in f"{query.text} "
+    return (query.text + (_BEFORE_TAGS + ", ".join(query.tags)) * has_bar).strip()
+
+
+async def _typed(visit: Visit, stored: Monitor) -> tuple[Monitor, list[str]]:
+    monitor, notes = Monitor(id=stored.id, name=visit.text("name"), **targets(visit, stored)), list[str]()
+    unchanged = {_written(each): each for each in stored.queries}
     for line in visit.lines("queries"):
         text, is_tagged, tags = f"{line} ".rpartition(_BEFORE_TAGS)
-        monitor.queries.append(MonitorQuery(text=text, tags=tags.split(",")) if is_tagged else MonitorQuery(text=line))
+        typed = MonitorQuery(text=text, tags=tags.split(",")) if is_tagged else MonitorQuery(text=line)
+        monitor.queries.append(unchanged.get(line, typed))
     for file in await visit.files("file"):
         read = await visit.call(
             visit.rpc.monitors.ReadQueries, pb.ReadQueriesRequest(content=file.content, name=file.name)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from starlette.responses import Response
 
-from citeproof._errors import FailedPrecondition, invalid
+from citeproof._errors import invalid
 from citeproof.gateway.v1 import monitor_service_pb2 as pb
 from citeproof.gateway.v1.chart_service_pb2 import EXPORT_FORMAT_UNSPECIFIED, ExportFormat
 from citeproof.gateway.v1.monitor_pb2 import Monitor, Run
@@ -40,19 +40,14 @@ async def example(visit: Visit) -> Response:
 @routes.page("/monitors/{id}")
 async def show(visit: Visit) -> Response:
     monitor, runs, rpc = await monitor_of(visit), await _runs(visit), visit.rpc.monitors
-    report, estimate, obstacle = (await visit.call(rpc.GetReport, _report_request(visit, monitor))).report, None, ""
-    try:
-        estimate = (
-            None
-            if monitor.is_example
-            else (await visit.call(rpc.EstimateRun, pb.EstimateRunRequest(id=monitor.id))).estimate
-        )
-    except FailedPrecondition as error:
-        obstacle = str(error)
+    report = (await visit.call(rpc.GetReport, _report_request(visit, monitor))).report
+    estimating = pb.EstimateRunRequest(id=monitor.id)
+    estimated = None if monitor.is_example else await visit.if_there(visit.call(rpc.EstimateRun, estimating))
 
     def behind(point: TrendPoint | None = None, **cut: str) -> str:
         """The address of the answers that a figure is of."""
         kept = {name: visit.query(name) for name in (*_FILTERS, "from", "to")}
+        kept["branded"] = "" if kept["query"] or cut.keys() & {"query", "cites"} else "no"
         span = {"first": point.first_run_at.ToJsonString(), "last": point.last_run_at.ToJsonString()} if point else {}
         return visit.link(f"/monitors/{monitor.id}/answers", **kept | span | cut)
 
@@ -61,8 +56,7 @@ async def show(visit: Visit) -> Response:
         monitor=monitor,
         runs=runs,
         report=report,
-        estimate=estimate,
-        obstacle=obstacle,
+        estimate=estimated and estimated.estimate,
         behind=behind,
         wording=wording,
         plots=plots,
@@ -106,6 +100,8 @@ async def answers(visit: Visit) -> Response:
         request.to.FromJsonString(visit.query("last"))
         request.to.FromDatetime(request.to.ToDatetime() + timedelta(microseconds=1))
     request.cites, request.page_size = visit.query("cites"), 100 if visit.query("cites") else 20
+    if visit.query("branded"):
+        request.names_brand = visit.query("branded") == "yes"
     listed = await visit.call(visit.rpc.monitors.ListAnswers, request)
     cut = [visit.query(each) for each in (*_FILTERS, "cites") if visit.query(each)]
     return await visit.page("monitor_answers.html", monitor=monitor, listed=listed, wording=wording, cut=cut)

@@ -1,5 +1,6 @@
 """Research: asking, watching the steps, reading each level, and opening its sources."""
 
+import asyncio
 import io
 import zipfile
 
@@ -48,7 +49,7 @@ async def show(visit: Visit) -> Response:
             + "#found"
         )
 
-    prose = answer and answers.of_writer(answer, numbers, source_link, visit.say)
+    prose = await asyncio.to_thread(answers.of_writer, answer, numbers, source_link, visit.say) if answer else ""
     return await visit.page(
         "research.html",
         research=research,
@@ -104,7 +105,8 @@ async def bibtex(visit: Visit) -> Response:
 async def source(visit: Visit) -> Response:
     document, answer = await _source(visit), _level(visit, await _research(visit))
     quoting = answer.statements[visit.number("statement") :][:1] if answer and visit.query("statement") else []
-    window = documents.window(document, visit, *documents.place_of("".join(each.quote for each in quoting), document))
+    place = await asyncio.to_thread(documents.place_of, "".join(each.quote for each in quoting), document)
+    window = documents.window(document, visit, *place)
     back = (visit.link(f"/research/{visit.path()}", level=visit.query("level")), "research")
     return await visit.page("document.html", document=document, window=window, back=back, is_kept=True)
 

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from citeproof._errors import Unauthenticated, invalid
 from citeproof.gateway.v1.gateway_pb2 import ListAnalysesRequest
-from citeproof_gateway.http.gateway import Caller
+from citeproof_gateway.caller import Caller
 from citeproof_gateway.web.routing import Routes
 from citeproof_gateway.web.visit import LANGUAGE, THEME, TOKEN, Visit, go_to
 

@@ -86,9 +86,10 @@ function replace(live, fresh) {
 }
 
 async function follow() {
-  let [live, last] = [undefined, ""];
+  let [live, last, quiet] = [undefined, "", 0];
   while ((live = document.querySelector("#live[data-poll]"))) {
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    // Ever more seldom while nothing changes, since each poll counts toward the workspace's rate limit.
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS * Math.min(1 + quiet++ / 5, 5)));
     if (document.hidden) continue;
     const response = await fetch(live.dataset.poll).catch(() => null);
     const page = response && (await parsed(response));
@@ -98,11 +99,12 @@ async function follow() {
       if (response?.redirected || response?.status === 404) return location.reload();
       const message = page?.getElementById("refusal")?.textContent ?? words.offline;
       live.before(Object.assign(document.createElement("p"), { className: "notice bad", id: "stalled", textContent: message }));
-      await new Promise((resolve) => setTimeout(resolve, 3 * POLL_MS));
+      await new Promise((resolve) => setTimeout(resolve, (response?.status === 429 ? 20 : 3) * POLL_MS));
     } else if (!fresh.dataset.poll && "reload" in fresh.dataset) {
       return location.reload();
     } else if (last !== (last = fresh.textContent + fresh.dataset.poll + fresh.querySelector("[aria-current=step]")?.textContent)) {
       replace(live, fresh);
+      quiet = 0;
     }
   }
 }

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from citeproof._verdicts import UNSUPPORTED
 from citeproof.citation.v1 import citation_pb2 as pb
 from citeproof.gateway.v1.analysis_pb2 import ERROR_KIND_NOT_SHOWN, EngineResult
-from citeproof.gateway.v1.judgment_pb2 import VERDICT_CONTRADICTED, VERDICT_NOT_FOUND, VERDICT_PARTIAL
 from citeproof.gateway.v1.monitor_service_pb2 import MonitorAnswer
 from citeproof.gateway.v1.report_pb2 import SITE_KIND_OWN, SITE_KIND_RIVAL
 from citeproof_citation.pages import Locator, Page
@@ -19,7 +19,6 @@ from citeproof_citation.reports.site_kinds import kind_of
 from citeproof_citation.results import Standing, fill_result
 from citeproof_citation.support import add_statements
 
-_UNSUPPORTED = (VERDICT_CONTRADICTED, VERDICT_NOT_FOUND, VERDICT_PARTIAL)
 _LONGEST_TEXT = 500
 
 
@@ -48,6 +47,7 @@ def score_answers(request: pb.ScoreAnswersRequest) -> list[MonitorAnswer]:
         MonitorAnswer(
             analysis_id=sample.analysis_id,
             query=sample.query,
+            names_brand=_names_brand(sample.query, parties),
             locale=sample.locale,
             engine=engine,
             error=result.error,
@@ -111,7 +111,7 @@ def _note_statements(standing: Standing, analysis_id: str, noted: Details) -> No
     result, own = standing.result, Details()
     add_to(noted.searches, {" ".join(each.split())[:_LONGEST_TEXT]: 1 for each in result.search_queries})
     for each in result.statements:
-        if each.mentions_brand and each.verdict in _UNSUPPORTED:
+        if each.mentions_brand and each.verdict in UNSUPPORTED:
             cited = (
                 citation.clean_url for citation in result.citations if citation.position in each.citation_positions
             )

@@ -738,6 +738,7 @@ class ListAnswersRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     CITES_FIELD_NUMBER: _builtins.int
+    NAMES_BRAND_FIELD_NUMBER: _builtins.int
     monitor_id: _builtins.str
     """These four are as in GetReportRequest."""
     page_size: _builtins.int
@@ -745,6 +746,8 @@ class ListAnswersRequest(_message.Message):
     page_token: _builtins.str
     cites: _builtins.str
     """Only those that cite this site or page, as a report names it. A page may then be empty and not the last."""
+    names_brand: _builtins.bool
+    """If set, only those whose query names the brand, or only the others, which a report's overall figures are of."""
     @_builtins.property
     def to(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -758,12 +761,15 @@ class ListAnswersRequest(_message.Message):
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
         cites: _builtins.str = ...,
+        names_brand: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "from", b"from", "to", b"to"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_names_brand", b"_names_brand", "filter", b"filter", "from", b"from", "names_brand", b"names_brand", "to", b"to"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cites", b"cites", "filter", b"filter", "from", b"from", "monitor_id", b"monitor_id", "page_size", b"page_size", "page_token", b"page_token", "to", b"to"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_names_brand", b"_names_brand", "cites", b"cites", "filter", b"filter", "from", b"from", "monitor_id", b"monitor_id", "names_brand", b"names_brand", "page_size", b"page_size", "page_token", b"page_token", "to", b"to"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__names_brand: _TypeAlias = _typing.Literal["names_brand"]  # noqa: Y015
+    _WhichOneofArgType__names_brand: _TypeAlias = _typing.Literal["_names_brand", b"_names_brand"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__names_brand) -> _WhichOneofReturnType__names_brand | None: ...
 
 Global___ListAnswersRequest: _TypeAlias = ListAnswersRequest  # noqa: Y015
 
@@ -805,6 +811,7 @@ class MonitorAnswer(_message.Message):
     RIVALS_CITED_FIELD_NUMBER: _builtins.int
     CITED_URLS_FIELD_NUMBER: _builtins.int
     CITED_SITES_FIELD_NUMBER: _builtins.int
+    NAMES_BRAND_FIELD_NUMBER: _builtins.int
     analysis_id: _builtins.str
     """GetAnalysis gives its text, scored as it was at the time."""
     query: _builtins.str
@@ -814,6 +821,8 @@ class MonitorAnswer(_message.Message):
     """Why there is no answer, if there is none."""
     my_domain_cited: _builtins.bool
     brand_mentioned: _builtins.bool
+    names_brand: _builtins.bool
+    """Whether its query does."""
     @_builtins.property
     def asked_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -838,10 +847,11 @@ class MonitorAnswer(_message.Message):
         rivals_cited: _abc.Iterable[_builtins.str] | None = ...,
         cited_urls: _abc.Iterable[_builtins.str] | None = ...,
         cited_sites: _abc.Iterable[_builtins.str] | None = ...,
+        names_brand: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["asked_at", b"asked_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis_id", b"analysis_id", "asked_at", b"asked_at", "brand_mentioned", b"brand_mentioned", "cited_sites", b"cited_sites", "cited_urls", b"cited_urls", "engine", b"engine", "error", b"error", "locale", b"locale", "my_domain_cited", b"my_domain_cited", "query", b"query", "rivals_cited", b"rivals_cited"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis_id", b"analysis_id", "asked_at", b"asked_at", "brand_mentioned", b"brand_mentioned", "cited_sites", b"cited_sites", "cited_urls", b"cited_urls", "engine", b"engine", "error", b"error", "locale", b"locale", "my_domain_cited", b"my_domain_cited", "names_brand", b"names_brand", "query", b"query", "rivals_cited", b"rivals_cited"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,4 +1,4 @@
-"""The gateway's own RPCs, over its private socket."""
+"""The gateway's own RPCs, as the JSON routes and the web app call them over its private socket."""
 
 from collections.abc import AsyncGenerator, Mapping
 from typing import Any, TypeVar
