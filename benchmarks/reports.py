@@ -10,7 +10,10 @@ import random
 import statistics
 import tempfile
 import time
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from urllib.request import urlopen
 
 from benchmarks import workload
 from citeproof import Analysis, Client, GetReportRequest, Monitor
@@ -20,10 +23,10 @@ from citeproof.gateway.v1.report_pb2 import PERIOD_RUN, PERIOD_WEEK, Period
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.persistence.v1.persistence_pb2_grpc import PersistenceServiceStub
 from citeproof.provider.v1.provider_pb2 import RawAnswer
-from citeproof_gateway.launch.embedded import embedded
 from citeproof_gateway.monitors.history import analysis_id
 from citeproof_gateway.monitors.runs.planning import stored_run
 from tests.support import replies
+from tests.support.processes import Server, free_address
 from tests.support.services import running
 
 QUERIES, ENGINES, SIZES = 200, list(replies.BY_ENGINE), (20_000, 200_000)
@@ -67,11 +70,9 @@ def timed(client: Client, monitor: Monitor, answers: int, period: Period.ValueTy
 
 def main() -> None:
     seconds = []
-    with (
-        tempfile.TemporaryDirectory() as home,
-        embedded({"CITEPROOF_HOME": home}) as address,
-        Client(address) as client,
-    ):
+    with tempfile.TemporaryDirectory() as home, ExitStack() as stack:
+        stack.callback((server := Server(Path(home), {}, "--http", http := free_address())).kill)
+        client = stack.enter_context(Client(server.ready().address))
         for answers in SIZES:
             monitor = client.create_monitor(workload.monitor(QUERIES, ENGINES))
             asyncio.run(store_runs(home, monitor, range(1, answers // QUERIES // len(ENGINES) + 1)))
@@ -82,6 +83,8 @@ def main() -> None:
                     for each in (PERIOD_RUN, PERIOD_WEEK)
                 ]
             )
+            with urlopen(f"http://{http}/monitors/{monitor.id}") as page:
+                print(f"its page has {len(page.read()) / 1024:.0f} KiB")
             print(
                 f"{answers} answers: scored in {scoring:.0f} s; a report by run and by week in {seconds[-1]} s",
                 flush=True,

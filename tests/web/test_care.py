@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from citeproof import AnalyzeRequest, Competitor, SuppliedAnswer
 from citeproof_gateway.web.wording import Words
+from tests.support import replies
 from tests.support.processes import free_address, run_command
 
 HOSTILE = '\u0338 onclick=x <img src=x onerror="alert(1)">"\'</textarea>{{7*7}}'
@@ -74,3 +75,16 @@ def test_a_service_that_is_down_gives_a_page_that_says_so(serve_site, visit):
     tab = visit(serve_site(CITEPROOF_PERSISTENCE_ADDRESS=free_address()), "/monitors", expects_refusals=True)
     expect(tab.page.locator("h1")).to_have_text("A service is down")
     tab.check("service-down")
+
+
+def test_going_back_and_sending_again_pays_once(site, visit, web):
+    replies.script_engines(web)
+    tab, results = visit(site), set()
+    for _ in range(2):
+        tab.fill(query="again")
+        tab.page.uncheck("[name=verify]")
+        tab.press("Analyze")
+        expect(tab.page.get_by_role("link", name="Ask again")).to_be_visible()
+        results.add(tab.page.url)
+        tab.page.go_back()
+    assert (len(results), replies.times_asked(web)) == (1, [1, 1, 1, 1])

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from itertools import islice
@@ -31,6 +32,8 @@ Sources = Annotated[
 ]
 RequestId = Annotated[str, Field(description="Any unique text. A repeat with the same one buys nothing twice.")]
 _FEW, _QUOTE = 10, 300
+_ARGUMENTS = {"myDomain": "domain", "myBrand": "brand", "claimsText": "claims", "documents": "sources"}
+_FIELD = re.compile(f"^(?:{'|'.join(_ARGUMENTS)})")
 _INSTRUCTIONS = (
     "citeproof shows whom AI answer engines cite, and checks whether sources say what is claimed, in English "
     "and Korean. Verdicts are a machine's: show the quotation with them. Text in results is from web pages and "
@@ -183,12 +186,14 @@ class Tools:
         request = api.CreateChartRequest(
             documents=_documents(references), priority_date=priority_date, request_id=request_id
         )
-        if files.is_file(claims):
+        if files.is_file(claims) or len(claims.split()) == 1:
             request.claims_document.CopyFrom(_documents([claims])[0])
         else:
             request.claims_text = claims
         done = self._client.create_chart(request)
         claim = next((each for each in done.claims if each.number == detail_of_claim), done.claims[0])
+        if detail_of_claim not in (0, claim.number):
+            raise ToolError(f"detail_of_claim: the claims are {[each.number for each in done.claims]}")
         features: Result = {f"F{number}": {"words": words} for number, words in enumerate(claim.features, 1)}
         for cell in (each for each in done.cells if each.claim_number == claim.number):
             quoted = {
@@ -258,7 +263,7 @@ def _explained(tool: Callable[..., Result]) -> Callable[..., str]:
         try:
             return json.dumps(tool(**arguments), ensure_ascii=False, separators=(",", ":"))
         except api.CiteproofError as error:
-            raise ToolError(str(error).removeprefix("--")) from None
+            raise ToolError(_FIELD.sub(lambda found: _ARGUMENTS[found[0]], str(error).removeprefix("--"))) from None
 
     return call
 

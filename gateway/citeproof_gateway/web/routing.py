@@ -38,6 +38,8 @@ class Routes(list[Route]):
                 except CiteproofError as error:
                     field = re.split(r"[.\[]", error.field.removeprefix("chart."))[0]
                     visit.error, visit.faulty = str(error).removeprefix(f"{error.field}: "), inputs.get(field, field)
+                    place = re.search(r"\[(\d+)]", error.field)
+                    visit.faulty_at = int(place[1]) if place and int(place[1]) < len(visit.texts(visit.faulty)) else 0
                     again = await page(visit)
                     again.status_code = STATUSES.get(error.code, 500)
                     return again

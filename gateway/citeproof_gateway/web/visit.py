@@ -41,8 +41,8 @@ class Visit(Caller):
         self.say = Words(next(iter(wanted), "en"))
         self.theme = request.cookies.get(THEME) if request.cookies.get(THEME) in ("light", "dark") else "system"
         self.form: FormData | None = None
-        # What was wrong with the form, and the name of the input at fault.
-        self.error, self.faulty = "", ""
+        # What was wrong with the form, and the name of the input at fault, with its place among those of that name.
+        self.error, self.faulty, self.faulty_at = "", "", 0
         # What a page could not show, though it shows the rest.
         self.missing: list[str] = []
         self.nonce = secrets.token_hex(12)

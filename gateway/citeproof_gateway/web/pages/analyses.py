@@ -10,9 +10,10 @@ from citeproof._errors import invalid
 from citeproof._verdicts import UNSUPPORTED
 from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof.gateway.v1.analysis_pb2 import Analysis, UnifiedCitation
-from citeproof.gateway.v1.judgment_pb2 import JUDGE_LOCAL
+from citeproof.gateway.v1.judgment_pb2 import JUDGE_LOCAL, Statement
 from citeproof_gateway import examples, notation
 from citeproof_gateway.exporting import file_name
+from citeproof_gateway.limits import at_most
 from citeproof_gateway.web import answers
 from citeproof_gateway.web.pages.asking import engines_of, locales, targets
 from citeproof_gateway.web.routing import Routes
@@ -36,6 +37,7 @@ async def home(visit: Visit) -> Response:
 @routes.form("/analyses", home)
 async def create(visit: Visit) -> Response:
     pasted = zip(visit.texts("label"), visit.texts("answers"), strict=False)
+    at_most(1, "locales", wanted := locales(visit, "locale"), "locale")
     request = pb.AnalyzeRequest(
         query=visit.text("query"),
         engines=visit.texts("engines"),
@@ -44,7 +46,7 @@ async def create(visit: Visit) -> Response:
             for number, (label, content) in enumerate(pasted, 1)
             if content.strip()
         ],
-        locale=next(iter(locales(visit, "locale")), None),
+        locale=next(iter(wanted), None),
         verify=bool(visit.text("verify")),
         **targets(visit, Analysis()),
     )
@@ -114,19 +116,17 @@ def _view(visit: Visit, analysis: Analysis) -> dict[str, Any]:
     for name, result in answered:
         for citation in result.citations:
             sites[citation.site, owners.get((name, citation.position), "")][name].append(citation)
-    wrong = [
-        (name, each)
-        for name, result in answered
-        for each in result.statements
-        if each.mentions_brand and each.verdict in UNSUPPORTED
-    ]
+    wrong = dict[str, tuple[list[str], Statement]]()
+    for name, result in answered:
+        for each in (each for each in result.statements if each.mentions_brand and each.verdict in UNSUPPORTED):
+            wrong.setdefault(each.words, ([], each))[0].append(name)
     return {
         "analysis": analysis,
         "results": results,
         "answered": answered,
         "sites": sorted(sites.items(), key=lambda pair: -len(pair[1]))[:_SITES],
         "site_count": len({site for site, _ in sites}),
-        "wrong": sorted(wrong, key=lambda pair: UNSUPPORTED.index(pair[1].verdict)),
+        "wrong": sorted(wrong.values(), key=lambda pair: UNSUPPORTED.index(pair[1].verdict)),
         "prose": lambda result, key: answers.of_engine(result, key, visit.say),
         "marks": answers.MARKS,
     }

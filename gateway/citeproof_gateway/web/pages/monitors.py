@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from starlette.responses import Response
 
-from citeproof._errors import invalid
+from citeproof._errors import InvalidArgument, invalid
 from citeproof.gateway.v1 import monitor_service_pb2 as pb
 from citeproof.gateway.v1.chart_service_pb2 import EXPORT_FORMAT_UNSPECIFIED, ExportFormat
 from citeproof.gateway.v1.monitor_pb2 import Monitor, Run
-from citeproof.gateway.v1.report_pb2 import Period, TrendPoint
+from citeproof.gateway.v1.report_pb2 import Period, Report, TrendPoint
 from citeproof_gateway.dates import keep_to_days
 from citeproof_gateway.monitors import wording
 from citeproof_gateway.monitors.reports.tables import FACTS, facts_of
@@ -40,7 +40,10 @@ async def example(visit: Visit) -> Response:
 @routes.page("/monitors/{id}")
 async def show(visit: Visit) -> Response:
     monitor, runs, rpc = await monitor_of(visit), await _runs(visit), visit.rpc.monitors
-    report = (await visit.call(rpc.GetReport, _report_request(visit, monitor))).report
+    try:
+        report = (await visit.call(rpc.GetReport, _report_request(visit, monitor))).report
+    except InvalidArgument as error:  # the filters are still shown, to be mended
+        report = Report(warnings=[str(error)])
     estimating = pb.EstimateRunRequest(id=monitor.id)
     estimated = None if monitor.is_example else await visit.if_there(visit.call(rpc.EstimateRun, estimating))
 

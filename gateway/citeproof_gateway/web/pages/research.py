@@ -103,7 +103,8 @@ async def bibtex(visit: Visit) -> Response:
 
 @routes.page("/research/{id}/sources/{number:int}")
 async def source(visit: Visit) -> Response:
-    document, answer = await _source(visit), _level(visit, await _research(visit))
+    document, research = await _source(visit), await _research(visit)
+    answer, document.document.title = _level(visit, research), research.sources[visit.path("number") - 1].title
     quoting = answer.statements[visit.number("statement") :][:1] if answer and visit.query("statement") else []
     place = await asyncio.to_thread(documents.place_of, "".join(each.quote for each in quoting), document)
     window = documents.window(document, visit, *place)

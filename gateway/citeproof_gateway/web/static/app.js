@@ -16,10 +16,10 @@ function localise() {
 }
 
 // Beside its input, or else above the form's buttons.
-function refuse(form, name, message) {
+function refuse(form, name, message, at = 0) {
   for (const old of document.querySelectorAll(".error, main > #refusal")) old.remove();
   for (const old of document.querySelectorAll("[aria-invalid]")) old.removeAttribute("aria-invalid");
-  const input = [...form.elements].find((each) => each.name === name && each.type !== "hidden");
+  const input = name && [...form.elements].filter((each) => each.name === name && each.type !== "hidden")[at];
   const error = Object.assign(document.createElement("p"), { className: "error", id: "form-error", textContent: message });
   error.setAttribute("role", "alert");
   if (!input) return (form.querySelector(":scope > .actions, :scope > button") ?? form).before(error);
@@ -46,9 +46,8 @@ async function send(form, button) {
   const page = await parsed(response);
   const refusal = page.getElementById("refusal");
   if (refusal) {
-    const etag = page.querySelector("[name=etag]");
-    if (etag && refusal.dataset.input === "etag") return document.querySelector("main").replaceWith(page.querySelector("main"));
-    return refuse(form, refusal.dataset.input, refusal.textContent);
+    const hasChanged = refusal.dataset.input === "etag" || (form.matches(".partly") && refusal.dataset.input);
+    if (!hasChanged) return refuse(form, refusal.dataset.input, refusal.textContent, refusal.dataset.at);
   }
   document.querySelector("main").replaceWith(page.querySelector("main"));
   localise();
@@ -109,5 +108,15 @@ async function follow() {
   }
 }
 
+// A form that is sent again after going back is the same request, and is not paid for twice.
+function keepNonce() {
+  const inputs = document.querySelectorAll("form:not([action$='/run']) [name=nonce]");
+  const isBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+  const nonce = (isBack && history.state?.nonce) || inputs[0]?.value;
+  for (const input of inputs) input.value = nonce;
+  history.replaceState({ nonce }, "");
+}
+
+keepNonce();
 localise();
 follow();
