@@ -7,12 +7,12 @@ from contextlib import suppress
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from citeproof._text.statements import split_statements
 from citeproof.citation.v1.citation_pb2 import ScoreRequest, Targets
 from citeproof.provider.v1.provider_pb2 import RawAnswer
 from citeproof_citation import urls
 from citeproof_citation.figures import score
 from citeproof_citation.scopes import parse_filter, parse_scope
-from citeproof_judgment.statements import split_statements
 from citeproof_provider.failures import setback_of
 from citeproof_provider.reading.answers import read_answer
 from citeproof_provider.reading.body import Body, load

@@ -31,7 +31,7 @@ class GatewayService(rpc.GatewayServiceServicer):
                 yield pb.AnalyzeStreamResponse(analysis=event)
 
     async def GetAnalysis(self, request: pb.GetAnalysisRequest, context: Context) -> pb.GetAnalysisResponse:
-        return pb.GetAnalysisResponse(analysis=await self._analyses.get(workspace(), request.id))
+        return pb.GetAnalysisResponse(analysis=await self._analyses.get(workspace(), request))
 
     async def ListAnalyses(self, request: pb.ListAnalysesRequest, context: Context) -> pb.ListAnalysesResponse:
         page = await self._analyses.page(workspace(), request.page_size, request.page_token)

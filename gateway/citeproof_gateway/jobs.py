@@ -14,6 +14,7 @@ from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_STILL_PROCESSING
 from citeproof.gateway.v1.job_pb2 import JOB_STATUS_CANCELLED
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.persistence.v1.persistence_pb2 import Job, Key
+from citeproof_gateway.access.capacity import keep_place_for
 from citeproof_gateway.limits import check_id
 from citeproof_gateway.ownership import Ownership
 from citeproof_gateway.peers import Peers
@@ -29,6 +30,7 @@ class Run:
         # As it is stored. It is replaced, never changed, so that those who follow it can hold on to it.
         self.job = job
         self._store = peers.store
+        self._backlog = peers.backlog
         # Its last report, for whoever starts to listen.
         self.doing: Message | None = None
         self.listeners: set[asyncio.Queue[Message | None]] = set()
@@ -45,7 +47,9 @@ class Run:
         )
         job.document_ids.extend(document_ids)
         request = pb.UpdateJobRequest(job=job)
-        job.revision = (await persist(lambda: self._store.call(self._store.rpc.UpdateJob, request))).revision
+        job.revision = (
+            await self._backlog.store(lambda: self._store.call(self._store.rpc.UpdateJob, request))
+        ).revision
         self.job = job
         self.report(job)
 
@@ -212,6 +216,7 @@ class Jobs:
             run.report(None)
 
         entry[1].add_done_callback(forget)
+        keep_place_for(entry[1])
 
     async def _run(self, run: Run) -> None:
         key, name = run.job.key, noun_of(run.job.key)

@@ -75,6 +75,7 @@ class Ownership:
 
     async def confirm(self) -> None:
         """Call before spending. After a gap in the beats it first learns what was lost, or raises if it can't."""
+        self._peers.backlog.check_empty()
         fresh_enough = time.monotonic() - BREAK_SECONDS
         while self._last_beat < fresh_enough:
             await self._beat()

@@ -6,6 +6,9 @@ from citeproof.citation.v1.citation_pb2_grpc import CitationServiceStub
 from citeproof.judgment.v1.judgment_pb2_grpc import JudgmentServiceStub
 from citeproof.persistence.v1.persistence_pb2_grpc import PersistenceServiceStub
 from citeproof.provider.v1.provider_pb2_grpc import ProviderServiceStub
+from citeproof_gateway.backlog import Backlog
+
+_HEALTH_SECONDS = 10
 
 
 class Peers:
@@ -14,11 +17,18 @@ class Peers:
         self.citation = Peer("citation", environment, lambda channel: CitationServiceStub(channel))
         self.judgment = Peer("judgment", environment, lambda channel: JudgmentServiceStub(channel))
         self.store = Peer("persistence", environment, lambda channel: PersistenceServiceStub(channel))
+        self.backlog = Backlog()
         self._all = (self.provider, self.citation, self.judgment, self.store)
 
     def longest_absence(self) -> float:
         return max(peer.away_seconds() for peer in self._all)
 
+    async def check_health(self) -> None:
+        """Of what an analysis needs. It does without judgment."""
+        self.backlog.check_empty()
+        for peer in (self.store, self.provider, self.citation):
+            await peer.check_serving(_HEALTH_SECONDS)
+
     async def close(self) -> None:
         for peer in self._all:
-            await peer.channel.close()
+            await peer.close()

@@ -14,6 +14,7 @@ from citeproof.gateway.v1.gateway_pb2_grpc import add_GatewayServiceServicer_to_
 from citeproof.gateway.v1.library_pb2_grpc import add_LibraryServiceServicer_to_server
 from citeproof.gateway.v1.monitor_service_pb2_grpc import add_MonitorServiceServicer_to_server
 from citeproof.gateway.v1.research_pb2_grpc import add_ResearchServiceServicer_to_server
+from citeproof_gateway.access.capacity import Capacity
 from citeproof_gateway.access.guard import Guard
 from citeproof_gateway.analyze.job import Analyses
 from citeproof_gateway.analyze.runs import Runs
@@ -38,12 +39,13 @@ SERVICES = [each for proto in _PROTOS for each in proto.DESCRIPTOR.services_by_n
 @asynccontextmanager
 async def open_service(environment: Environment, exposed_at: str, *, takes_over: bool = True) -> AsyncIterator[Service]:
     """One that runs for a single command takes nothing over. `exposed_at` is where other machines reach it."""
-    patterns = load_patterns(GatewaySettings.load(environment).research_patterns)
+    settings = GatewaySettings.load(environment)
+    patterns = load_patterns(settings.research_patterns)
     peers, llm = Peers(environment), Llm(environment)
     ownership = Ownership(peers, takes_over=takes_over)
     runs, charts = Runs(peers, ownership), Charts(peers, ownership)
     researching = Researching(peers, ownership, llm, patterns)
-    guard = Guard(peers, is_exposed=bool(exposed_at))
+    guard = Guard(peers, runs, Capacity(settings), is_exposed=bool(exposed_at))
     monitors = Monitors(peers, ownership, guard.roster, Storage.load(environment))
 
     def register(server: grpc.aio.Server) -> None:
@@ -62,6 +64,7 @@ async def open_service(environment: Environment, exposed_at: str, *, takes_over:
                 max_request_bytes=MAX_MESSAGE_BYTES,
                 wind_down=ownership.wind_down,
                 admit=guard.admit,
+                check_health=peers.check_health if takes_over else None,
             )
             await runs.finish()
     finally:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BeforeValidator, SecretStr
+from pydantic import BeforeValidator, PositiveInt, SecretStr
 
 from citeproof._runtime.settings import Settings
 
@@ -18,6 +18,8 @@ def _listed(form: str, example: str, text: str) -> list[str]:
 
 
 class GatewaySettings(Settings):
+    max_analyses: PositiveInt = 2_000
+    max_judging: PositiveInt = 200
     research_patterns: Path | None = None
     http_hosts: Annotated[tuple[str, ...], BeforeValidator(partial(_listed, r"[\w.-]+", "citeproof.example.com"))] = ()
     cors_origins: Annotated[

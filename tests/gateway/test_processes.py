@@ -1,29 +1,20 @@
 """Servers are stopped, killed and frozen. Nothing paid for is lost or bought twice."""
 
 import signal
-import threading
-import urllib.request
 
+import httpx
 import psutil
 import pytest
 
 import citeproof
 from citeproof import AnalyzeRequest, Client
 from citeproof.gateway.v1 import analysis_pb2 as pb
-from citeproof_gateway.launch.catalog import INTERNAL
 from citeproof_gateway.launch.embedded import embedded
 from tests.support.processes import eventually, free_address
-from tests.support.replies import script_engines, times_asked
+from tests.support.replies import times_asked
 
 REQUEST = AnalyzeRequest(query="q", request_id="one", background=True)
 WAITING = AnalyzeRequest(query="q", request_id="one")
-
-
-@pytest.fixture
-def gate(web):
-    held = threading.Event()
-    script_engines(web, held=["claude"], gate=held)
-    return held
 
 
 def start_and_await_three(server, web):
@@ -38,13 +29,6 @@ def successes(server, analysis_id):
         return analysis.status != pb.ANALYSIS_STATUS_PROCESSING and analysis
 
     return eventually(finished).summary.successful_llms
-
-
-@pytest.fixture
-def apart(serve):
-    """The four internal services by name, and the settings that lead a gateway to them."""
-    services = {name: serve(name) for name in INTERNAL}
-    return services, {f"CITEPROOF_{name.upper()}_ADDRESS": each.address for name, each in services.items()}
 
 
 def test_after_a_crash_the_next_server_finishes_the_work_unasked(serve, web, gate, database_settings):
@@ -172,9 +156,13 @@ def test_each_service_alone_stops_cleanly(apart):
     assert [service.process.wait(30) for service in apart[0].values()] == [0, 0, 0, 0]
 
 
-def test_healthz(serve):
-    http = free_address()
-    server = serve("gateway", "--http", http)
-    eventually(lambda: "The web app is at" in server.log.read_text())
-    with urllib.request.urlopen(f"http://{http}/healthz") as response:
-        assert response.status == 200
+def test_health_follows_what_an_analysis_needs(serve, apart):
+    gateway = serve("gateway", "--http", http := free_address(), **apart[1])
+    apart[0]["judgment"].kill()
+    assert httpx.get(f"http://{http}/healthz").status_code == 200
+    for name in ("persistence", "provider", "citation"):
+        apart[0][name].kill()
+        eventually(lambda: gateway.health() == "NOT_SERVING")
+        assert (httpx.get(f"http://{http}/healthz").status_code, gateway.health("liveness")) == (503, "SERVING")
+        serve(name, address=apart[0][name].address)
+        eventually(lambda: gateway.health() == "SERVING")

@@ -85,16 +85,18 @@ class Server:
         self.client = Client(self.address, timeout=90)
 
     def ready(self):
-        eventually(lambda: self.health() == "SERVING" or self.process.poll() is not None)
+        eventually(lambda: self.health("liveness") == "SERVING" or self.process.poll() is not None)
         assert self.process.poll() is None, self.log.read_text()
         return self
 
-    def health(self):
+    def health(self, name=""):
         with grpc.insecure_channel(
             self.address, [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_proxy", 0)]
         ) as channel:
             try:
-                reply = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), timeout=2)
+                reply = health_pb2_grpc.HealthStub(channel).Check(
+                    health_pb2.HealthCheckRequest(service=name), timeout=2
+                )
             except grpc.RpcError:
                 return None
         return health_pb2.HealthCheckResponse.ServingStatus.Name(reply.status)

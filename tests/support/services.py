@@ -14,4 +14,4 @@ async def running(name, stub, settings):
         try:
             yield peer
         finally:
-            await peer.channel.close()
+            await peer.close()

@@ -1,14 +1,14 @@
-"""The one place that admits a call: it settles the workspace, and holds it to its limits."""
+"""The one place that admits a call: it settles the workspace, and holds it to its limits and the gateway's."""
 
 import asyncio
 import math
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
 
 from google.protobuf.message import Message
 
-from citeproof._errors import CiteproofError, ResourceExhausted, Unauthenticated, Unavailable
+from citeproof._errors import CiteproofError, DeadlineExceeded, ResourceExhausted, Unauthenticated, Unavailable
 from citeproof._runtime import telemetry
 from citeproof._runtime.logs import WORKSPACE
 from citeproof._runtime.peer import persist
@@ -16,10 +16,13 @@ from citeproof._runtime.settings import StartupError
 from citeproof._runtime.transport import TRUST_HINT
 from citeproof.gateway.v1 import errors_pb2 as reasons
 from citeproof.gateway.v1.gateway_pb2 import DiagnoseRequest
+from citeproof_gateway.access.capacity import Capacity
 from citeproof_gateway.access.roster import Roster
 from citeproof_gateway.access.spending import counted, may_spend
 from citeproof_gateway.access.tokens import DEFAULT_WORKSPACE, digest_of
+from citeproof_gateway.analyze.runs import Runs
 from citeproof_gateway.peers import Peers
+from citeproof_gateway.requests import Repeatable
 
 _START_SECONDS = 20
 
@@ -30,10 +33,12 @@ def workspace() -> str:
 
 
 class Guard:
-    def __init__(self, peers: Peers, *, is_exposed: bool) -> None:
+    def __init__(self, peers: Peers, runs: Runs, capacity: Capacity, *, is_exposed: bool) -> None:
         """A gateway that `is_exposed` to other machines is never open to all."""
         self.roster = Roster(peers)
         self._peers = peers
+        self._runs = runs
+        self._capacity = capacity
         self._is_exposed = is_exposed
 
     async def check_start(self, address: str) -> None:
@@ -48,23 +53,31 @@ class Guard:
             remedy = "make one with `citeproof token create --workspace NAME`"
             raise StartupError(f"won't listen on {address} while anyone could call it: {remedy}. {TRUST_HINT}")
 
-    async def admit(self, request: Message, metadata: Mapping[str, str]) -> None:
+    @asynccontextmanager
+    async def admit(self, request: Message, metadata: Mapping[str, str]) -> AsyncIterator[None]:
         try:
             reading = await self.roster.recent()
-        except Unavailable:
-            if not self._was_admitted(metadata):
+            is_open = not (reading.has_tokens or self._is_exposed or "authorization" in metadata)
+            name = DEFAULT_WORKSPACE if is_open else await self._authenticate(metadata)
+            is_limited = name in reading.limited
+        except (Unavailable, DeadlineExceeded):
+            if not (name := self._as_last_read(metadata)):
                 raise Unavailable("the gateway can't check tokens just now") from None
-            # Diagnose is how an operator learns that persistence is down, and it reads no workspace's data.
-            if isinstance(request, DiagnoseRequest):
-                return
-            raise
-        name = DEFAULT_WORKSPACE
-        if reading.has_tokens or self._is_exposed or "authorization" in metadata:
-            name = await self._authenticate(metadata)
+            # Diagnose is how an operator learns that persistence is down, and answers in hand are paid for.
+            if not (isinstance(request, DiagnoseRequest) or self._runs.asked_for(name, request)):
+                raise
+            is_limited = False
         WORKSPACE.set(name)
         telemetry.annotate({"citeproof.workspace": name})
-        if name in reading.limited:
-            await self._count(name, request)
+        is_repeat = self._runs.asked_for(name, request) is not None
+        with self._capacity.holding(request, is_repeat=is_repeat):
+            if is_limited:
+                with suppress(*[Unavailable] * is_repeat):
+                    await self._count(name, request)
+            # Stored work is held back where it begins, since a repeat of it buys nothing.
+            if not isinstance(request, Repeatable) and await may_spend(request, self._peers):
+                await self._runs.ownership.confirm()
+            yield
 
     async def _authenticate(self, metadata: Mapping[str, str]) -> str:
         arrived, digest = time.monotonic(), _digest(metadata)
@@ -75,14 +88,14 @@ class Guard:
             raise Unauthenticated("the token is unknown or revoked")
         return reading.workspaces[digest]
 
-    def _was_admitted(self, metadata: Mapping[str, str]) -> bool:
-        """Whether the last reading, however old, would let this caller in."""
+    def _as_last_read(self, metadata: Mapping[str, str]) -> str:
+        """The caller's workspace by the last reading, however old. Empty if that would not let it in."""
         last = self.roster.last
         if not (self._is_exposed or (last and last.has_tokens)):
-            return True
+            return DEFAULT_WORKSPACE
         with suppress(Unauthenticated):
-            return bool(last and _digest(metadata) in last.workspaces)
-        return False
+            return last.workspaces.get(_digest(metadata), "") if last else ""
+        return ""
 
     async def _count(self, name: str, request: Message) -> None:
         standing = await self._peers.store.call(self._peers.store.rpc.CountCall, counted(name, request))

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, suppress
 
-from citeproof._errors import NotFound
+from citeproof._errors import NotFound, Unavailable
 from citeproof.gateway.v1.analysis_pb2 import Analysis
-from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, EngineArrival, ReanalyzeRequest
+from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, EngineArrival, GetAnalysisRequest, ReanalyzeRequest
 from citeproof.persistence.v1 import persistence_pb2 as stored
 from citeproof.persistence.v1.persistence_pb2 import Key, Record
 from citeproof_gateway import requests
@@ -58,10 +58,15 @@ class Analyses:
         progress = await self._begin(workspace, request, prepare)
         return await (snapshot(progress, self._peers) if request.background else self._outcome(progress, until))
 
-    async def get(self, workspace: str, analysis_id: str) -> Analysis:
-        check_id(analysis_id)
-        record = await self._load(Key(workspace=workspace, id=analysis_id))
-        return await snapshot(await read_progress(record, self._peers), self._peers)
+    async def get(self, workspace: str, request: GetAnalysisRequest) -> Analysis:
+        check_id(request.id)
+        if not ((progress := self._runs.asked_for(workspace, request)) and progress.finished):
+            try:
+                progress = await read_progress(await self._load(Key(workspace=workspace, id=request.id)), self._peers)
+            except Unavailable:
+                if not progress:
+                    raise
+        return await snapshot(progress, self._peers)
 
     async def page(self, workspace: str, size: int, token: str) -> stored.ListAnalysesResponse:
         request = stored.ListAnalysesRequest(workspace=workspace, page_size=size, page_token=token)
@@ -81,6 +86,8 @@ class Analyses:
         self, workspace: str, request: AnalyzeRequest | ReanalyzeRequest, prepare: Callable[[Key], Awaitable[Progress]]
     ) -> Progress:
         """Store and start a new analysis, or find the one that this request id already names."""
+        if running := self._runs.asked_for(workspace, request):
+            return running
         fingerprint = requests.fingerprint(request)
         if request.request_id:
             with suppress(NotFound):

@@ -2,17 +2,12 @@
 
 import asyncio
 import contextvars
-from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TypeVar
 
-from citeproof._errors import NotFound, NotOwner
-from citeproof._runtime.peer import persist
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.provider.v1.provider_pb2 import RawAnswer
 from citeproof_gateway.peers import Peers
 
-ResponseT = TypeVar("ResponseT")
 _MAX_BATCH = 64
 # Answers that come together are a fraction of a millisecond apart.
 _GATHER_SECONDS = 0.002
@@ -23,13 +18,14 @@ class Ledger:
 
     def __init__(self, peers: Peers, owner: str) -> None:
         self._store = peers.store
+        self._patiently = peers.backlog.store
         self._owner = owner
         self._unsaved: list[tuple[pb.Outcome, asyncio.Future[None], contextvars.Context]] = []
         self._saving: asyncio.Task[None] | None = None
 
     async def load(self, key: pb.Key) -> pb.Record:
         request = pb.GetAnalysisRequest(key=key)
-        return (await _patiently(partial(self._store.call, self._store.rpc.GetAnalysis, request))).record
+        return (await self._patiently(partial(self._store.call, self._store.rpc.GetAnalysis, request))).record
 
     def save(self, key: pb.Key, raw: RawAnswer) -> asyncio.Future[None]:
         """Answers that arrive during a commit share the next one, so the busier it is, the less each costs."""
@@ -42,7 +38,7 @@ class Ledger:
     async def finish(self, request: pb.FinishAnalysisRequest) -> None:
         """Raises `NotOwner` if the analysis was taken over or deleted."""
         request.owner = self._owner
-        await _patiently(partial(self._store.call, self._store.rpc.FinishAnalysis, request))
+        await self._patiently(partial(self._store.call, self._store.rpc.FinishAnalysis, request))
 
     def close(self) -> None:
         if self._saving:
@@ -53,13 +49,8 @@ class Ledger:
             await asyncio.sleep(_GATHER_SECONDS)
             batch, self._unsaved = self._unsaved[:_MAX_BATCH], self._unsaved[_MAX_BATCH:]
             request = pb.SaveAnswersRequest(owner=self._owner, outcomes=[outcome for outcome, _, _ in batch])
-            saving = _patiently(partial(self._store.call, self._store.rpc.SaveAnswers, request))
+            saving = self._patiently(partial(self._store.call, self._store.rpc.SaveAnswers, request))
             await asyncio.create_task(saving, context=batch[0][2])  # in the trace of its first answer
             for _, stored, _ in batch:
                 if not stored.done():
                     stored.set_result(None)
-
-
-async def _patiently(call: Callable[[], Awaitable[ResponseT]]) -> ResponseT:
-    # Even through an internal error: to give up would drop answers that a later run would buy again.
-    return await persist(call, lambda error: not isinstance(error, NotOwner | NotFound))

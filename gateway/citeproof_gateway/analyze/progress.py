@@ -23,7 +23,7 @@ class Progress:
     record: Record
     # The reading of each outcome that has arrived, by engine.
     answers: dict[str, Answer]
-    # The finished analysis, once it is stored.
+    # The finished analysis, once it is stored or that has taken too long.
     result: Analysis | None = None
 
     @property

@@ -1,6 +1,7 @@
 """Carrying one analysis from its stored record to its stored result, whoever is or is not waiting for it."""
 
 import asyncio
+import copy
 import logging
 from contextlib import aclosing, suppress
 
@@ -16,6 +17,9 @@ from citeproof_gateway.analyze.progress import ASK_SECONDS, Progress, read_progr
 from citeproof_gateway.ownership import Ownership
 from citeproof_gateway.peers import Peers
 
+# Long enough for persistence to be restarted.
+_STORING_SECONDS = 5
+_NOT_STORED = "It is not stored yet, since the database can't be written. It will be once that is back."
 _log = logging.getLogger(__name__)
 
 
@@ -41,7 +45,7 @@ class Run:
             AskRequest(engines=self.progress.pending, call_id=self._key.id, only_sent=True),
         )
         with suppress(CiteproofError):  # they went with the provider
-            async with aclosing(provider.stream(provider.rpc.Ask, request, ASK_SECONDS)) as outcomes:
+            async with aclosing(provider.stream(provider.rpc.Ask, request, ASK_SECONDS, request.call_id)) as outcomes:
                 async for outcome in outcomes:
                     await self._ledger.save(self._key, outcome.raw)
 
@@ -56,26 +60,36 @@ class Run:
             record = self.progress.record if self.progress else await self._ledger.load(self._key)
             if record.analysis.status != pb.ANALYSIS_STATUS_PROCESSING:
                 return
-            result = await self._result_or_error(record)
-            await self._ledger.finish(FinishAnalysisRequest(key=self._key, analysis=result, plan=record.plan))
+            saving: list[asyncio.Future[None]] = []
+            result = await self._result_or_error(record, saving)
+            giving = asyncio.get_running_loop().call_later(_STORING_SECONDS, self._give_unstored, result)
+            try:
+                for saved in saving:
+                    await saved
+                await self._ledger.finish(FinishAnalysisRequest(key=self._key, analysis=result, plan=record.plan))
+            finally:
+                giving.cancel()
             if self.progress:
                 self.progress.result = result
 
-    async def _result_or_error(self, record: Record) -> pb.Analysis:
-        saving: list[asyncio.Future[None]] = []
+    def _give_unstored(self, result: pb.Analysis) -> None:
+        if self.progress:
+            self.progress.result = copy.deepcopy(result)
+            for each in self.progress.result.results.values():
+                each.warnings.append(_NOT_STORED)
+            self._announce()
+
+    async def _result_or_error(self, record: Record, saving: list[asyncio.Future[None]]) -> pb.Analysis:
         try:
             progress = self.progress = self.progress or await persist(lambda: read_progress(record, self._peers))
             self._announce()
             await persist(lambda: self._ask(progress, saving))
-            result = await concluded(progress, self._peers, self._announce)
+            return await concluded(progress, self._peers, self._announce)
         except Exception as error:
             # Trying again would fail again, and nothing may stay PROCESSING.
             _log.exception("Analysis %s failed", self._key.id)
             message = f"The answers that arrived are stored, but the analysis could not be finished: {error}"
-            result = ended(record.analysis, pb.Analysis(error=message))
-        for saved in saving:
-            await saved
-        return result
+            return ended(record.analysis, pb.Analysis(error=message))
 
     async def _ask(self, progress: Progress, saving: list[asyncio.Future[None]]) -> None:
         """Our own outage is not an engine's outcome, so it raises, and can be called again for those still pending."""
@@ -84,7 +98,7 @@ class Run:
         await self._ownership.confirm()
         provider = self._peers.provider
         request = AskRequest(engines=progress.pending, question=progress.record.plan.question, call_id=self._key.id)
-        async with aclosing(provider.stream(provider.rpc.Ask, request, ASK_SECONDS)) as outcomes:
+        async with aclosing(provider.stream(provider.rpc.Ask, request, ASK_SECONDS, request.call_id)) as outcomes:
             async for outcome in outcomes:
                 saving.append(self._ledger.save(self._key, outcome.raw))
                 progress.answers[outcome.answer.engine] = outcome.answer

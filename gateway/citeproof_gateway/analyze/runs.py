@@ -2,14 +2,20 @@
 
 import asyncio
 from collections.abc import Collection
+from weakref import WeakValueDictionary
+
+from google.protobuf.message import Message
 
 from citeproof._runtime.tasks import cancel_all
+from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, GetAnalysisRequest, ReanalyzeRequest
 from citeproof.persistence.v1.persistence_pb2 import KIND_UNSPECIFIED, Key
+from citeproof_gateway.access.capacity import keep_place_for
 from citeproof_gateway.analyze.ledger import Ledger
 from citeproof_gateway.analyze.progress import Progress
 from citeproof_gateway.analyze.run import Run
 from citeproof_gateway.ownership import Ownership
 from citeproof_gateway.peers import Peers
+from citeproof_gateway.requests import fingerprint
 
 
 class Runs:
@@ -19,11 +25,23 @@ class Runs:
         self._peers = peers
         self._ledger = Ledger(peers, self.ownership.owner)
         self._runs: dict[str, Run] = {}
+        self._by_request = WeakValueDictionary[tuple[str, str], Run]()
         self._settling: set[asyncio.Task[None]] = set()
 
     def get(self, work_id: str) -> Run | None:
         run = self._runs.get(work_id)
         return run if run and not run.task.done() else None
+
+    def asked_for(self, workspace: str, request: Message) -> Progress | None:
+        """The analysis in this gateway's hands that the request gets, or is a repeat of."""
+        if isinstance(request, GetAnalysisRequest):
+            run = self.get(request.id)
+        elif isinstance(request, AnalyzeRequest | ReanalyzeRequest) and request.request_id:
+            run = self._by_request.get((workspace, fingerprint(request)))
+        else:
+            return None
+        progress = run.progress if run and not run.task.done() else None
+        return progress if progress and progress.record.key.workspace == workspace else None
 
     def running(self) -> Collection[str]:
         return self._runs.keys()
@@ -32,6 +50,9 @@ class Runs:
         if key.id not in self._runs:
             run = self._runs[key.id] = Run(key, progress, self._peers, self.ownership, self._ledger)
             run.task.add_done_callback(lambda _: self._runs.pop(key.id))
+            keep_place_for(run.task)
+            if progress and progress.record.fingerprint:
+                self._by_request[key.workspace, progress.record.fingerprint] = run
 
     def abandon(self, work_id: str) -> None:
         if (run := self.get(work_id)) and not run.task.cancelling():

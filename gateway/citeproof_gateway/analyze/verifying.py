@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from citeproof._errors import CiteproofError, Unavailable
 from citeproof._runtime.peer import persist
-from citeproof.judgment.v1.judgment_pb2 import JudgedAnswer, Terms
+from citeproof.citation.v1.citation_pb2 import ListStatementsRequest
+from citeproof.judgment.v1.judgment_pb2 import Terms
 from citeproof.provider.v1.provider_pb2 import Answer
 from citeproof_gateway.analyze.progress import Progress
 from citeproof_gateway.judging.answers import judge_answer
@@ -34,7 +35,9 @@ async def verify(progress: Progress, peers: Peers, on_change: Callable[[], None]
         try:
             judged = await persist(lambda: judge_answer(answer, pages, terms, peers, or_unchecked=True), is_passing)
         except CiteproofError as error:
-            judged = JudgedAnswer(warnings=[f"No statement was judged ({error}). Reanalyze with verify judges them."])
+            listing = ListStatementsRequest(answer=answer, checks=pages.checks)
+            judged = (await persist(lambda: peers.citation.call(peers.citation.rpc.ListStatements, listing))).unjudged
+            judged.warnings.append(f"No statement was judged ({error}). Reanalyze with verify judges them.")
         plan.judged[answer.engine].CopyFrom(judged)
         on_change()
 

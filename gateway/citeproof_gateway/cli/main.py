@@ -246,14 +246,19 @@ def serve(
     http: Annotated[
         str, option("--http", "HOST:PORT", "Where to serve the web app and JSON, or off. Default: 127.0.0.1:8051.")
     ] = "",
+    workers: Annotated[
+        int, typer.Option("--workers", metavar="N", min=1, max=64, help="Copies of each service, to use more cores.")
+    ] = 1,
 ) -> None:
     """Run the services until stopped."""
     has_gateway = name in (None, ServiceName.gateway)
     if http not in ("", "off") and not has_gateway:
         raise typer.BadParameter("only the gateway serves HTTP", param_hint="--http")
+    if workers > 1 and not has_gateway:
+        raise typer.BadParameter("start each copy on its own port, and list them all", param_hint="--workers")
     from citeproof_gateway.launch.serve import serve
 
-    serve(name.value if name else None, listen, http if has_gateway else "off")
+    serve(name.value if name else None, listen, http if has_gateway else "off", workers)
 
 
 @app.command()

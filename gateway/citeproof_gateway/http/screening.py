@@ -2,7 +2,7 @@
 
 import ipaddress
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -10,6 +10,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from citeproof._errors import ResourceExhausted
+from citeproof_gateway.access.capacity import upload_lane
 from citeproof_gateway.http.json_api import MAX_JSON_BYTES, PREFIXES
 from citeproof_gateway.limits import MAX_MESSAGE_BYTES
 from citeproof_gateway.web.visit import Visit
@@ -28,6 +30,7 @@ _CODES = {
     413: "resource_exhausted",
     415: "invalid_argument",
     421: "permission_denied",
+    429: "resource_exhausted",
 }
 
 
@@ -37,35 +40,42 @@ class Screening:
         self._app = app
         self._hosts = {"localhost", *hosts}
         self._origins = origins
+        self._uploads = upload_lane()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request, is_api, received = Request(scope), scope["path"].startswith(PREFIXES), 0
-        limit = MAX_JSON_BYTES if is_api else MAX_MESSAGE_BYTES
-        too_large = (413, f"the request is larger than {limit // 2**20} MiB")
+        request, is_api = Request(scope), scope["path"].startswith(PREFIXES)
+        limit, received, is_refused = MAX_JSON_BYTES if is_api else MAX_MESSAGE_BYTES, 0, False
+        too_large, holding = (413, f"the request is larger than {limit // 2**20} MiB"), ExitStack()
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
-            if received <= limit:
+            if not is_refused:
                 await send(message)
 
         async def receive_bounded() -> Message:
-            """For a body that did not say its length."""
-            nonlocal received
-            message = await receive()
-            if received <= limit < (size := received + len(message.get("body", b""))):
-                await _refusal(request, *too_large, is_api=is_api)(scope, receive, send_guarded)
-            received = size
-            return message if received <= limit else {"type": "http.disconnect"}
+            """It counts what really comes, since a body need not say its length."""
+            nonlocal received, is_refused
+            message, before = await receive(), received
+            received += len(message.get("body", b""))
+            refusal = too_large if received > limit else None
+            try:
+                if mebibytes := (received >> 20) - (before >> 20):
+                    holding.enter_context(self._uploads.place(mebibytes))
+            except ResourceExhausted as error:
+                refusal = (429, str(error))
+            if refusal and not is_refused:
+                await _refusal(request, *refusal, is_api=is_api)(scope, receive, send_guarded)
+                is_refused = True
+            return {"type": "http.disconnect"} if is_refused else message
 
-        refusal = (
-            too_large if int(request.headers.get("content-length") or 0) > limit else self._problem(request, is_api)
-        )
-        await (_refusal(request, *refusal, is_api=is_api) if refusal else self._app)(
-            scope, receive_bounded, send_guarded
-        )
+        is_too_large = int(request.headers.get("content-length") or 0) > limit
+        refusal = too_large if is_too_large else self._problem(request, is_api)
+        answer = _refusal(request, *refusal, is_api=is_api) if refusal else self._app
+        with holding:
+            await answer(scope, receive_bounded, send_guarded)
 
     def _problem(self, request: Request, is_api: bool) -> tuple[int, str] | None:
         host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")

@@ -35,7 +35,9 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def serving_http(environment: Environment, address: str, gateway_address: str) -> AsyncIterator[None]:
+async def serving_http(
+    environment: Environment, address: str, gateway_address: str, *, shares_port: bool
+) -> AsyncIterator[None]:
     settings, transport, gateway = (
         GatewaySettings.load(environment),
         Transport.load(environment),
@@ -61,10 +63,11 @@ async def serving_http(environment: Environment, address: str, gateway_address: 
             timeout_graceful_shutdown=_FLUSH_SECONDS,
         )
     )
-    check_free(address)
+    if not shares_port:
+        check_free(address)
     host, port = split_address(address)
     listening = socket.create_server(
-        (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
+        (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048, reuse_port=shares_port
     )
     serving = asyncio.create_task(server.serve([listening]))
     try:

@@ -1,4 +1,4 @@
-"""Running an internal service in a process of its own, so that a server can use more than one core.
+"""Running a service in a process of its own, so that a server can use more than one core.
 
 The child takes no signals. It stops when its standard input closes, which happens in the right order when the parent
 stops, and at once when the parent is killed.
@@ -12,26 +12,26 @@ import signal
 import sys
 from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import cast
 
 from citeproof._runtime.settings import Environment, StartupError
 from citeproof._runtime.tasks import cancel_all
 from citeproof_gateway.launch.catalog import Internal
 from citeproof_gateway.launch.process import as_service, relax_collector, run
-from citeproof_gateway.launch.stack import internal_service
+from citeproof_gateway.launch.stack import gateway_service, internal_service
 
 _RESTART_SECONDS = 1
 _log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
-async def child_service(name: Internal, environment: Environment, address: str) -> AsyncIterator[str]:
-    """Yields the bound address. A child that dies is started again."""
-    own = {key: value for key, value in environment.items() if _holder_of(key) in (name, None)}
-    if "OTEL_SERVICE_NAME" in own:
+async def child_service(name: str, environment: Environment, address: str, http: str = "") -> AsyncIterator[str]:
+    """Yields the bound address. A child that dies is started again. Gateways share their ports."""
+    own = {key: value for key, value in environment.items() if _may_see(name, key)}
+    if "OTEL_SERVICE_NAME" in own and name != "gateway":
         own["OTEL_SERVICE_NAME"] += f"-{name}"
-    process, address = await _start(name, own, address)
+    process, address = await _start(name, own, address, http)
 
     async def keep_running() -> None:
         nonlocal process
@@ -39,7 +39,7 @@ async def child_service(name: Internal, environment: Environment, address: str) 
             _log.error("The %s service exited with status %s; starting it again", name, await process.wait())
             await asyncio.sleep(_RESTART_SECONDS)
             try:
-                process, _ = await _start(name, own, address)
+                process, _ = await _start(name, own, address, http)
             except StartupError as error:
                 _log.error("%s", error)
 
@@ -51,14 +51,17 @@ async def child_service(name: Internal, environment: Environment, address: str) 
         await _stop(process)
 
 
-def _holder_of(setting: str) -> str | None:
-    """The one service that may see a secret."""
-    holders = {"CITEPROOF_DATABASE_URL": "persistence", "PGPASSWORD": "persistence", "CITEPROOF_TOKEN": "gateway"}
-    return "provider" if setting.endswith("_API_KEY") else holders.get(setting)
+def _may_see(name: str, setting: str) -> bool:
+    """A secret goes only to those who need it. Gateways keep their queues in the database."""
+    if setting.endswith("_API_KEY"):
+        return name == "provider"
+    if setting in ("CITEPROOF_DATABASE_URL", "PGPASSWORD"):
+        return name in ("persistence", "gateway")
+    return setting != "CITEPROOF_TOKEN"
 
 
-async def _start(name: Internal, environment: dict[str, str], address: str) -> tuple[Process, str]:
-    command = (sys.executable, "-P", "-m", __name__, name, address)
+async def _start(name: str, environment: dict[str, str], address: str, http: str) -> tuple[Process, str]:
+    command = (sys.executable, "-P", "-m", __name__, name, address, http)
     process = await asyncio.create_subprocess_exec(*command, env=environment, stdin=PIPE, stdout=PIPE)
     try:
         assert process.stdout
@@ -74,12 +77,22 @@ async def _start(name: Internal, environment: dict[str, str], address: str) -> t
 async def _stop(process: Process) -> None:
     assert process.stdin
     process.stdin.close()
-    await process.wait()
-
-
-async def _serve_as_child(name: Internal, address: str) -> None:
     try:
-        async with internal_service(name, dict(os.environ), address) as bound:
+        await process.wait()
+    except asyncio.CancelledError:  # Ctrl-C was pressed again
+        with suppress(ProcessLookupError):
+            process.kill()
+        raise
+
+
+async def _serve_as_child(name: str, address: str, http: str) -> None:
+    service = (
+        gateway_service(dict(os.environ), address, http, shares_port=True)
+        if name == "gateway"
+        else internal_service(cast("Internal", name), dict(os.environ), address)
+    )
+    try:
+        async with service as bound:
             relax_collector()
             print(json.dumps({"address": bound}), flush=True)
             await asyncio.to_thread(sys.stdin.buffer.read)
@@ -91,4 +104,4 @@ if __name__ == "__main__":
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
     with as_service(sys.argv[1], os.environ):
-        run(_serve_as_child(cast("Internal", sys.argv[1]), sys.argv[2]))
+        run(_serve_as_child(*sys.argv[1:]))

@@ -35,7 +35,7 @@ def call_persistence(
                     internal_service("persistence", environment, address)
                 )
             store = Peer("persistence", environment, lambda channel: PersistenceServiceStub(channel))
-            stack.push_async_callback(store.channel.close)
+            stack.push_async_callback(store.close)
             return await store.call(method(store.rpc), request)
 
     return asyncio.run(call())
@@ -47,7 +47,9 @@ def check_health(name: Internal) -> None:
 
     async def check() -> None:
         peer = Peer(name, environment, lambda _: None)
-        async with peer.channel:
+        try:
             await peer.check_serving(_HEALTH_SECONDS)
+        finally:
+            await peer.close()
 
     asyncio.run(check())

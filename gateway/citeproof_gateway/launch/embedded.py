@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, supp
 from citeproof._runtime.settings import Environment, StartupError
 from citeproof_gateway.launch.catalog import Internal
 from citeproof_gateway.launch.process import new_event_loop
-from citeproof_gateway.launch.stack import all_services, internal_service
+from citeproof_gateway.launch.stack import gateway_service, internal_service, internal_services, private_addresses
 
 
 @contextmanager
@@ -32,9 +32,13 @@ def embedded(environment: Environment, failures: dict[str, str] | None = None) -
             yield private
 
     async def serve() -> None:
-        async with all_services(environment, None, start) as bound:
-            address.set_result(bound)
-            await stop.wait()
+        with private_addresses() as private:
+            async with (
+                internal_services(environment, start) as known,
+                gateway_service(known, private("gateway"), is_private=True) as bound,
+            ):
+                address.set_result(bound)
+                await stop.wait()
 
     task = loop.create_task(serve())
 

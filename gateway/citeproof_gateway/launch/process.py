@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import sys
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
@@ -44,6 +45,8 @@ def run(main: Coroutine[Any, Any, None]) -> None:
 def as_service(name: str, environment: Environment) -> Iterator[None]:
     start_logging(service_name(name, environment), LogSettings.load(environment))
     allow_many_sockets()
+    if name == "judgment" and sys.platform != "win32":
+        os.nice(10)  # or its models would take the cores from analyses that need no judge
     with exporting(name, environment):
         yield
 

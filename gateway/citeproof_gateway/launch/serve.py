@@ -3,11 +3,13 @@
 import asyncio
 import logging
 import signal
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
+import sys
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext, suppress
 
 from citeproof._client import DEFAULT_ADDRESS
 from citeproof._runtime.serving import check_free
-from citeproof._runtime.settings import Addresses, StartupError, check_address
+from citeproof._runtime.settings import Addresses, Environment, StartupError, check_address, split_address
 from citeproof._runtime.transport import Transport
 from citeproof_gateway.launch import stack
 from citeproof_gateway.launch.catalog import DEFAULT_HTTP, INTERNAL, checked_environment
@@ -17,21 +19,36 @@ from citeproof_gateway.launch.process import as_service, relax_collector, run
 _log = logging.getLogger("citeproof")
 
 
-def serve(name: str | None, listen: str, http: str) -> None:
+def serve(name: str | None, listen: str, http: str, workers: int = 1) -> None:
     """`name` is one service's, or None for all five. An empty address is the default one."""
     environment = checked_environment()
-    listen = listen or (Addresses.load(environment).of(name) if name in INTERNAL else DEFAULT_ADDRESS)
+    listen = listen or (Addresses.load(environment).of(name)[0] if name in INTERNAL else DEFAULT_ADDRESS)
     _check_before_starting(name, listen, transport := Transport.load(environment))
     with as_service(name or "gateway", environment), suppress(asyncio.CancelledError):
         web = _http_address(http)
+        if workers > 1 and (sys.platform != "linux" or listen.startswith("unix:") or not split_address(listen)[1]):
+            raise StartupError("--workers share one port, which needs Linux, and --listen with a port's number")
         if name in INTERNAL:
             services = stack.internal_service(name, environment, listen)
-        elif name:
-            services = stack.gateway_service(environment, listen, web)
         else:
-            services = stack.all_services(environment, listen, child_service, web)
+            services = _gateways(environment, listen, web, workers, is_alone=bool(name))
         url = web and f"http{'s' * bool(transport.tls_cert)}://{web}"
         run(_until_stopped(services, f"the {name} service" if name else "all services", url))
+
+
+@asynccontextmanager
+async def _gateways(
+    environment: Environment, listen: str, http: str | None, workers: int, *, is_alone: bool
+) -> AsyncIterator[str]:
+    async with (
+        nullcontext(environment) if is_alone else stack.internal_services(environment, child_service, workers) as known
+    ):
+        if workers == 1:
+            async with stack.gateway_service(known, listen, http) as bound:
+                yield bound
+        else:
+            async with stack.together([child_service("gateway", known, listen, http or "") for _ in range(workers)]):
+                yield listen
 
 
 def _check_before_starting(name: str | None, listen: str, transport: Transport) -> None:

@@ -3,14 +3,15 @@
 import asyncio
 import logging
 import socket
+import sys
 import tempfile
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
 
 from citeproof._runtime.serving import serving
-from citeproof._runtime.settings import Environment
+from citeproof._runtime.settings import Environment, Storage
 from citeproof._runtime.transport import Transport
 from citeproof_gateway.launch.catalog import Internal, address_setting, open_internal
 
@@ -30,7 +31,12 @@ async def internal_service(name: Internal, environment: Environment, address: st
 
 @asynccontextmanager
 async def gateway_service(
-    environment: Environment, address: str, http: str | None = None, *, is_private: bool = False
+    environment: Environment,
+    address: str,
+    http: str | None = None,
+    *,
+    is_private: bool = False,
+    shares_port: bool = False,
 ) -> AsyncIterator[str]:
     """A gateway that `is_private` serves one command, in its own process."""
     from citeproof_gateway.service import open_service
@@ -48,8 +54,8 @@ async def gateway_service(
 
             own = stack.enter_context(private_addresses())("http")
             own = own if own.startswith("unix:") else _free_address()
-            await stack.enter_async_context(serving_http(environment, http, own))
-        bound = await stack.enter_async_context(serving(service, address, credentials, own))
+            await stack.enter_async_context(serving_http(environment, http, own, shares_port=shares_port))
+        bound = await stack.enter_async_context(serving(service, address, credentials, own, shares_port=shares_port))
         if exposed_at and not transport.tls_cert:
             _log.warning(
                 "Tokens cross the network unencrypted, unless a proxy adds TLS. Set CITEPROOF_TLS_CERT and _KEY"
@@ -58,23 +64,38 @@ async def gateway_service(
 
 
 @asynccontextmanager
-async def all_services(
-    environment: Environment, address: str | None, start: Start, http: str | None = None
-) -> AsyncIterator[str]:
-    """The gateway, and by `start` each service whose address is not set. With no `address`, only this user's."""
+async def internal_services(environment: Environment, start: Start, copies: int = 1) -> AsyncIterator[Environment]:
+    """By `start`, each service whose address is not set. Yields the settings that lead to them all."""
+    known = dict(environment)
+    # Judgment spreads each pass over the cores by itself, and SQLite has one writer at a time.
+    single = {"judgment"} if Storage.load(environment).database_url else {"judgment", "persistence"}
     async with AsyncExitStack() as stack:
         private = stack.enter_context(private_addresses())
-        known = dict(environment)
         for wave in _WAVES:
-            names = [name for name in wave if address_setting(name) not in environment]
-            starting = (stack.enter_async_context(start(name, known, private(name))) for name in names)
-            # Every start is awaited before any failure is raised, so that all that did start is stopped.
-            for name, outcome in zip(names, await asyncio.gather(*starting, return_exceptions=True), strict=True):
-                if isinstance(outcome, BaseException):
-                    raise outcome
-                known[address_setting(name)] = outcome
-        listen = address or private("gateway")
-        yield await stack.enter_async_context(gateway_service(known, listen, http, is_private=not address))
+            wanted = [
+                (name, private(f"{name}-{number}" if number else name))
+                for name in wave
+                for number in range(0 if address_setting(name) in environment else 1 if name in single else copies)
+            ]
+            bound = await stack.enter_async_context(together([start(name, dict(known), at) for name, at in wanted]))
+            for (name, _), address in zip(wanted, bound, strict=True):
+                known[address_setting(name)] = ",".join(filter(None, (known.get(address_setting(name)), address)))
+        yield known
+
+
+@asynccontextmanager
+async def together(services: Sequence[AbstractAsyncContextManager[str]]) -> AsyncIterator[list[str]]:
+    """They start at once and stop at once. Every start is awaited, so that all that did start is stopped."""
+    stacks = [AsyncExitStack() for _ in services]
+    try:
+        outcomes = await asyncio.gather(
+            *map(AsyncExitStack.enter_async_context, stacks, services), return_exceptions=True
+        )
+        if failure := next((each for each in outcomes if isinstance(each, BaseException)), None):
+            raise failure
+        yield list(map(str, outcomes))
+    finally:
+        await asyncio.gather(*(each.__aexit__(*sys.exc_info()) for each in stacks))
 
 
 @contextmanager

@@ -13,6 +13,8 @@ from citeproof_gateway.research import sources, topic
 from citeproof_gateway.research.desk import Desk, Outcome
 from citeproof_gateway.research.search_paper import MOST_SOURCES, TOO_LITTLE
 
+# So that one provider keeps to the indexes' rate limits for all.
+_ONE_COPY = "papers"
 _SEARCH_SECONDS = 300
 # Added to relevance for being an index's first, and less and less for each later place; and for being a known paper.
 _FOR_PLACE, _FOR_RECORD = 0.1, 0.05
@@ -47,7 +49,7 @@ async def _search(desk: Desk, notes: list[str]) -> list[IndexOutcome]:
     plan, provider, query = desk.research.plan, desk.peers.provider, await topic.for_the_web(desk)
     desk.report(f"searching for “{query}”")
     request = SearchPapersRequest(query=query, published_from=plan.published_from, published_to=plan.published_to)
-    found = await provider.call(provider.rpc.SearchPapers, request, _SEARCH_SECONDS)
+    found = await provider.call(provider.rpc.SearchPapers, request, _SEARCH_SECONDS, _ONE_COPY)
     await desk.models.charge(found.cost_usd)
     counts = ", ".join(f"{each.index} gave {each.papers}" for each in found.outcomes if not each.problem)
     notes.append(f"Searched for “{query}”{topic.dates(plan)}" + f": {counts}" * bool(counts) + ".")
@@ -76,7 +78,7 @@ async def _look_up(desk: Desk, problems: list[str]) -> list[IndexOutcome]:
         dois=[_bare(each) for each in wanted if each.startswith("doi:")],
     )
     desk.report(f"looking up {', '.join(wanted)}")
-    found = await desk.peers.provider.call(desk.peers.provider.rpc.LookUpPapers, request, _SEARCH_SECONDS)
+    found = await desk.peers.provider.call(desk.peers.provider.rpc.LookUpPapers, request, _SEARCH_SECONDS, _ONE_COPY)
     for each in wanted:
         paper = next((paper for paper in found.papers if _bare(each) in (paper.arxiv_id, paper.doi)), None)
         if paper:

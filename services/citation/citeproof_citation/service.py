@@ -2,7 +2,7 @@
 
 import asyncio
 import importlib
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
@@ -11,8 +11,12 @@ from citeproof._errors import invalid, quoted
 from citeproof._runtime.compute import compute
 from citeproof._runtime.serving import Context, Service
 from citeproof._runtime.settings import Environment
+from citeproof._text.statements import split_statements
 from citeproof.citation.v1 import citation_pb2 as pb
 from citeproof.citation.v1 import citation_pb2_grpc as rpc
+from citeproof.gateway.v1.analysis_pb2 import UnifiedCitation
+from citeproof.gateway.v1.judgment_pb2 import VERDICT_UNCHECKED
+from citeproof.judgment.v1.judgment_pb2 import JudgedAnswer
 from citeproof_citation import urls
 from citeproof_citation.figures import score
 from citeproof_citation.pages import Locator
@@ -33,6 +37,9 @@ class CitationService(rpc.CitationServiceServicer):
 
     async def MatchPages(self, request: pb.MatchPagesRequest, context: Context) -> pb.MatchPagesResponse:
         return await compute(request.ByteSize(), partial(_match_pages, request))
+
+    async def ListStatements(self, request: pb.ListStatementsRequest, context: Context) -> pb.ListStatementsResponse:
+        return pb.ListStatementsResponse(unjudged=await asyncio.to_thread(_unjudged, request))
 
     async def Score(self, request: pb.ScoreRequest, context: Context) -> pb.ScoreResponse:
         return await compute(request.ByteSize() + request.targets.ByteSize() * _NAME_COST, partial(score, request))
@@ -65,9 +72,20 @@ def _check_targets(request: pb.CheckTargetsRequest) -> pb.CheckTargetsResponse:
 
 
 def _match_pages(request: pb.MatchPagesRequest) -> pb.MatchPagesResponse:
-    figures = score(pb.ScoreRequest(answers=[request.answer], checks=request.checks)).figures
     pages = Locator(request.checks).find_among(request.answer, request.urls)
-    return pb.MatchPagesResponse(citations=figures.results[request.answer.engine].citations, pages=pages)
+    return pb.MatchPagesResponse(citations=_citations(request), pages=pages)
+
+
+def _unjudged(request: pb.ListStatementsRequest) -> JudgedAnswer:
+    statements = split_statements(request.answer.text, _citations(request))
+    for each in statements:
+        each.verdict, each.reason = VERDICT_UNCHECKED, "no judge could be had"
+    return JudgedAnswer(statements=statements)
+
+
+def _citations(request: pb.MatchPagesRequest | pb.ListStatementsRequest) -> Sequence[UnifiedCitation]:
+    figures = score(pb.ScoreRequest(answers=[request.answer], checks=request.checks)).figures
+    return figures.results[request.answer.engine].citations
 
 
 def _filters(typed: Iterable[str], field: str) -> list[str]:

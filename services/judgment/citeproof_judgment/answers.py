@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citeproof._errors import CiteproofError
+from citeproof._text.statements import split_statements
 from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof.judgment.v1.judgment_pb2 import JudgeAnswerRequest, JudgedAnswer
 from citeproof_judgment.documents.document import Unreadable
@@ -12,7 +13,6 @@ from citeproof_judgment.hearing import Hearing, all_or_none
 from citeproof_judgment.pipeline.case import Case, labelled
 from citeproof_judgment.pipeline.index import Index
 from citeproof_judgment.shelf import Shelf
-from citeproof_judgment.statements import split_statements
 
 _MOST_JUDGED = 500
 _MOST_PAGES_EACH = 20

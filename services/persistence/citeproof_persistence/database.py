@@ -25,6 +25,7 @@ ResultT = TypeVar("ResultT")
 FILE_NAME = "citeproof.db"
 _THREADS = 8
 _BUSY_SECONDS = 30
+_UNWELL_SECONDS = 3
 
 
 class Database:
@@ -45,6 +46,7 @@ class Database:
             self._reading = _sqlite_engine(path, "BEGIN", synchronous="NORMAL")
         for engine in {self._writing, self._writing_derived, self._reading} if telemetry.is_on() else ():
             trace_statements(engine)
+        self._failed_write: tuple[float, str] | None = None
         self._readers = ThreadPoolExecutor(_THREADS, "database")
         # Apart, so that writers who wait for a lock starve no reader. SQLite has one at a time, and a queue is fairer.
         self._writers = ThreadPoolExecutor(_THREADS if settings.database_url else 1, "database-writer")
@@ -64,9 +66,19 @@ class Database:
     async def write(self, work: Callable[[sa.Connection], ResultT], *, derived: bool = False) -> ResultT:
         """A write survives a power cut, unless it is `derived`: SQLite may then leave it to be worked out again."""
         engine = self._writing_derived if derived else self._writing
-        return await asyncio.get_running_loop().run_in_executor(
-            self._writers, copy_context().run, self._run, engine, work
-        )
+        try:
+            return await asyncio.get_running_loop().run_in_executor(
+                self._writers, copy_context().run, self._run, engine, work
+            )
+        except Unavailable as error:
+            self._failed_write = (time.monotonic(), str(error))
+            raise
+
+    async def check_health(self) -> None:
+        """A full disk shows only in writes of some size, so real ones are the test."""
+        if self._failed_write and time.monotonic() - self._failed_write[0] < _UNWELL_SECONDS:
+            raise Unavailable(self._failed_write[1])
+        await self.read(lambda connection: connection.scalar(sa.select(1)))
 
     @contextmanager
     def snapshot(self) -> Iterator[sa.Connection]:

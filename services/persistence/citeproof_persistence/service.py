@@ -132,6 +132,7 @@ async def open_service(environment: Environment) -> AsyncIterator[Service]:
         yield Service(
             descriptors=[pb.DESCRIPTOR.services_by_name["PersistenceService"]],
             register=partial(rpc.add_PersistenceServiceServicer_to_server, PersistenceService(database)),
+            check_health=database.check_health,
         )
     finally:
         await cancel_all([sweeping])

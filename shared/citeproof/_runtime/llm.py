@@ -29,8 +29,8 @@ class Llm:
         if self._unfinished:
             await asyncio.wait(self._unfinished, timeout=_CHARGING_SECONDS)
         await cancel_all(self._unfinished)
-        await self._provider.channel.close()
-        await self._store.channel.close()
+        await self._provider.close()
+        await self._store.close()
 
     async def complete(self, request: CompleteRequest, workspace: str) -> CompleteResponse:
         """Hanging up does not end a call that may be paid for already, or that would be a way round the limit."""
@@ -41,7 +41,7 @@ class Llm:
         return await asyncio.shield(asking)
 
     async def _complete(self, request: CompleteRequest, workspace: str) -> CompleteResponse:
-        response = await self._provider.call(self._provider.rpc.Complete, request, _SECONDS)
+        response = await self._provider.call(self._provider.rpc.Complete, request, _SECONDS, request.call_id)
         await self.charge(workspace, response.cost_usd)
         return response
 

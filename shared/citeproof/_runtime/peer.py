@@ -4,16 +4,17 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from citeproof._client import CHANNEL_OPTIONS
 from citeproof._errors import CiteproofError, Unavailable, from_status
 from citeproof._runtime import telemetry
+from citeproof._runtime.copies import Copies, Method
 from citeproof._runtime.settings import Addresses, Environment
 from citeproof._runtime.transport import Transport
+from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_STOPPING
 
 StubT = TypeVar("StubT")
 RequestT = TypeVar("RequestT")
@@ -22,29 +23,18 @@ ResponseT = TypeVar("ResponseT")
 DEADLINE_SECONDS = 120.0
 _RETRY_SECONDS = 0.5
 _PAUSE_SECONDS = 8
-_OPTIONS = (
-    *CHANNEL_OPTIONS,
-    # A restarted peer must be found again well before its callers count as silent.
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1_000),
-    # Finds a peer that vanished without closing the connection.
-    ("grpc.keepalive_time_ms", 30_000),
-    ("grpc.http2.max_pings_without_data", 0),
-    ("grpc.enable_retries", 0),
-)
 _log = logging.getLogger(__name__)
 
 
 class Peer(Generic[StubT]):
-    """A service at an address. Calls have a deadline and fail with a `CiteproofError` that names the service."""
+    """A service, in one copy or several. Calls have a deadline, and fail with a `CiteproofError` that names it."""
 
     def __init__(self, name: str, environment: Environment, stub: Callable[[grpc.aio.Channel], StubT]) -> None:
         """The service is where the `environment` says, and is shown the certificate that it names."""
         self.name = name
-        address = Addresses.load(environment).of(name)
-        self.channel = Transport.load(environment).channel(address, _OPTIONS)
-        self.rpc = stub(self.channel)
-        self._title = f"the {name} service at {address}"
+        self._copies = Copies(Addresses.load(environment).of(name), Transport.load(environment))
+        self.rpc = stub(cast("grpc.aio.Channel", self._copies))
+        self._health: Any = health_pb2_grpc.HealthStub(cast("grpc.aio.Channel", self._copies))
         # When the calls that have found it unavailable, with no long pause among them, began and last came.
         self._away = (0.0, 0.0)
 
@@ -58,39 +48,73 @@ class Peer(Generic[StubT]):
         method: "grpc.aio.UnaryUnaryMultiCallable[RequestT, ResponseT]",
         request: RequestT,
         deadline: float = DEADLINE_SECONDS,
+        key: str = "",
     ) -> ResponseT:
+        """Calls with one `key` go to one copy while it is up, and so find what it remembers."""
         with telemetry.made_call(self.name, request) as metadata:
-            try:
-                return await method(request, timeout=deadline, metadata=metadata)
-            except grpc.aio.AioRpcError as error:
-                raise self._translated(error) from None
+            for copy, is_last in self._attempts(key):
+                try:
+                    response: ResponseT = await cast("Method", method).of_copy[copy](
+                        request, timeout=deadline, metadata=metadata
+                    )
+                    break
+                except grpc.aio.AioRpcError as error:
+                    self._raise_unless_stopping(error, copy, is_last)
+            return response
 
     async def stream(
-        self, method: "grpc.aio.UnaryStreamMultiCallable[RequestT, ResponseT]", request: RequestT, deadline: float
+        self,
+        method: "grpc.aio.UnaryStreamMultiCallable[RequestT, ResponseT]",
+        request: RequestT,
+        deadline: float,
+        key: str = "",
     ) -> AsyncGenerator[ResponseT, None]:
         with telemetry.made_call(self.name, request) as metadata:
-            call = method(request, timeout=deadline, metadata=metadata)
-            try:
-                async for response in call:
-                    yield response
-            except grpc.aio.AioRpcError as error:
-                raise self._translated(error) from None
-            finally:
-                call.cancel()
+            for copy, is_last in self._attempts(key):
+                call = cast("Method", method).of_copy[copy](request, timeout=deadline, metadata=metadata)
+                try:
+                    async for response in call:
+                        yield response
+                    return
+                except grpc.aio.AioRpcError as error:
+                    self._raise_unless_stopping(error, copy, is_last)
+                finally:
+                    call.cancel()
 
     async def check_serving(self, deadline: float) -> None:
-        stub: Any = health_pb2_grpc.HealthStub(self.channel)
-        reply = await self.call(stub.Check, health_pb2.HealthCheckRequest(), deadline)
-        if reply.status != health_pb2.HealthCheckResponse.SERVING:
-            raise Unavailable(f"the {self.name} service is stopping")
+        """Raises unless some copy is."""
+        problem: CiteproofError = Unavailable(f"the {self.name} service is not serving; its log says why")
+        for copy in self._copies.in_order(self.name):
+            try:
+                reply = await self._health.Check.of_copy[copy](health_pb2.HealthCheckRequest(), timeout=deadline)
+                if reply.status == health_pb2.HealthCheckResponse.SERVING:
+                    return
+            except grpc.aio.AioRpcError as error:
+                problem = self._translated(error, copy)
+        raise problem
 
-    def _translated(self, error: grpc.aio.AioRpcError) -> CiteproofError:
-        # A peer that is stopped at once cancels its calls; to the caller it is simply gone.
-        code = grpc.StatusCode.UNAVAILABLE if error.code() == grpc.StatusCode.CANCELLED else error.code()
-        if code == grpc.StatusCode.UNAVAILABLE:
+    async def close(self) -> None:
+        await self._copies.close()
+
+    def _attempts(self, key: str) -> list[tuple[int, bool]]:
+        """The first is tried again last, since its name may stand for several addresses."""
+        order = self._copies.in_order(key)
+        return [*((copy, False) for copy in order), (order[0], True)]
+
+    def _raise_unless_stopping(self, error: grpc.aio.AioRpcError, copy: int, is_last: bool) -> None:
+        problem = self._translated(error, copy)
+        if problem.reason == ERROR_REASON_STOPPING and not is_last:
+            return
+        if isinstance(problem, Unavailable):
             now, (first, last) = time.monotonic(), self._away
             self._away = (first if now - last < _PAUSE_SECONDS else now, now)
-        return from_status(code, error.details() or "", tuple(error.trailing_metadata() or ()), self._title)
+        raise problem from None
+
+    def _translated(self, error: grpc.aio.AioRpcError, copy: int) -> CiteproofError:
+        # A peer that is stopped at once cancels its calls; to the caller it is simply gone.
+        code = grpc.StatusCode.UNAVAILABLE if error.code() == grpc.StatusCode.CANCELLED else error.code()
+        title = f"the {self.name} service at {self._copies.addresses[copy]}"
+        return from_status(code, error.details() or "", tuple(error.trailing_metadata() or ()), title)
 
 
 async def persist(

@@ -7,19 +7,21 @@ import os
 import socket
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import aclosing, asynccontextmanager, contextmanager
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import grpc
 from google.protobuf.descriptor import ServiceDescriptor
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_health.v1 import health, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from citeproof._errors import CiteproofError, Unavailable, to_status
 from citeproof._runtime import telemetry
+from citeproof._runtime.health import reporting
 from citeproof._runtime.logs import log_call
 from citeproof._runtime.settings import StartupError, split_address
+from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_STOPPING
 
 Context = grpc.aio.ServicerContext[Any, Any]
 _FLUSH_SECONDS = 5
@@ -35,13 +37,20 @@ class Service:
     max_request_bytes: int = -1
     # Called, again and again, while the service is stopping. False when its running calls can't finish.
     wind_down: Callable[[], bool] = lambda: True
-    # Awaited before every call but health's and reflection's, with its request and metadata. It raises to refuse.
-    admit: Callable[[Any, Mapping[str, str]], Awaitable[None]] | None = None
+    # Entered around every call but health's and reflection's, with its request and metadata. It raises to refuse.
+    admit: Callable[[Any, Mapping[str, str]], AbstractAsyncContextManager[None]] | None = None
+    # It raises while the service lacks something that it needs.
+    check_health: Callable[[], Awaitable[None]] | None = None
 
 
 @asynccontextmanager
 async def serving(
-    service: Service, address: str, credentials: grpc.ServerCredentials | None = None, also: str = ""
+    service: Service,
+    address: str,
+    credentials: grpc.ServerCredentials | None = None,
+    also: str = "",
+    *,
+    shares_port: bool = False,
 ) -> AsyncIterator[str]:
     """Serve until the block ends, then refuse new calls and let running ones finish. Yields the bound address.
 
@@ -49,7 +58,7 @@ async def serving(
     """
     calls = _Calls(service)
     options = [
-        ("grpc.so_reuseport", 0),  # or a second server would share the port instead of failing
+        ("grpc.so_reuseport", int(shares_port)),
         ("grpc.max_receive_message_length", service.max_request_bytes),
         ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
         ("grpc.server.max_pending_requests", 20_000),
@@ -60,16 +69,16 @@ async def serving(
     status = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(status, server)
     names = [each.full_name for each in service.descriptors]
-    for name in names:
-        await status.set(name, health_pb2.HealthCheckResponse.SERVING)
     reflection.enable_server_reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
+    if not shares_port:
+        check_free(address)
     bound = _bind(server, address, credentials)
     if also:
         _bind(server, also, None)
-    await server.start()
     try:
-        yield bound
-        await status.enter_graceful_shutdown()
+        async with reporting(status, names, service.check_health):
+            await server.start()
+            yield bound
         await calls.drain(service.wind_down)
         await server.stop(_FLUSH_SECONDS)
     finally:
@@ -100,7 +109,6 @@ def check_free(address: str) -> None:
 
 
 def _bind(server: grpc.aio.Server, address: str, credentials: grpc.ServerCredentials | None) -> str:
-    check_free(address)
     try:
         port = server.add_secure_port(address, credentials) if credentials else server.add_insecure_port(address)
     except RuntimeError:
@@ -176,10 +184,9 @@ class _Calls(grpc.aio.ServerInterceptor):
             metadata = _metadata(context) if self._admit or telemetry.is_on() else {}
             with telemetry.served_call(method, metadata), self._reported(method):
                 if self._stopping:
-                    raise Unavailable(f"the {self._name} service is stopping")
-                if self._admit:
-                    await self._admit(request, metadata)
-                yield
+                    raise Unavailable(f"the {self._name} service is stopping", reason=ERROR_REASON_STOPPING)
+                async with self._admit(request, metadata) if self._admit else nullcontext():
+                    yield
         except CiteproofError as error:
             await context.abort(*to_status(error))
         finally:

@@ -10,7 +10,7 @@ from typing import Annotated, Self
 
 import platformdirs
 from dotenv.parser import parse_stream
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
 from citeproof._text.files import UnreadableFile, read_text
 
@@ -54,19 +54,23 @@ def check_address(address: str) -> str:
     return address
 
 
-Address = Annotated[str, AfterValidator(check_address)]
+def _listed(text: str) -> list[str]:
+    return [check_address(each.strip()) for each in text.split(",")]
+
+
+Copies = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
 
 class Addresses(Settings):
-    """Where each internal service listens when it runs apart."""
+    """Where each internal service listens when it runs apart: one address for each copy."""
 
-    provider_address: Address = "127.0.0.1:50052"
-    citation_address: Address = "127.0.0.1:50053"
-    judgment_address: Address = "127.0.0.1:50054"
-    persistence_address: Address = "127.0.0.1:50055"
+    provider_address: Copies = ("127.0.0.1:50052",)
+    citation_address: Copies = ("127.0.0.1:50053",)
+    judgment_address: Copies = ("127.0.0.1:50054",)
+    persistence_address: Copies = ("127.0.0.1:50055",)
 
-    def of(self, service: str) -> str:
-        return str(getattr(self, f"{service}_address"))
+    def of(self, service: str) -> tuple[str, ...]:
+        return tuple(getattr(self, f"{service}_address"))
 
 
 class Storage(Settings):

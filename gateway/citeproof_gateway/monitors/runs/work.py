@@ -80,9 +80,9 @@ class Work:
         # With the time, since a restore can give the id to another run.
         call_id = f"{key.id}/{run.created_at.ToMicroseconds()}"
         request = AskRequest(engines=[engine], question=record.plan.question, call_id=call_id, is_batch=True)
-        async with aclosing(provider.stream(provider.rpc.Ask, request, ASK_SECONDS)) as outcomes:
+        async with aclosing(provider.stream(provider.rpc.Ask, request, ASK_SECONDS, call_id)) as outcomes:
             record.answers.extend([each.raw async for each in outcomes])
-        await persist(lambda: history.save_analyses([record]), lambda _: True)  # it is paid for
+        await self._peers.backlog.store(lambda: history.save_analyses([record]))
         return record.answers[0].failure.kind
 
     async def _finish(self, history: History, run_id: str, number: int) -> Finished:

@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from citeproof._text.sentences import split_sentences
 from citeproof_judgment.documents.tables import cell_readings
 from citeproof_judgment.language.instructions import addresses_judge
-from citeproof_judgment.language.sentences import split_sentences
 
 # A line, with those that only continue it after a hard wrap.
 _BLOCK = re.compile(

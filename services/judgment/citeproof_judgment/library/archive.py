@@ -22,7 +22,7 @@ class Archive:
         self._store = Peer("persistence", environment, lambda channel: PersistenceServiceStub(channel))
 
     async def close(self) -> None:
-        await self._store.channel.close()
+        await self._store.close()
 
     async def find(self, workspace: str, document_id: str) -> pb.GetDocumentResponse | None:
         request = pb.GetDocumentRequest(key=pb.Key(workspace=workspace, id=document_id), anywhere=True)

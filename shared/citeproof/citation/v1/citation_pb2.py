@@ -30,7 +30,7 @@ from citeproof.judgment.v1 import judgment_pb2 as citeproof_dot_judgment_dot_v1_
 from citeproof.provider.v1 import provider_pb2 as citeproof_dot_provider_dot_v1_dot_provider__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$citeproof/citation/v1/citation.proto\x12\x15\x63iteproof.citation.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a\"citeproof/gateway/v1/monitor.proto\x1a*citeproof/gateway/v1/monitor_service.proto\x1a!citeproof/gateway/v1/report.proto\x1a$citeproof/judgment/v1/judgment.proto\x1a$citeproof/provider/v1/provider.proto\"|\n\x07Targets\x12\x11\n\tmy_domain\x18\x01 \x01(\t\x12\x10\n\x08my_brand\x18\x02 \x01(\t\x12\x15\n\rbrand_aliases\x18\x03 \x03(\t\x12\x35\n\x0b\x63ompetitors\x18\x04 \x03(\x0b\x32 .citeproof.gateway.v1.Competitor\"\x8d\x01\n\x13\x43heckTargetsRequest\x12/\n\x07targets\x18\x01 \x01(\x0b\x32\x1e.citeproof.citation.v1.Targets\x12\x17\n\x0f\x61llowed_domains\x18\x02 \x03(\t\x12\x17\n\x0f\x62locked_domains\x18\x03 \x03(\t\x12\x13\n\x0bsource_urls\x18\x04 \x03(\t\"H\n\x14\x43heckTargetsResponse\x12\x17\n\x0f\x61llowed_domains\x18\x01 \x03(\t\x12\x17\n\x0f\x62locked_domains\x18\x02 \x03(\t\"U\n\x10ListLinksRequest\x12.\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1d.citeproof.provider.v1.Answer\x12\x11\n\tskip_urls\x18\x02 \x03(\t\"?\n\x11ListLinksResponse\x12*\n\x05links\x18\x01 \x03(\x0b\x32\x1b.citeproof.provider.v1.Link\"\x82\x01\n\x11MatchPagesRequest\x12-\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x1d.citeproof.provider.v1.Answer\x12\x30\n\x06\x63hecks\x18\x02 \x03(\x0b\x32 .citeproof.provider.v1.LinkCheck\x12\x0c\n\x04urls\x18\x03 \x03(\t\"\xc1\x01\n\x12MatchPagesResponse\x12\x38\n\tcitations\x18\x01 \x03(\x0b\x32%.citeproof.gateway.v1.UnifiedCitation\x12\x43\n\x05pages\x18\x02 \x03(\x0b\x32\x34.citeproof.citation.v1.MatchPagesResponse.PagesEntry\x1a,\n\nPagesEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"\xb6\x02\n\x0cScoreRequest\x12/\n\x07targets\x18\x01 \x01(\x0b\x32\x1e.citeproof.citation.v1.Targets\x12.\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x1d.citeproof.provider.v1.Answer\x12\x30\n\x06\x63hecks\x18\x03 \x03(\x0b\x32 .citeproof.provider.v1.LinkCheck\x12?\n\x06judged\x18\x04 \x03(\x0b\x32/.citeproof.citation.v1.ScoreRequest.JudgedEntry\x1aR\n\x0bJudgedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x32\n\x05value\x18\x02 \x01(\x0b\x32#.citeproof.judgment.v1.JudgedAnswer:\x02\x38\x01\"@\n\rScoreResponse\x12/\n\x07\x66igures\x18\x01 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\"s\n\x06Sample\x12\x13\n\x0b\x61nalysis_id\x18\x01 \x01(\t\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x06locale\x18\x03 \x01(\t\x12\x35\n\x08\x61nswered\x18\x04 \x01(\x0b\x32#.citeproof.citation.v1.ScoreRequest\"(\n\x05Tally\x12\x0e\n\x06\x63ounts\x18\x01 \x01(\x0c\x12\x0f\n\x07\x64\x65tails\x18\x02 \x01(\x0c\"\x9e\x01\n\x0c\x41\x64\x64UpRequest\x12/\n\x07targets\x18\x01 \x01(\x0b\x32\x1e.citeproof.citation.v1.Targets\x12.\n\x07samples\x18\x02 \x03(\x0b\x32\x1d.citeproof.citation.v1.Sample\x12-\n\x07tallies\x18\x03 \x03(\x0b\x32\x1c.citeproof.citation.v1.Tally\"<\n\rAddUpResponse\x12+\n\x05tally\x18\x01 \x01(\x0b\x32\x1c.citeproof.citation.v1.Tally\"\x93\x02\n\x11MakeReportRequest\x12/\n\x07targets\x18\x01 \x01(\x0b\x32\x1e.citeproof.citation.v1.Targets\x12\x33\n\x07queries\x18\x02 \x03(\x0b\x32\".citeproof.gateway.v1.MonitorQuery\x12\x32\n\x06\x66ilter\x18\x03 \x01(\x0b\x32\".citeproof.gateway.v1.ReportFilter\x12-\n\x07tallies\x18\x04 \x03(\x0b\x32\x1c.citeproof.citation.v1.Tally\x12\x35\n\x07periods\x18\x05 \x03(\x0b\x32$.citeproof.citation.v1.PeriodTallies\"P\n\rPeriodTallies\x12/\n\x05point\x18\x01 \x01(\x0b\x32 .citeproof.gateway.v1.TrendPoint\x12\x0e\n\x06\x63ounts\x18\x02 \x03(\x0c\"B\n\x12MakeReportResponse\x12,\n\x06report\x18\x01 \x01(\x0b\x32\x1c.citeproof.gateway.v1.Report\"v\n\x13ScoreAnswersRequest\x12/\n\x07targets\x18\x01 \x01(\x0b\x32\x1e.citeproof.citation.v1.Targets\x12.\n\x07samples\x18\x02 \x03(\x0b\x32\x1d.citeproof.citation.v1.Sample\"L\n\x14ScoreAnswersResponse\x12\x34\n\x07\x61nswers\x18\x01 \x03(\x0b\x32#.citeproof.gateway.v1.MonitorAnswer2\xb1\x05\n\x0f\x43itationService\x12g\n\x0c\x43heckTargets\x12*.citeproof.citation.v1.CheckTargetsRequest\x1a+.citeproof.citation.v1.CheckTargetsResponse\x12^\n\tListLinks\x12\'.citeproof.citation.v1.ListLinksRequest\x1a(.citeproof.citation.v1.ListLinksResponse\x12\x61\n\nMatchPages\x12(.citeproof.citation.v1.MatchPagesRequest\x1a).citeproof.citation.v1.MatchPagesResponse\x12R\n\x05Score\x12#.citeproof.citation.v1.ScoreRequest\x1a$.citeproof.citation.v1.ScoreResponse\x12R\n\x05\x41\x64\x64Up\x12#.citeproof.citation.v1.AddUpRequest\x1a$.citeproof.citation.v1.AddUpResponse\x12\x61\n\nMakeReport\x12(.citeproof.citation.v1.MakeReportRequest\x1a).citeproof.citation.v1.MakeReportResponse\x12g\n\x0cScoreAnswers\x12*.citeproof.citation.v1.ScoreAnswersRequest\x1a+.citeproof.citation.v1.ScoreAnswersResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$citeproof/citation/v1/citation.proto\x12\x15\x63iteproof.citation.v1\x1a#citeproof/gateway/v1/analysis.proto\x1a\"citeproof/gateway/v1/monitor.proto\x1a*citeproof/gateway/v1/monitor_service.proto\x1a!citeproof/gateway/v1/report.proto\x1a$citeproof/judgment/v1/judgment.proto\x1a$citeproof/provider/v1/provider.proto\"|\n\x07Targets\x12\x11\n\tmy_domain\x18\x01 \x01(\t\x12\x10\n\x08my_brand\x18\x02 \x01(\t\x12\x15\n\rbrand_aliases\x18\x03 \x03(\t\x12\x35\n\x0b\x63ompetitors\x18\x04 \x03(\x0b\x32 .citeproof.gateway.v1.Competitor\"\x8d\x01\n\x13\x43heckTargetsRequest\x12/\n\x07targets\x18\x01 \x01(\x0b\x32\x1e.citeproof.citation.v1.Targets\x12\x17\n\x0f\x61llowed_domains\x18\x02 \x03(\t\x12\x17\n\x0f\x62locked_domains\x18\x03 \x03(\t\x12\x13\n\x0bsource_urls\x18\x04 \x03(\t\"H\n\x14\x43heckTargetsResponse\x12\x17\n\x0f\x61llowed_domains\x18\x01 \x03(\t\x12\x17\n\x0f\x62locked_domains\x18\x02 \x03(\t\"U\n\x10ListLinksRequest\x12.\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1d.citeproof.provider.v1.Answer\x12\x11\n\tskip_urls\x18\x02 \x03(\t\"?\n\x11ListLinksResponse\x12*\n\x05links\x18\x01 \x03(\x0b\x32\x1b.citeproof.provider.v1.Link\"\x82\x01\n\x11MatchPagesRequest\x12-\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x1d.citeproof.provider.v1.Answer\x12\x30\n\x06\x63hecks\x18\x02 \x03(\x0b\x32 .citeproof.provider.v1.LinkCheck\x12\x0c\n\x04urls\x18\x03 \x03(\t\"\xc1\x01\n\x12MatchPagesResponse\x12\x38\n\tcitations\x18\x01 \x03(\x0b\x32%.citeproof.gateway.v1.UnifiedCitation\x12\x43\n\x05pages\x18\x02 \x03(\x0b\x32\x34.citeproof.citation.v1.MatchPagesResponse.PagesEntry\x1a,\n\nPagesEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"x\n\x15ListStatementsRequest\x12-\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x1d.citeproof.provider.v1.Answer\x12\x30\n\x06\x63hecks\x18\x02 \x03(\x0b\x32 .citeproof.provider.v1.LinkCheck\"O\n\x16ListStatementsResponse\x12\x35\n\x08unjudged\x18\x01 \x01(\x0b\x32#.citeproof.judgment.v1.JudgedAnswer\"\xb6\x02\n\x0cScoreRequest\x12/\n\x07targets\x18\x01 \x01(\x0b\x32\x1e.citeproof.citation.v1.Targets\x12.\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x1d.citeproof.provider.v1.Answer\x12\x30\n\x06\x63hecks\x18\x03 \x03(\x0b\x32 .citeproof.provider.v1.LinkCheck\x12?\n\x06judged\x18\x04 \x03(\x0b\x32/.citeproof.citation.v1.ScoreRequest.JudgedEntry\x1aR\n\x0bJudgedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x32\n\x05value\x18\x02 \x01(\x0b\x32#.citeproof.judgment.v1.JudgedAnswer:\x02\x38\x01\"@\n\rScoreResponse\x12/\n\x07\x66igures\x18\x01 \x01(\x0b\x32\x1e.citeproof.gateway.v1.Analysis\"s\n\x06Sample\x12\x13\n\x0b\x61nalysis_id\x18\x01 \x01(\t\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x06locale\x18\x03 \x01(\t\x12\x35\n\x08\x61nswered\x18\x04 \x01(\x0b\x32#.citeproof.citation.v1.ScoreRequest\"(\n\x05Tally\x12\x0e\n\x06\x63ounts\x18\x01 \x01(\x0c\x12\x0f\n\x07\x64\x65tails\x18\x02 \x01(\x0c\"\x9e\x01\n\x0c\x41\x64\x64UpRequest\x12/\n\x07targets\x18\x01 \x01(\x0b\x32\x1e.citeproof.citation.v1.Targets\x12.\n\x07samples\x18\x02 \x03(\x0b\x32\x1d.citeproof.citation.v1.Sample\x12-\n\x07tallies\x18\x03 \x03(\x0b\x32\x1c.citeproof.citation.v1.Tally\"<\n\rAddUpResponse\x12+\n\x05tally\x18\x01 \x01(\x0b\x32\x1c.citeproof.citation.v1.Tally\"\x93\x02\n\x11MakeReportRequest\x12/\n\x07targets\x18\x01 \x01(\x0b\x32\x1e.citeproof.citation.v1.Targets\x12\x33\n\x07queries\x18\x02 \x03(\x0b\x32\".citeproof.gateway.v1.MonitorQuery\x12\x32\n\x06\x66ilter\x18\x03 \x01(\x0b\x32\".citeproof.gateway.v1.ReportFilter\x12-\n\x07tallies\x18\x04 \x03(\x0b\x32\x1c.citeproof.citation.v1.Tally\x12\x35\n\x07periods\x18\x05 \x03(\x0b\x32$.citeproof.citation.v1.PeriodTallies\"P\n\rPeriodTallies\x12/\n\x05point\x18\x01 \x01(\x0b\x32 .citeproof.gateway.v1.TrendPoint\x12\x0e\n\x06\x63ounts\x18\x02 \x03(\x0c\"B\n\x12MakeReportResponse\x12,\n\x06report\x18\x01 \x01(\x0b\x32\x1c.citeproof.gateway.v1.Report\"v\n\x13ScoreAnswersRequest\x12/\n\x07targets\x18\x01 \x01(\x0b\x32\x1e.citeproof.citation.v1.Targets\x12.\n\x07samples\x18\x02 \x03(\x0b\x32\x1d.citeproof.citation.v1.Sample\"L\n\x14ScoreAnswersResponse\x12\x34\n\x07\x61nswers\x18\x01 \x03(\x0b\x32#.citeproof.gateway.v1.MonitorAnswer2\xa0\x06\n\x0f\x43itationService\x12g\n\x0c\x43heckTargets\x12*.citeproof.citation.v1.CheckTargetsRequest\x1a+.citeproof.citation.v1.CheckTargetsResponse\x12^\n\tListLinks\x12\'.citeproof.citation.v1.ListLinksRequest\x1a(.citeproof.citation.v1.ListLinksResponse\x12\x61\n\nMatchPages\x12(.citeproof.citation.v1.MatchPagesRequest\x1a).citeproof.citation.v1.MatchPagesResponse\x12m\n\x0eListStatements\x12,.citeproof.citation.v1.ListStatementsRequest\x1a-.citeproof.citation.v1.ListStatementsResponse\x12R\n\x05Score\x12#.citeproof.citation.v1.ScoreRequest\x1a$.citeproof.citation.v1.ScoreResponse\x12R\n\x05\x41\x64\x64Up\x12#.citeproof.citation.v1.AddUpRequest\x1a$.citeproof.citation.v1.AddUpResponse\x12\x61\n\nMakeReport\x12(.citeproof.citation.v1.MakeReportRequest\x1a).citeproof.citation.v1.MakeReportResponse\x12g\n\x0cScoreAnswers\x12*.citeproof.citation.v1.ScoreAnswersRequest\x1a+.citeproof.citation.v1.ScoreAnswersResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -57,30 +57,34 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_MATCHPAGESRESPONSE']._serialized_end=1114
   _globals['_MATCHPAGESRESPONSE_PAGESENTRY']._serialized_start=1070
   _globals['_MATCHPAGESRESPONSE_PAGESENTRY']._serialized_end=1114
-  _globals['_SCOREREQUEST']._serialized_start=1117
-  _globals['_SCOREREQUEST']._serialized_end=1427
-  _globals['_SCOREREQUEST_JUDGEDENTRY']._serialized_start=1345
-  _globals['_SCOREREQUEST_JUDGEDENTRY']._serialized_end=1427
-  _globals['_SCORERESPONSE']._serialized_start=1429
-  _globals['_SCORERESPONSE']._serialized_end=1493
-  _globals['_SAMPLE']._serialized_start=1495
-  _globals['_SAMPLE']._serialized_end=1610
-  _globals['_TALLY']._serialized_start=1612
-  _globals['_TALLY']._serialized_end=1652
-  _globals['_ADDUPREQUEST']._serialized_start=1655
-  _globals['_ADDUPREQUEST']._serialized_end=1813
-  _globals['_ADDUPRESPONSE']._serialized_start=1815
-  _globals['_ADDUPRESPONSE']._serialized_end=1875
-  _globals['_MAKEREPORTREQUEST']._serialized_start=1878
-  _globals['_MAKEREPORTREQUEST']._serialized_end=2153
-  _globals['_PERIODTALLIES']._serialized_start=2155
-  _globals['_PERIODTALLIES']._serialized_end=2235
-  _globals['_MAKEREPORTRESPONSE']._serialized_start=2237
-  _globals['_MAKEREPORTRESPONSE']._serialized_end=2303
-  _globals['_SCOREANSWERSREQUEST']._serialized_start=2305
-  _globals['_SCOREANSWERSREQUEST']._serialized_end=2423
-  _globals['_SCOREANSWERSRESPONSE']._serialized_start=2425
-  _globals['_SCOREANSWERSRESPONSE']._serialized_end=2501
-  _globals['_CITATIONSERVICE']._serialized_start=2504
-  _globals['_CITATIONSERVICE']._serialized_end=3193
+  _globals['_LISTSTATEMENTSREQUEST']._serialized_start=1116
+  _globals['_LISTSTATEMENTSREQUEST']._serialized_end=1236
+  _globals['_LISTSTATEMENTSRESPONSE']._serialized_start=1238
+  _globals['_LISTSTATEMENTSRESPONSE']._serialized_end=1317
+  _globals['_SCOREREQUEST']._serialized_start=1320
+  _globals['_SCOREREQUEST']._serialized_end=1630
+  _globals['_SCOREREQUEST_JUDGEDENTRY']._serialized_start=1548
+  _globals['_SCOREREQUEST_JUDGEDENTRY']._serialized_end=1630
+  _globals['_SCORERESPONSE']._serialized_start=1632
+  _globals['_SCORERESPONSE']._serialized_end=1696
+  _globals['_SAMPLE']._serialized_start=1698
+  _globals['_SAMPLE']._serialized_end=1813
+  _globals['_TALLY']._serialized_start=1815
+  _globals['_TALLY']._serialized_end=1855
+  _globals['_ADDUPREQUEST']._serialized_start=1858
+  _globals['_ADDUPREQUEST']._serialized_end=2016
+  _globals['_ADDUPRESPONSE']._serialized_start=2018
+  _globals['_ADDUPRESPONSE']._serialized_end=2078
+  _globals['_MAKEREPORTREQUEST']._serialized_start=2081
+  _globals['_MAKEREPORTREQUEST']._serialized_end=2356
+  _globals['_PERIODTALLIES']._serialized_start=2358
+  _globals['_PERIODTALLIES']._serialized_end=2438
+  _globals['_MAKEREPORTRESPONSE']._serialized_start=2440
+  _globals['_MAKEREPORTRESPONSE']._serialized_end=2506
+  _globals['_SCOREANSWERSREQUEST']._serialized_start=2508
+  _globals['_SCOREANSWERSREQUEST']._serialized_end=2626
+  _globals['_SCOREANSWERSRESPONSE']._serialized_start=2628
+  _globals['_SCOREANSWERSRESPONSE']._serialized_end=2704
+  _globals['_CITATIONSERVICE']._serialized_start=2707
+  _globals['_CITATIONSERVICE']._serialized_end=3507
 # @@protoc_insertion_point(module_scope)

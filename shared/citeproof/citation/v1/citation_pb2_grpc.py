@@ -49,6 +49,11 @@ class CitationServiceStub:
                 request_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesRequest.SerializeToString,
                 response_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesResponse.FromString,
                 _registered_method=True)
+        self.ListStatements = channel.unary_unary(
+                '/citeproof.citation.v1.CitationService/ListStatements',
+                request_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ListStatementsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ListStatementsResponse.FromString,
+                _registered_method=True)
         self.Score = channel.unary_unary(
                 '/citeproof.citation.v1.CitationService/Score',
                 request_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ScoreRequest.SerializeToString,
@@ -90,6 +95,13 @@ class CitationServiceServicer:
 
     def MatchPages(self, request, context):
         """Finds, among pages in hand, the one that each of an answer's citations stands for.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListStatements(self, request, context):
+        """An answer's statements, each UNCHECKED, for when no judge can be had.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -139,6 +151,11 @@ def add_CitationServiceServicer_to_server(servicer, server):
                     servicer.MatchPages,
                     request_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesRequest.FromString,
                     response_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesResponse.SerializeToString,
+            ),
+            'ListStatements': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListStatements,
+                    request_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ListStatementsRequest.FromString,
+                    response_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ListStatementsResponse.SerializeToString,
             ),
             'Score': grpc.unary_unary_rpc_method_handler(
                     servicer.Score,
@@ -242,6 +259,33 @@ class CitationService:
             '/citeproof.citation.v1.CitationService/MatchPages',
             citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesRequest.SerializeToString,
             citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListStatements(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.citation.v1.CitationService/ListStatements',
+            citeproof_dot_citation_dot_v1_dot_citation__pb2.ListStatementsRequest.SerializeToString,
+            citeproof_dot_citation_dot_v1_dot_citation__pb2.ListStatementsResponse.FromString,
             options,
             channel_credentials,
             insecure,

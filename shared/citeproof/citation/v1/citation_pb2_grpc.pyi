@@ -37,6 +37,8 @@ class CitationServiceStub:
     """The links worth opening: one per cited page, and redirect links that hide a site."""
     MatchPages: _grpc.UnaryUnaryMultiCallable[_citation_pb2.MatchPagesRequest, _citation_pb2.MatchPagesResponse]
     """Finds, among pages in hand, the one that each of an answer's citations stands for."""
+    ListStatements: _grpc.UnaryUnaryMultiCallable[_citation_pb2.ListStatementsRequest, _citation_pb2.ListStatementsResponse]
+    """An answer's statements, each UNCHECKED, for when no judge can be had."""
     Score: _grpc.UnaryUnaryMultiCallable[_citation_pb2.ScoreRequest, _citation_pb2.ScoreResponse]
     """Works out every figure."""
     AddUp: _grpc.UnaryUnaryMultiCallable[_citation_pb2.AddUpRequest, _citation_pb2.AddUpResponse]
@@ -54,6 +56,8 @@ class CitationServiceAsyncStub(CitationServiceStub):
     """The links worth opening: one per cited page, and redirect links that hide a site."""
     MatchPages: _aio.UnaryUnaryMultiCallable[_citation_pb2.MatchPagesRequest, _citation_pb2.MatchPagesResponse]  # type: ignore[assignment]
     """Finds, among pages in hand, the one that each of an answer's citations stands for."""
+    ListStatements: _aio.UnaryUnaryMultiCallable[_citation_pb2.ListStatementsRequest, _citation_pb2.ListStatementsResponse]  # type: ignore[assignment]
+    """An answer's statements, each UNCHECKED, for when no judge can be had."""
     Score: _aio.UnaryUnaryMultiCallable[_citation_pb2.ScoreRequest, _citation_pb2.ScoreResponse]  # type: ignore[assignment]
     """Works out every figure."""
     AddUp: _aio.UnaryUnaryMultiCallable[_citation_pb2.AddUpRequest, _citation_pb2.AddUpResponse]  # type: ignore[assignment]
@@ -86,6 +90,14 @@ class CitationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_citation_pb2.MatchPagesResponse, _abc.Awaitable[_citation_pb2.MatchPagesResponse]]:
         """Finds, among pages in hand, the one that each of an answer's citations stands for."""
+
+    @_abc_1.abstractmethod
+    def ListStatements(
+        self,
+        request: _citation_pb2.ListStatementsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_citation_pb2.ListStatementsResponse, _abc.Awaitable[_citation_pb2.ListStatementsResponse]]:
+        """An answer's statements, each UNCHECKED, for when no judge can be had."""
 
     @_abc_1.abstractmethod
     def Score(

@@ -34,7 +34,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_STILL_PROCESSING: _ErrorReason.ValueType  # 5
     """FAILED_PRECONDITION. The work has to finish first."""
     ERROR_REASON_SERVICE_UNAVAILABLE: _ErrorReason.ValueType  # 6
-    """UNAVAILABLE. A service or the database can't be reached, or is stopping. Safe to repeat with a request id."""
+    """UNAVAILABLE. A service or the database can't be used. Safe to repeat with a request id."""
     ERROR_REASON_NOT_BUILT: _ErrorReason.ValueType  # 7
     """UNIMPLEMENTED. This release can't do that."""
     ERROR_REASON_NO_MODEL: _ErrorReason.ValueType  # 8
@@ -51,6 +51,10 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """FAILED_PRECONDITION. The record is no longer the one that the etag is of."""
     ERROR_REASON_READ_ONLY: _ErrorReason.ValueType  # 14
     """FAILED_PRECONDITION. That can't be done with a monitor's analysis, or with a made-up example."""
+    ERROR_REASON_OVERLOADED: _ErrorReason.ValueType  # 15
+    """RESOURCE_EXHAUSTED. The gateway has as much work of this kind as it takes. A RetryInfo gives the time to wait."""
+    ERROR_REASON_STOPPING: _ErrorReason.ValueType  # 16
+    """UNAVAILABLE. This copy of the service is stopping, and did nothing. Another can be asked at once."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """The `reason` of the google.rpc.ErrorInfo (domain "citeproof") that comes with a failed call."""
@@ -67,7 +71,7 @@ ERROR_REASON_NO_ENGINE: ErrorReason.ValueType  # 4
 ERROR_REASON_STILL_PROCESSING: ErrorReason.ValueType  # 5
 """FAILED_PRECONDITION. The work has to finish first."""
 ERROR_REASON_SERVICE_UNAVAILABLE: ErrorReason.ValueType  # 6
-"""UNAVAILABLE. A service or the database can't be reached, or is stopping. Safe to repeat with a request id."""
+"""UNAVAILABLE. A service or the database can't be used. Safe to repeat with a request id."""
 ERROR_REASON_NOT_BUILT: ErrorReason.ValueType  # 7
 """UNIMPLEMENTED. This release can't do that."""
 ERROR_REASON_NO_MODEL: ErrorReason.ValueType  # 8
@@ -84,4 +88,8 @@ ERROR_REASON_CHANGED_MEANWHILE: ErrorReason.ValueType  # 13
 """FAILED_PRECONDITION. The record is no longer the one that the etag is of."""
 ERROR_REASON_READ_ONLY: ErrorReason.ValueType  # 14
 """FAILED_PRECONDITION. That can't be done with a monitor's analysis, or with a made-up example."""
+ERROR_REASON_OVERLOADED: ErrorReason.ValueType  # 15
+"""RESOURCE_EXHAUSTED. The gateway has as much work of this kind as it takes. A RetryInfo gives the time to wait."""
+ERROR_REASON_STOPPING: ErrorReason.ValueType  # 16
+"""UNAVAILABLE. This copy of the service is stopping, and did nothing. Another can be asked at once."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from citeproof._text.statements import split_statements
 from citeproof.citation.v1.citation_pb2 import ScoreRequest
 from citeproof.provider.v1.provider_pb2 import RawAnswer
 from citeproof_citation.figures import score
-from citeproof_judgment.statements import split_statements
 from citeproof_provider.reading.answers import read_answer
 from tests.support import replies
 

@@ -9,9 +9,9 @@ from itertools import zip_longest
 from citeproof._text import markup
 from citeproof._text.links import Link
 from citeproof._text.markup import BLANK
+from citeproof._text.sentences import split_sentences
 from citeproof.gateway.v1.analysis_pb2 import UnifiedCitation
 from citeproof.gateway.v1.judgment_pb2 import Statement
-from citeproof_judgment.language.sentences import split_sentences
 
 # A line, with those that only continue it after a hard wrap.
 _BLOCK = re.compile(r"[^\r\n]++(?:(?<![.!?:|])\r?\n[ \t]*+[a-z][^\r\n]*+)*+")

@@ -1,0 +1,110 @@
+"""How much a gateway takes on. Each kind of work has a lane, so that none crowds another out."""
+
+import asyncio
+import math
+import random
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+from google.protobuf.message import Message
+
+from citeproof._errors import ResourceExhausted
+from citeproof.gateway.v1 import gateway_pb2 as pb
+from citeproof.gateway.v1.chart_service_pb2 import CreateChartRequest, ReadClaimsRequest, RejudgeChartRequest
+from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_OVERLOADED
+from citeproof.gateway.v1.library_pb2 import AddDocumentRequest, SearchLibraryRequest
+from citeproof.gateway.v1.monitor_service_pb2 import RunMonitorRequest
+from citeproof.gateway.v1.research_pb2 import PlanResearchRequest, ResearchRequest
+from citeproof_gateway.settings import GatewaySettings
+
+_JUDGED = (
+    pb.VerifyClaimsRequest,
+    pb.VerifyTextRequest,
+    CreateChartRequest,
+    RejudgeChartRequest,
+    ReadClaimsRequest,
+    AddDocumentRequest,
+    SearchLibraryRequest,
+    PlanResearchRequest,
+    ResearchRequest,
+)
+_MOST_RUNS, _MOST_OTHER_CALLS, _MOST_MEBIBYTES = 200, 5_000, 512
+_LONGEST_WAIT_SECONDS = 60
+_PLACE = ContextVar["_Place"]("place")
+
+
+class Lane:
+    def __init__(self, limit: int, unit: str) -> None:
+        self._limit = limit
+        self._unit = unit
+        self._taken = 0
+        # For how long a place has lately been held.
+        self._seconds = 1.0
+
+    @contextmanager
+    def place(self, size: int = 1) -> Iterator[None]:
+        if self._taken + size > self._limit:
+            # Spread out, so that those who were refused together do not come back together.
+            wait = math.ceil(min(self._seconds, _LONGEST_WAIT_SECONDS) * random.uniform(0.25, 1))
+            message = f"the gateway is full, at its limit of {self._limit:,} {self._unit}; wait {wait} s"
+            raise ResourceExhausted(message, reason=ERROR_REASON_OVERLOADED, retry_after=wait)
+        self._taken, began = self._taken + size, time.monotonic()
+        try:
+            yield
+        finally:
+            self._taken -= size
+            self._seconds += (time.monotonic() - began - self._seconds) / 10
+
+
+class _Place(ExitStack):
+    """It is given up when the call, and any work that the call began, have ended."""
+
+    holders = 1
+
+    def release(self, _: object = None) -> None:
+        self.holders -= 1
+        if not self.holders:
+            self.close()
+
+
+class Capacity:
+    def __init__(self, settings: GatewaySettings) -> None:
+        self._analyses = Lane(settings.max_analyses, "analyses (CITEPROOF_MAX_ANALYSES)")
+        self._judging = Lane(settings.max_judging, "jobs that read or judge (CITEPROOF_MAX_JUDGING)")
+        self._runs = Lane(_MOST_RUNS, "monitors' runs")
+        self._others = Lane(_MOST_OTHER_CALLS, "other calls")
+        self._memory = upload_lane()
+
+    @contextmanager
+    def holding(self, request: Message, *, is_repeat: bool) -> Iterator[None]:
+        """A repeat only waits for work that has a place already."""
+        place = _Place()
+        try:
+            place.enter_context((self._others if is_repeat else self._lane_of(request)).place())
+            if mebibytes := request.ByteSize() >> 20:
+                place.enter_context(self._memory.place(mebibytes))
+            _PLACE.set(place)
+            yield
+        finally:
+            place.release()
+
+    def _lane_of(self, request: Message) -> Lane:
+        if isinstance(request, pb.AnalyzeRequest | pb.ReanalyzeRequest):
+            return self._judging if request.verify else self._analyses
+        if isinstance(request, RunMonitorRequest):
+            return self._runs
+        return self._judging if isinstance(request, _JUDGED) else self._others
+
+
+def upload_lane() -> Lane:
+    return Lane(_MOST_MEBIBYTES, "MiB of large requests")
+
+
+def keep_place_for(work: asyncio.Task[Any]) -> None:
+    """Work that was taken over or is on a schedule has no call, and is never refused."""
+    if place := _PLACE.get(None):
+        place.holders += 1
+        work.add_done_callback(place.release)

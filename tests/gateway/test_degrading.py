@@ -1,0 +1,59 @@
+"""What a caller still gets while a service is away."""
+
+import resource
+import signal
+
+import psutil
+import pytest
+
+from citeproof import AnalyzeRequest, CiteproofError, Client, Unavailable
+from citeproof.gateway.v1.judgment_pb2 import VERDICT_UNCHECKED
+from tests.support.processes import eventually, free_address, run_command
+from tests.support.replies import script_engines, times_asked
+
+REQUEST = AnalyzeRequest(query="q", request_id="one")
+
+
+def is_unstored(analysis):
+    assert analysis.summary.successful_llms == 4
+    return any("not stored yet" in each for each in analysis.results["claude"].warnings)
+
+
+def test_with_judgment_down_statements_are_unchecked(serve, web):
+    script_engines(web)
+    analysis = serve(CITEPROOF_JUDGMENT_ADDRESS=free_address()).client.analyze(AnalyzeRequest(query="q", verify=True))
+    for result in analysis.results.values():
+        assert [(each.words, each.verdict) for each in result.statements] == [("Hanbit pays early.", VERDICT_UNCHECKED)]
+        assert "judgment service" in result.warnings[-1]
+    assert (analysis.summary.successful_llms, analysis.summary.HasField("citation_recall")) == (4, False)
+
+
+@pytest.mark.parametrize("fault", ["killed", "disk full"])
+def test_answers_that_cannot_be_stored_are_given_and_stored_later(serve, web, gate, apart, tmp_path, fault):
+    ours, theirs = (run_command(tmp_path, "token", "create", "--workspace", each).stdout.strip() for each in "ab")
+    gateway, store = serve("gateway", **apart[1]), apart[0]["persistence"]
+    with Client(gateway.address, token=ours, timeout=60) as client, Client(gateway.address, token=theirs) as other:
+        events = client.analyze_stream(REQUEST)
+        analysis_id = next(events).analysis_id
+        if fault == "killed":
+            store.kill()
+        else:
+            psutil.Process(store.process.pid).rlimit(resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
+        gate.set()
+        assert is_unstored(list(events)[-1])
+        assert is_unstored(client.get_analysis(analysis_id))
+        assert is_unstored(client.analyze(REQUEST))
+        with pytest.raises(Unavailable):
+            client.analyze(AnalyzeRequest(query="new"))
+        with pytest.raises(CiteproofError, match=r"persistence service|no analysis has"):
+            other.get_analysis(analysis_id)
+        assert gateway.health() == "NOT_SERVING"
+        if fault == "killed":
+            serve("persistence", address=store.address)
+        else:
+            assert store.health() == "NOT_SERVING"
+            psutil.Process(store.process.pid).rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+        eventually(lambda: gateway.health() == "SERVING" and not is_unstored(client.get_analysis(analysis_id)))
+    gateway.signal(signal.SIGKILL)
+    with Client(serve("gateway", **apart[1]).address, token=ours) as client:
+        assert (is_unstored(client.get_analysis(analysis_id)), times_asked(web)) == (False, [1, 1, 1, 1])
