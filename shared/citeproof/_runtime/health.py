@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
+from typing import Any
 
 from grpc_health.v1.health import aio
 from grpc_health.v1.health_pb2 import HealthCheckResponse
@@ -22,7 +23,7 @@ async def reporting(
     servicer: aio.HealthServicer, names: Sequence[str], check: Callable[[], Awaitable[None]] | None
 ) -> AsyncIterator[None]:
     """`check` raises while the service lacks something that it needs."""
-    status: HealthCheckResponse.ServingStatus.ValueType = HealthCheckResponse.UNKNOWN
+    status: Any = HealthCheckResponse.UNKNOWN
 
     async def update() -> None:
         nonlocal status
