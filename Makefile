@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: run serve test lint check format stubs constraints bench certs baseline
+.PHONY: run serve test lint check format stubs constraints bench faults certs baseline
 
 run: .venv/.installed ## Analyse a question: live when keys are set, else the made-up examples
 	@$(BIN)/citeproof demo
@@ -31,7 +31,7 @@ format: .venv/.installed-dev
 	$(BIN)/ruff format .
 	$(BIN)/buf format --write
 
-stubs: .venv/.installed-dev ## Regenerate the Python stubs and the descriptor set from protos/
+stubs: .venv/.installed-dev ## Regenerate the Python stubs, the descriptor set and the reference from protos/
 	$(BIN)/python scripts/stubs.py
 
 baseline: .venv/.installed-dev ## At a release: make today's protos what later ones must stay compatible with
@@ -48,6 +48,9 @@ bench: .venv/.installed-dev ## Run the benchmarks
 	$(BIN)/python -m benchmarks.overhead
 	$(BIN)/python -m benchmarks.memory
 	$(BIN)/python -m benchmarks.judging
+
+faults: .venv/.installed-dev ## Kill each service and PostgreSQL under load, and count what is lost
+	$(BIN)/python -m benchmarks.faults
 
 $(BIN)/python:
 	@test -n "$(PYTHON)" || { echo "citeproof needs Python 3.11 or newer; name one with PYTHON=..." >&2; exit 1; }

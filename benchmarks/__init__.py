@@ -1,1 +1,1 @@
-"""Benchmarks. Each prints ratios to a baseline measured in the same run; docs/benchmarks.md has the methods."""
+"""Benchmarks. Each prints ratios to a baseline measured in the same run; docs/figures.md has the methods."""

@@ -1,4 +1,4 @@
-"""Generate the Python stubs and the descriptor set from protos/. With --check, fail if the committed ones differ."""
+"""Generate the stubs, descriptor set and reference from protos/. With --check, fail if the committed ones differ."""
 
 import subprocess
 import sys
@@ -6,10 +6,13 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
+import reference
+
 ROOT = Path(__file__).resolve().parent.parent
 PROTOS = ROOT / "protos"
 COMMITTED = ROOT / "shared"
 DESCRIPTORS = PROTOS / "citeproof.binpb"
+REFERENCE = ROOT / "docs" / "reference.md"
 
 
 def generate(folder: Path) -> None:
@@ -42,13 +45,14 @@ def main() -> None:
             (COMMITTED / stale).unlink()
         generate(COMMITTED)
         describe(DESCRIPTORS)
+        REFERENCE.write_text(reference.page(DESCRIPTORS.read_bytes()), encoding="utf-8")
         return
     with tempfile.TemporaryDirectory() as scratch:
         generate(Path(scratch))
         drift = stubs_in(Path(scratch)).items() ^ stubs_in(COMMITTED).items()
         describe(fresh := Path(scratch, DESCRIPTORS.name))
-        if fresh.read_bytes() != DESCRIPTORS.read_bytes():
-            drift.add((DESCRIPTORS.relative_to(ROOT), b""))
+        made = {DESCRIPTORS: fresh.read_bytes(), REFERENCE: reference.page(fresh.read_bytes()).encode()}
+        drift |= {(path.relative_to(ROOT), b"") for path, content in made.items() if path.read_bytes() != content}
     if drift:
         sys.exit(f"Stubs differ from the protos; run `make stubs`: {', '.join(sorted({str(p) for p, _ in drift}))}")
 
