@@ -41,12 +41,14 @@ services:
   gateway:
     <<: *service
     command: [serve, gateway, --http, "0.0.0.0:8051", --listen, "0.0.0.0:50051"]
-    healthcheck: {<<: *health, test: [CMD, citeproof, health, gateway]}
+    healthcheck: {<<: *health, test: [CMD, citeproof, health, gateway, --http, "127.0.0.1:8051"]}
     ports: ["${GATEWAY_PORT:-127.0.0.1:50051}:50051", "${HTTP_PORT:-127.0.0.1:8051}:8051"]
     environment:
       <<: *environment
       CITEPROOF_HTTP_HOSTS: ${CITEPROOF_HTTP_HOSTS:-}
       CITEPROOF_CORS_ORIGINS: ${CITEPROOF_CORS_ORIGINS:-}
+      CITEPROOF_MAX_ANALYSES: ${CITEPROOF_MAX_ANALYSES:-}
+      CITEPROOF_MAX_JUDGING: ${CITEPROOF_MAX_JUDGING:-}
       CITEPROOF_TLS_CERT: /run/secrets/public.crt
       CITEPROOF_TLS_KEY: /run/secrets/public.key
     secrets:

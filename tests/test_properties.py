@@ -7,28 +7,17 @@ from contextlib import suppress
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from citeproof._text.statements import split_statements
-from citeproof.citation.v1.citation_pb2 import ScoreRequest, Targets
 from citeproof.provider.v1.provider_pb2 import RawAnswer
 from citeproof_citation import urls
-from citeproof_citation.figures import score
 from citeproof_citation.scopes import parse_filter, parse_scope
 from citeproof_provider.failures import setback_of
 from citeproof_provider.reading.answers import read_answer
 from citeproof_provider.reading.body import Body, load
 from citeproof_provider.reading.draft import Unreadable
 from tests.support import replies
+from tests.support.fuzzing import slots
+from tests.support.readers import BODIES, A, B, analysed
 
-A, B = "https://a.example/", "https://b.example/p?id=1"
-CLAIMS = [("한빛은 싸다 😀.", A), ("Hanbit pays.", B), ("None.", None)]
-BODIES = [
-    *(build(CLAIMS) for build in replies.BY_ENGINE.values()),
-    replies.chat("Yes[1].", [replies.annotation(A)], model="perplexity/sonar"),
-    replies.chat("Yes[1].", citations=[A], search_results=[{"url": A, "date": "2026-01-01"}]),
-    replies.chatgpt(CLAIMS) | {"model": "grok-4.3"},
-    {"steps": [{"type": "model_output", "content": [{"text": "가나.", "annotations": [replies.annotation(A, 0, 7)]}]}]},
-    {"error": {"code": 429, "message": "Slow.", "details": [{"retryDelay": "1s", "violations": [{"quotaId": "x"}]}]}},
-]
 json_values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.integers(0, 60) | st.floats() | st.text(st.characters(), max_size=8),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["type", "text", "url"]), inner),
@@ -69,31 +58,12 @@ url_like = st.builds(
 )
 
 
-def slots(value):
-    keys = range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ()
-    return [slot for key in keys for slot in [(value, key), *slots(value[key])]]
-
-
 @st.composite
 def damaged_bodies(draw):
     body = copy.deepcopy(draw(st.sampled_from(BODIES)))
     for holder, key in draw(st.lists(st.sampled_from(slots(body)), min_size=1, max_size=4)):
         holder[key] = draw(json_values)
     return body
-
-
-def analysed(content):
-    """The result, having checked that every span and statement is its text."""
-    answer = read_answer(RawAnswer(engine="e", supplied=True, bodies=[content.encode()]))
-    targets = Targets(my_domain="a.example", my_brand="한빛", brand_aliases=["Hanbit"])
-    result = score(ScoreRequest(targets=targets, answers=[answer])).figures.results["e"]
-    spans = [span for citation in result.citations for span in citation.text_spans]
-    for span in [*spans, *split_statements(result.answer, result.citations)]:
-        assert span.text
-        assert result.answer[span.start : span.end] == span.text
-    assert [citation.position for citation in result.citations] == list(range(1, len(result.citations) + 1))
-    assert result.success == bool(result.answer.strip())
-    return result
 
 
 @given(damaged_bodies() | json_values)

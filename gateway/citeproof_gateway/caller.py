@@ -1,5 +1,6 @@
 """The gateway's own RPCs, as the JSON routes and the web app call them over its private socket."""
 
+import math
 from collections.abc import AsyncGenerator, Mapping
 from typing import Any, TypeVar
 
@@ -87,3 +88,7 @@ class Caller:
 
 def _translated(error: grpc.aio.AioRpcError) -> CiteproofError:
     return from_status(error.code(), error.details() or "", tuple(error.trailing_metadata() or ()), "the gateway")
+
+
+def wait_header(error: CiteproofError) -> dict[str, str]:
+    return {} if error.retry_after is None else {"retry-after": str(math.ceil(error.retry_after))}

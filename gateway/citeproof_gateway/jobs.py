@@ -6,11 +6,11 @@ from contextlib import suppress
 
 from google.protobuf.message import Message
 
-from citeproof._errors import FailedPrecondition, NotFound, NotOwner
+from citeproof._errors import FailedPrecondition, NotFound, NotOwner, Unavailable
 from citeproof._runtime import telemetry
-from citeproof._runtime.peer import persist
+from citeproof._runtime.outages import persist
 from citeproof._runtime.tasks import cancel_all
-from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_STILL_PROCESSING
+from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_STILL_PROCESSING, ERROR_REASON_STOPPING
 from citeproof.gateway.v1.job_pb2 import JOB_STATUS_CANCELLED
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.persistence.v1.persistence_pb2 import Job, Key
@@ -34,6 +34,7 @@ class Run:
         # Its last report, for whoever starts to listen.
         self.doing: Message | None = None
         self.listeners: set[asyncio.Queue[Message | None]] = set()
+        self.give_up_place: Callable[[], None] = lambda: None
 
     def report(self, event: Message | None) -> None:
         self.doing = None if isinstance(event, Job) else event
@@ -87,6 +88,7 @@ class Jobs:
         if request.request_id:
             with suppress(NotFound):
                 return await self._repeated(workspace, request)
+        await self._ownership.confirm()  # preparing can spend, and can take long
         job = await prepare(key := new_key(workspace, self._kind))
         job.key.CopyFrom(key)
         job.request_id, job.fingerprint = request.request_id, fingerprint(request)
@@ -176,7 +178,7 @@ class Jobs:
                         events.put_nowait(run.doing)
                 try:
                     async with asyncio.timeout_at(until):
-                        event = await (events.get() if run else self._poll(job))
+                        event = await self._next(job, events if run else None)
                 except TimeoutError:
                     return
                 run = run if event is not None else None
@@ -216,7 +218,7 @@ class Jobs:
             run.report(None)
 
         entry[1].add_done_callback(forget)
-        keep_place_for(entry[1])
+        run.give_up_place = keep_place_for(entry[1])
 
     async def _run(self, run: Run) -> None:
         key, name = run.job.key, noun_of(run.job.key)
@@ -232,6 +234,16 @@ class Jobs:
         if job.fingerprint != fingerprint(request):
             raise reused(request.request_id, job.key)
         return job
+
+    async def _next(self, job: Job, events: "asyncio.Queue[Message | None] | None") -> Message | None:
+        while not self._ownership.is_leaving():
+            if events is None:
+                return await self._poll(job)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_POLL_SECONDS):
+                    return await events.get()
+        message = f"the gateway is stopping; {noun_of(job.key)} {job.key.id} goes on with the next one"
+        raise Unavailable(message, reason=ERROR_REASON_STOPPING)
 
     async def _poll(self, job: Job) -> Job | None:
         """For a job that another gateway owns, or did until it died."""

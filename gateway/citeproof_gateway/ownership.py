@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 import logging
+import math
 import time
 import uuid
 from collections import Counter
@@ -16,6 +17,7 @@ from citeproof._runtime.tasks import cancel_all
 from citeproof.persistence.v1.persistence_pb2 import HeartbeatRequest, Key, Kind, RetireRequest
 from citeproof_gateway.peers import Peers
 
+_LEAVING_SECONDS = 10
 _log = logging.getLogger(__name__)
 
 
@@ -35,6 +37,7 @@ class Ownership:
         self._works: dict[Kind.ValueType, Work] = {}
         self._wanted: Counter[str] = Counter()
         self._last_beat = -SILENCE_SECONDS
+        self._leaving_at = math.inf
         self._beating: asyncio.Task[None] | None = None
 
     def watch(self, kind: Kind.ValueType, work: Work) -> None:
@@ -56,7 +59,12 @@ class Ownership:
     def wind_down(self) -> bool:
         """Take no more work over. False when a service has been away so long that the rest is best left to others."""
         self.takes_over = False
+        self._leaving_at = min(self._leaving_at, time.monotonic() + _LEAVING_SECONDS)
         return self._peers.longest_absence() < SILENCE_SECONDS
+
+    def is_leaving(self) -> bool:
+        """Whether it has been stopping for so long that work which can take hours is no longer waited for."""
+        return time.monotonic() > self._leaving_at
 
     async def _keep_beating(self) -> None:
         failing = False

@@ -1,12 +1,12 @@
 """The four services that the gateway calls."""
 
+from citeproof._runtime.outages import Backlog
 from citeproof._runtime.peer import Peer
 from citeproof._runtime.settings import Environment
 from citeproof.citation.v1.citation_pb2_grpc import CitationServiceStub
 from citeproof.judgment.v1.judgment_pb2_grpc import JudgmentServiceStub
 from citeproof.persistence.v1.persistence_pb2_grpc import PersistenceServiceStub
 from citeproof.provider.v1.provider_pb2_grpc import ProviderServiceStub
-from citeproof_gateway.backlog import Backlog
 
 _HEALTH_SECONDS = 10
 
@@ -18,17 +18,17 @@ class Peers:
         self.judgment = Peer("judgment", environment, lambda channel: JudgmentServiceStub(channel))
         self.store = Peer("persistence", environment, lambda channel: PersistenceServiceStub(channel))
         self.backlog = Backlog()
-        self._all = (self.provider, self.citation, self.judgment, self.store)
+        # An analysis does without judgment.
+        self._needed = (self.store, self.provider, self.citation)
 
     def longest_absence(self) -> float:
-        return max(peer.away_seconds() for peer in self._all)
+        return max(peer.away_seconds() for peer in self._needed)
 
     async def check_health(self) -> None:
-        """Of what an analysis needs. It does without judgment."""
         self.backlog.check_empty()
-        for peer in (self.store, self.provider, self.citation):
+        for peer in self._needed:
             await peer.check_serving(_HEALTH_SECONDS)
 
     async def close(self) -> None:
-        for peer in self._all:
+        for peer in (*self._needed, self.judgment):
             await peer.close()

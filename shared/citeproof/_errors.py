@@ -19,6 +19,7 @@ _HINTS = {
     "wrong.version": "it does not use TLS",
     "ssl|tls|socket closed|reset by peer": "it hung up. Has it stopped, or does it want TLS or another certificate?",
 }
+_TOO_LARGE = re.compile(r"message larger than max \((\d+) vs\. (\d+)\)")
 
 
 class CiteproofError(Exception):
@@ -149,6 +150,8 @@ def from_status(
         message = f"{peer} can't be reached; {hint}"
     elif code == grpc.StatusCode.DEADLINE_EXCEEDED:
         message = f"{peer} did not answer in time"
+    elif code == grpc.StatusCode.RESOURCE_EXHAUSTED and (sizes := _TOO_LARGE.search(message)):
+        message = f"the message has {int(sizes[1]):,} bytes; the limit is {int(sizes[2]) / 2**20:g} MiB"
     reason = dict(reasons.ErrorReason.items()).get(info.reason)
     error = _BY_CODE.get(code, CiteproofError)(message, reason=reason, field=info.metadata.get("field", ""))
     error.code = code

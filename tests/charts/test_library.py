@@ -28,7 +28,11 @@ def test_adding_searching_and_deleting(serve, database_settings):
     )
     assert [each.name for each in client.list_documents()] == ["planter", "ferry"]
     assert best(client, "심지") == [("planter", "[0002]")]
-    assert best(client, "Can I bring my puppy?") == best(client, "강아지를 데려갈 수 있나요") == [("ferry", "Pets")]
+    assert (
+        best(client, "Can my puppy ride upstairs?")
+        == best(client, "강아지가 위층 갑판에 탈 수 있나요")
+        == [("ferry", "Pets")]
+    )
     assert best(client, "quantum chromodynamics") == []
     shown = client.get_document(planter.id, with_content=True)
     assert (shown.content, [each.position for each in shown.passages]) == (

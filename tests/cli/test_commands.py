@@ -8,7 +8,7 @@ import pytest
 from rich.cells import cell_len
 
 from citeproof import Competitor
-from citeproof_gateway.cli import flags
+from citeproof_gateway import notation
 from tests.support import replies
 from tests.support.fake_web import Step, key_of
 from tests.support.processes import COMMAND, eventually, free_address, isolated, run_command
@@ -199,4 +199,4 @@ def test_the_demo_is_live_only_with_keys(web, tmp_path):
     ],
 )
 def test_the_competitor_flag(typed, expected):
-    assert flags.competitor(typed) == expected
+    assert notation.competitor(typed) == expected

@@ -253,34 +253,13 @@ def test_a_deleted_analysis_frees_its_request_id(client):
 
 
 def test_the_public_names():
-    assert sorted(citeproof.__all__) == sorted(
-        [
-            "AlreadyExists",
-            "ResourceExhausted",
-            "Unauthenticated",
-            "Claim",
-            "Document",
-            "Judgment",
-            "Statement",
-            "Verdict",
-            "VerifyClaimsRequest",
-            "VerifyTextRequest",
-            "Analysis",
-            "AnalyzeRequest",
-            "CiteproofError",
-            "Client",
-            "Competitor",
-            "DeadlineExceeded",
-            "EngineArrival",
-            "EngineResult",
-            "FailedPrecondition",
-            "InvalidArgument",
-            "Locale",
-            "NotFound",
-            "ReanalyzeRequest",
-            "SuppliedAnswer",
-            "Unavailable",
-            "Unimplemented",
-        ]
-    )
+    promised = """
+        AlreadyExists Analysis AnalyzeRequest Chart ChartProgress CiteproofError Claim Client Competitor
+        CreateChartRequest DeadlineExceeded Document DocumentInfo EngineArrival EngineResult ExportChartRequest
+        ExportReportRequest FailedPrecondition GetReportRequest InvalidArgument Judgment ListAnswersRequest Locale
+        Monitor MonitorQuery NotFound PatentClaim ReadClaimsRequest ReanalyzeRequest RejudgeChartRequest Report
+        Research ResearchProgress ResearchRequest ResourceExhausted ReviewChartRequest Run Statement SuppliedAnswer
+        Unauthenticated Unavailable Unimplemented UpdateChartRequest Verdict VerifyClaimsRequest VerifyTextRequest
+    """
+    assert sorted(citeproof.__all__) == promised.split()
     assert all(hasattr(citeproof, name) for name in citeproof.__all__)

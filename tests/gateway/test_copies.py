@@ -1,11 +1,12 @@
 """Several copies of a service."""
 
+import resource
 import signal
 from collections import Counter
 
 import psutil
 
-from citeproof import AnalyzeRequest, Client
+from citeproof import AnalyzeRequest, Client, Unavailable
 from tests.support.processes import eventually, free_address
 from tests.support.replies import script_engines, times_asked
 
@@ -66,3 +67,18 @@ def test_workers_share_the_ports_and_stop_cleanly(serve, web):
         assert client.analyze(AnalyzeRequest(query="q")).summary.successful_llms == 4
     server.signal(signal.SIGTERM)
     assert (server.process.wait(60), [each for each in children if each.is_running()]) == (0, [])
+
+
+def test_a_copy_that_cannot_write_is_passed_over(serve, web):
+    script_engines(web)
+    well, full = serve("persistence"), serve("persistence")
+    client = serve(CITEPROOF_PERSISTENCE_ADDRESS=f"{well.address},{full.address}").client
+    psutil.Process(full.process.pid).rlimit(resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
+    refused = 0
+    for _ in range(30):
+        try:
+            client.analyze(AnalyzeRequest(query="q", engines=["chatgpt"]))
+        except Unavailable:
+            refused += 1
+            eventually(lambda: full.health() == "NOT_SERVING")
+    assert refused < 8  # of 30; taking turns would refuse every other one

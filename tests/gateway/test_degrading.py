@@ -3,10 +3,14 @@
 import resource
 import signal
 
+import grpc
 import psutil
 import pytest
+from grpc_health.v1.health_pb2 import HealthCheckRequest
+from grpc_health.v1.health_pb2_grpc import HealthStub
 
-from citeproof import AnalyzeRequest, CiteproofError, Client, Unavailable
+from citeproof import AnalyzeRequest, CiteproofError, Client, Monitor, MonitorQuery, Unavailable
+from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING
 from citeproof.gateway.v1.judgment_pb2 import VERDICT_UNCHECKED
 from tests.support.processes import eventually, free_address, run_command
 from tests.support.replies import script_engines, times_asked
@@ -57,3 +61,30 @@ def test_answers_that_cannot_be_stored_are_given_and_stored_later(serve, web, ga
     gateway.signal(signal.SIGKILL)
     with Client(serve("gateway", **apart[1]).address, token=ours) as client:
         assert (is_unstored(client.get_analysis(analysis_id)), times_asked(web)) == (False, [1, 1, 1, 1])
+
+
+def test_with_citation_down_a_caller_still_learns_of_its_analysis(serve, web, gate, apart):
+    client = serve("gateway", **apart[1]).client
+    events = client.analyze_stream(REQUEST)
+    analysis_id = next(events).analysis_id
+    apart[0]["citation"].kill()
+    assert client.get_analysis(analysis_id).status == ANALYSIS_STATUS_PROCESSING
+    gate.set()
+    serve("citation", address=apart[0]["citation"].address)
+    assert (list(events)[-1].summary.successful_llms, times_asked(web)) == (4, [1, 1, 1, 1])
+
+
+def test_a_stopping_gateway_is_alive_and_lets_go_of_those_who_watch_a_run(serve, web, gate):
+    server = serve()
+    monitor = Monitor(name="m", my_brand="Hanbit", engines=["claude"], queries=[MonitorQuery(text="q")])
+    events = server.client.watch_run(server.client.run_monitor(server.client.create_monitor(monitor).id).id)
+    next(events)
+    server.signal(signal.SIGTERM)
+    eventually(lambda: server.health() == "NOT_SERVING")
+    with grpc.insecure_channel(server.address) as channel:
+        reply = HealthStub(channel).Check(HealthCheckRequest(service="liveness"), timeout=10)
+    assert reply.status == reply.SERVING
+    with pytest.raises(Unavailable, match="goes on with the next one"):
+        list(events)
+    gate.set()
+    assert server.process.wait(60) == 0

@@ -69,7 +69,7 @@ def test_a_sound_conversation(client, web):
     assert (name(judgment.verdict), judgment.score, judgment.judge) == ("ENTAIL", 0.9, pb.JUDGE_LLM)
     assert [(each.content, each.position) for each in passed(judgment)] == [(FARE, "line 3")]
     assert statuses(judgment) == ["DONE", "DONE", "DONE", "SKIPPED", "DONE"]
-    assert judgment.models == ["gpt-6-luna (prompts 1)"]
+    assert judgment.models == ["gpt-6-luna (prompts 2)"]
     assert response.cost_usd == pytest.approx(4 * 0.0002)
     assert all(visit.json["response_format"]["json_schema"]["strict"] for visit in web.visits[PATH])
 

@@ -1,5 +1,6 @@
 """Queries in files as people save them."""
 
+import asyncio
 import io
 
 import openpyxl
@@ -16,8 +17,8 @@ READ = [("암보험 추천", ["가격", "추천"]), ("cheap, good cover", [])]
 
 
 def read(content, name="q.csv"):
-    found = read_queries(
-        ReadQueriesRequest(content=content if isinstance(content, bytes) else content.encode(), name=name)
+    found = asyncio.run(
+        read_queries(ReadQueriesRequest(content=content if isinstance(content, bytes) else content.encode(), name=name))
     )
     return [(each.text, list(each.tags)) for each in found.queries]
 
@@ -82,7 +83,7 @@ def test_a_named_column_and_a_merged_tag():
     book = openpyxl.load_workbook(io.BytesIO(workbook([["분류", "문장"], ["가격", "a"], [None, "b"]])))
     book.worksheets[1].merge_cells("A2:A3")
     book.save(file := io.BytesIO())
-    found = read_queries(ReadQueriesRequest(content=file.getvalue(), column="문장"))
+    found = asyncio.run(read_queries(ReadQueriesRequest(content=file.getvalue(), column="문장")))
     assert [(each.text, list(each.tags)) for each in found.queries] == [("a", ["가격"]), ("b", ["가격"])]
 
 

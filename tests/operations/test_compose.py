@@ -46,7 +46,7 @@ class Deployment:
         self._config, self._folder, self._processes = configured(folder, settings), folder, []
         self.addresses = {name: free_address() for name in (*OURS, "http")}
         self._places = {"postgresql://citeproof@postgres:5432/citeproof": database_url}
-        self._places["0.0.0.0:8051"] = self.addresses["http"]
+        self._places["0.0.0.0:8051"] = self._places["127.0.0.1:8051"] = self.addresses["http"]
         for name in OURS:
             port = self._config["services"][name]["command"][-1].rpartition(":")[2]
             self._places |= dict.fromkeys((f"{name}:{port}", f"0.0.0.0:{port}"), self.addresses[name])

@@ -40,7 +40,18 @@ def analysis(name, created_at=0, owner=None):
 @pytest.fixture
 def filled(database_settings):
     """Every table has rows, and some have more than one batch of them."""
+    ours, blobs = {"workspace": "마케팅"}, {"listing": b"\0l", "record": b"\0r"}
     contents = {
+        tables.jobs: [
+            ours
+            | blobs
+            | {"id": "j", "kind": 1, "created_at": 2**60, "changed_at": 2**60, "fingerprint": "", "revision": 3}
+        ],
+        tables.job_parts: [ours | {"job_id": "j", "name": "plan", "version": "1", "content": b"\0"}],
+        tables.counters: [ours | {"name": "session", "last": 7}],
+        tables.documents: [ours | {"id": "d", "created_at": 1, "in_library": True, "listing": b"\0"}],
+        tables.document_parts: [ours | {"document_id": "d", "name": "original", "content": b"\0"}],
+        tables.job_documents: [ours | {"job_id": "j", "document_id": "d"}],
         tables.analyses: [analysis(f"a{number}") for number in range(120)],
         tables.answers: [
             {"analysis_id": f"a{n}", "engine": "엔진", "workspace": "마케팅", "raw": b"\0"} for n in range(120)
@@ -59,7 +70,8 @@ def filled(database_settings):
 
 
 def test_a_backup_restores_with_every_record_equal_into_either_database(filled, operate, tmp_path, postgres):
-    assert operate("db", "backup", "백업.db", **filled).startswith("Backed up analyses: 120, answers: 120, tokens: 1")
+    said = operate("db", "backup", "백업.db", **filled)
+    assert all(each in said for each in ("analyses: 120", "answers: 120", "tokens: 1"))
     assert (tmp_path / "백업.db").stat().st_mode & 0o077 == 0
     for target in ({"CITEPROOF_HOME": str(tmp_path / "new")}, {"CITEPROOF_DATABASE_URL": postgres.new_database()}):
         operate("db", "restore", "백업.db", **target)

@@ -86,8 +86,8 @@ async def test_a_gateway_is_not_exposed_without_a_token(serve, operate):
     with pytest.raises(StartupError, match="while anyone could call it"):
         async with open_service(settings, EVERYWHERE):
             pass
-    async with open_service(settings | {"CITEPROOF_TRUSTED_NETWORK": "1"}, EVERYWHERE):
-        pass
+    assert Transport.load({}).is_exposed(EVERYWHERE)
+    assert not Transport.load({"CITEPROOF_TRUSTED_NETWORK": "1"}).is_exposed(EVERYWHERE)
     operate("token", "create", **settings)
     async with open_service(settings, EVERYWHERE):
         pass

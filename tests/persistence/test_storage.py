@@ -161,12 +161,16 @@ async def test_a_retired_owners_work_is_free_at_once_but_only_to_those_who_ask(s
 
 
 async def test_the_migrations_make_the_declared_tables(database):
-    assert (
-        await database.read(
-            lambda connection: compare_metadata(MigrationContext.configure(connection), tables.metadata)
-        )
-        == []
-    )
+    def differences(connection):
+        found = compare_metadata(MigrationContext.configure(connection), tables.metadata)
+        if connection.dialect.name == "postgresql":
+            return found
+        # SQLAlchemy does not read the options of a key that is in its column's definition, so SQLite is asked.
+        [key] = connection.exec_driver_sql("PRAGMA foreign_key_list(analyses)")
+        assert (key.table, key.on_delete) == ("jobs", "CASCADE")
+        return [each for each in found if not (each[0] in ("add_fk", "remove_fk") and each[1].table.name == "analyses")]
+
+    assert await database.read(differences) == []
 
 
 async def test_a_newer_database_is_refused(database, database_settings):

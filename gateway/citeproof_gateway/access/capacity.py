@@ -4,7 +4,7 @@ import asyncio
 import math
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -16,7 +16,7 @@ from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof.gateway.v1.chart_service_pb2 import CreateChartRequest, ReadClaimsRequest, RejudgeChartRequest
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_OVERLOADED
 from citeproof.gateway.v1.library_pb2 import AddDocumentRequest, SearchLibraryRequest
-from citeproof.gateway.v1.monitor_service_pb2 import RunMonitorRequest
+from citeproof.gateway.v1.monitor_service_pb2 import ReadQueriesRequest, RunMonitorRequest
 from citeproof.gateway.v1.research_pb2 import PlanResearchRequest, ResearchRequest
 from citeproof_gateway.settings import GatewaySettings
 
@@ -26,6 +26,7 @@ _JUDGED = (
     CreateChartRequest,
     RejudgeChartRequest,
     ReadClaimsRequest,
+    ReadQueriesRequest,
     AddDocumentRequest,
     SearchLibraryRequest,
     PlanResearchRequest,
@@ -64,7 +65,7 @@ class _Place(ExitStack):
 
     holders = 1
 
-    def release(self, _: object = None) -> None:
+    def release(self) -> None:
         self.holders -= 1
         if not self.holders:
             self.close()
@@ -103,8 +104,11 @@ def upload_lane() -> Lane:
     return Lane(_MOST_MEBIBYTES, "MiB of large requests")
 
 
-def keep_place_for(work: asyncio.Task[Any]) -> None:
-    """Work that was taken over or is on a schedule has no call, and is never refused."""
+def keep_place_for(work: asyncio.Task[Any]) -> Callable[[], None]:
+    """Until it ends, or the result is called. Work that was taken over or is on a schedule has no call and no place."""
+    holding = ExitStack()
     if place := _PLACE.get(None):
         place.holders += 1
-        work.add_done_callback(place.release)
+        holding.callback(place.release)
+        work.add_done_callback(lambda _: holding.close())
+    return holding.close

@@ -8,10 +8,10 @@ from contextlib import asynccontextmanager, suppress
 
 from google.protobuf.message import Message
 
-from citeproof._errors import CiteproofError, DeadlineExceeded, ResourceExhausted, Unauthenticated, Unavailable
+from citeproof._errors import CiteproofError, ResourceExhausted, Unauthenticated, Unavailable
 from citeproof._runtime import telemetry
 from citeproof._runtime.logs import WORKSPACE
-from citeproof._runtime.peer import persist
+from citeproof._runtime.outages import persist
 from citeproof._runtime.settings import StartupError
 from citeproof._runtime.transport import TRUST_HINT
 from citeproof.gateway.v1 import errors_pb2 as reasons
@@ -60,7 +60,7 @@ class Guard:
             is_open = not (reading.has_tokens or self._is_exposed or "authorization" in metadata)
             name = DEFAULT_WORKSPACE if is_open else await self._authenticate(metadata)
             is_limited = name in reading.limited
-        except (Unavailable, DeadlineExceeded):
+        except Unavailable:
             if not (name := self._as_last_read(metadata)):
                 raise Unavailable("the gateway can't check tokens just now") from None
             # Diagnose is how an operator learns that persistence is down, and answers in hand are paid for.

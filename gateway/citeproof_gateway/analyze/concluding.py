@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from citeproof._errors import CiteproofError
-from citeproof._runtime.peer import persist
+from citeproof._runtime.outages import persist
 from citeproof.citation.v1.citation_pb2 import ListLinksRequest
 from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_COMPLETED, ANALYSIS_STATUS_FAILED, Analysis
 from citeproof.provider.v1.provider_pb2 import CheckLinksRequest

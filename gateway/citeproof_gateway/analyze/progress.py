@@ -1,7 +1,9 @@
 """An analysis as far as it has got, and how it looks to a caller."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
+from citeproof._errors import Unavailable
 from citeproof.citation.v1.citation_pb2 import ScoreRequest, Targets
 from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING, ERROR_KIND_TIMEOUT, Analysis
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
@@ -70,5 +72,6 @@ async def snapshot(progress: Progress, peers: Peers, *, pending_as_late: bool = 
     analysis = Analysis(pending_engines=progress.pending)
     analysis.MergeFrom(progress.record.analysis)
     request = progress.score_request(pending_as_late=pending_as_late)
-    analysis.MergeFrom((await peers.citation.call(peers.citation.rpc.Score, request)).figures)
+    with suppress(Unavailable):  # the work goes on, and its caller needs the id
+        analysis.MergeFrom((await peers.citation.call(peers.citation.rpc.Score, request)).figures)
     return analysis

@@ -7,7 +7,7 @@ from contextlib import aclosing, suppress
 
 from citeproof._errors import CiteproofError, NotFound, NotOwner
 from citeproof._runtime import telemetry
-from citeproof._runtime.peer import persist
+from citeproof._runtime.outages import persist
 from citeproof.gateway.v1 import analysis_pb2 as pb
 from citeproof.persistence.v1.persistence_pb2 import FinishAnalysisRequest, Key, Record
 from citeproof.provider.v1.provider_pb2 import AskRequest

@@ -37,7 +37,9 @@ class Runs:
         if isinstance(request, GetAnalysisRequest):
             run = self.get(request.id)
         elif isinstance(request, AnalyzeRequest | ReanalyzeRequest) and request.request_id:
-            run = self._by_request.get((workspace, fingerprint(request)))
+            run = self._by_request.get((workspace, request.request_id))
+            if run and run.progress and run.progress.record.fingerprint != fingerprint(request):
+                return None
         else:
             return None
         progress = run.progress if run and not run.task.done() else None
@@ -51,8 +53,8 @@ class Runs:
             run = self._runs[key.id] = Run(key, progress, self._peers, self.ownership, self._ledger)
             run.task.add_done_callback(lambda _: self._runs.pop(key.id))
             keep_place_for(run.task)
-            if progress and progress.record.fingerprint:
-                self._by_request[key.workspace, progress.record.fingerprint] = run
+            if progress and progress.record.request_id:
+                self._by_request[key.workspace, progress.record.request_id] = run
 
     def abandon(self, work_id: str) -> None:
         if (run := self.get(work_id)) and not run.task.cancelling():

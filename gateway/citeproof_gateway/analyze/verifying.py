@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Callable
 
-from citeproof._errors import CiteproofError, Unavailable
-from citeproof._runtime.peer import persist
+from citeproof._errors import CiteproofError
+from citeproof._runtime.outages import Patience, persist
 from citeproof.citation.v1.citation_pb2 import ListStatementsRequest
 from citeproof.judgment.v1.judgment_pb2 import Terms
 from citeproof.provider.v1.provider_pb2 import Answer
@@ -15,6 +15,8 @@ from citeproof_gateway.peers import Peers
 
 # Long enough for a service to be restarted. After that the answers are worth more than the wait.
 _PATIENCE_SECONDS = 5
+# No caller waits for a monitor's analysis, and its report can't be mended afterwards.
+_UNWATCHED_SECONDS = 600
 
 
 async def verify(progress: Progress, peers: Peers, on_change: Callable[[], None]) -> None:
@@ -28,10 +30,15 @@ async def verify(progress: Progress, peers: Peers, on_change: Callable[[], None]
     pages.sources[:0] = in_hand(plan.sources)
     terms = Terms(judge=plan.judge, workspace=key.workspace, call_id=key.id)
 
-    def is_passing(error: CiteproofError) -> bool:
-        return isinstance(error, Unavailable) and peers.judgment.away_seconds() < _PATIENCE_SECONDS
+    seconds = _UNWATCHED_SECONDS if progress.record.analysis.run_id else _PATIENCE_SECONDS
 
     async def judge(answer: Answer) -> None:
+        patience = Patience(seconds)
+
+        def is_passing(error: CiteproofError) -> bool:
+            """An outage that others have waited out already is not waited for again."""
+            return patience(error) and peers.judgment.away_seconds() < seconds
+
         try:
             judged = await persist(lambda: judge_answer(answer, pages, terms, peers, or_unchecked=True), is_passing)
         except CiteproofError as error:

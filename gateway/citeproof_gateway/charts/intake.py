@@ -1,7 +1,7 @@
 """From a request to the record of a new chart. All that can be refused is refused here."""
 
 from citeproof._errors import invalid
-from citeproof._limits import MAX_CHARACTERS_IN_ALL
+from citeproof._limits import check_characters_in_all
 from citeproof.gateway.v1 import chart_service_pb2 as pb
 from citeproof.gateway.v1.chart_pb2 import Chart
 from citeproof.gateway.v1.job_pb2 import JOB_STATUS_PROCESSING
@@ -71,8 +71,7 @@ async def _add_documents(chart: Chart, request: pb.CreateChartRequest, workspace
         field, given = f"documents[{index}]", request.documents[index]
         storing = judgment.StoreDocumentRequest(workspace=workspace, source=source, field=field, url=given.url)
         stored = await peers.judgment.call(peers.judgment.rpc.StoreDocument, storing, JUDGING_SECONDS)
-        if (characters := characters + stored.characters) > MAX_CHARACTERS_IN_ALL:
-            raise invalid("documents", f"hold more than {MAX_CHARACTERS_IN_ALL:,} characters of text in all")
+        check_characters_in_all(characters := characters + stored.characters)
         info = stored.added.document
         published = as_date(given.published_date, f"{field}.publishedDate") or info.published_date
         chart.documents.add(label=f"D{index + 1}", name=source.name, published_date=published, info=info)

@@ -4,9 +4,8 @@ import copy
 import logging
 from contextlib import aclosing
 
-from citeproof._errors import CiteproofError, NotOwner, Unavailable
-from citeproof._runtime.peer import persist
-from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_LLM_FAILED
+from citeproof._errors import CiteproofError, NotOwner
+from citeproof._runtime.outages import Patience, persist
 from citeproof.gateway.v1.job_pb2 import JOB_STATUS_COMPLETED, JOB_STATUS_FAILED
 from citeproof.judgment.v1.judgment_pb2 import JudgeChartRequest, Terms
 from citeproof.persistence.v1.persistence_pb2 import JobRecord
@@ -15,10 +14,7 @@ from citeproof_gateway.jobs import Run
 from citeproof_gateway.peers import Peers
 
 _JUDGING_SECONDS = 7 * 24 * 3600
-# Long enough for a service to be restarted.
 _PATIENCE_SECONDS = 60
-# A claim that brings the judgment service down this often would go on doing so.
-_MOST_BREAKS = 3
 _log = logging.getLogger(__name__)
 
 
@@ -26,7 +22,7 @@ async def carry_on(peers: Peers, run: Run) -> None:
     judging = _Judging(peers, run)
     chart = judging.record.chart
     try:
-        await persist(judging.attempt, judging.is_passing)
+        await persist(judging.attempt, judging.patience)
         chart.status = JOB_STATUS_COMPLETED
     except NotOwner:
         raise
@@ -43,29 +39,25 @@ class _Judging:
         self.record: JobRecord = copy.deepcopy(run.job.record)
         self._peers = peers
         self._run = run
-        self._breaks = 0
-
-    def is_passing(self, error: CiteproofError) -> bool:
-        is_away = isinstance(error, Unavailable) and error.reason != ERROR_REASON_LLM_FAILED
-        return is_away and self._peers.judgment.away_seconds() < _PATIENCE_SECONDS and self._breaks < _MOST_BREAKS
+        self.patience = Patience(_PATIENCE_SECONDS)
 
     async def attempt(self) -> None:
         chart, workspace, judgment = self.record.chart, self._run.job.key.workspace, self._peers.judgment
         terms = Terms(judge=chart.judge, mode=chart.mode, workspace=workspace, call_id=chart.id)
-        request, spent, has_begun = JudgeChartRequest(terms=terms, chart=chart), chart.cost_usd, False
+        request, spent = JudgeChartRequest(terms=terms, chart=chart), chart.cost_usd
         async with aclosing(judgment.stream(judgment.rpc.JudgeChart, request, _JUDGING_SECONDS)) as events:
             async for event in events:
                 chart.warnings.extend([each for each in event.warnings if each not in chart.warnings])
                 if event.HasField("cost_usd"):
                     chart.cost_usd = round(spent + event.cost_usd, 8)
                 if event.HasField("progress"):
-                    self._breaks, has_begun = self._breaks + (not has_begun), True
                     self._run.report(event.progress)
                 elif event.HasField("judgment"):
-                    self._breaks, later = 0, copy.deepcopy(chart)
+                    later = copy.deepcopy(chart)
                     judgments = {int(each.claim_id): each for each in (*chart.judgments, event.judgment)}
                     del later.judgments[:]
                     later.judgments.extend(judgments[number] for number in sorted(judgments))
                     later.pending_claims.remove(int(event.judgment.claim_id))
                     chart.CopyFrom(await tabulated(workspace, later, self._peers))
                     await self._run.save(self.record)
+                    self.patience.renew()

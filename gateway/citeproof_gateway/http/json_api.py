@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import math
 import re
 from itertools import islice
 from typing import Any, TypeVar
@@ -23,7 +22,7 @@ from starlette.responses import JSONResponse, Response
 
 from citeproof._errors import CiteproofError, InvalidArgument, to_status
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest
-from citeproof_gateway.caller import STATUSES, Caller, Gateway
+from citeproof_gateway.caller import STATUSES, Caller, Gateway, wait_header
 from citeproof_gateway.limits import MAX_MESSAGE_BYTES
 from citeproof_gateway.service import SERVICES
 
@@ -72,7 +71,7 @@ async def analyze_query(request: Request) -> Response:
         asked = await asyncio.to_thread(_parsed, await request.body(), AnalyzeRequest)
         analysis = _plain((await Caller(request.headers).call(gateway.analyses.Analyze, asked)).analysis)
     except CiteproofError as error:
-        return JSONResponse({"error": str(error)}, STATUSES.get(error.code, 500), _wait(error))
+        return JSONResponse({"error": str(error)}, STATUSES.get(error.code, 500), wait_header(error))
     return JSONResponse(analysis | {"status": analysis["status"].removeprefix("ANALYSIS_STATUS_").lower()})
 
 
@@ -86,7 +85,7 @@ def _endpoint(gateway: Gateway, path: str, method: MethodDescriptor) -> Any:
             request = await asyncio.to_thread(_parsed, body, asked)
             return await Caller(context.request_headers, milliseconds and milliseconds / 1000).call(rpc, request)
         except CiteproofError as error:
-            context.response_headers.update(_wait(error))
+            context.response_headers.update(wait_header(error))
             code, message, [(_, status)] = to_status(error)
             details = [
                 PackedDetail(type_url=each.type_url, value=each.value) for each in Status.FromString(status).details
@@ -121,7 +120,3 @@ def _parsed(data: bytes, kind: type[MessageT]) -> MessageT:
 
 def _plain(message: Message) -> dict[str, Any]:
     return json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
-
-
-def _wait(error: CiteproofError) -> dict[str, str]:
-    return {} if error.retry_after is None else {"retry-after": str(math.ceil(error.retry_after))}

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from citeproof._errors import ResourceExhausted
 from citeproof_gateway.access.capacity import upload_lane
+from citeproof_gateway.caller import wait_header
 from citeproof_gateway.http.json_api import MAX_JSON_BYTES, PREFIXES
 from citeproof_gateway.limits import MAX_MESSAGE_BYTES
 from citeproof_gateway.web.visit import Visit
@@ -60,14 +61,15 @@ class Screening:
             nonlocal received, is_refused
             message, before = await receive(), received
             received += len(message.get("body", b""))
-            refusal = too_large if received > limit else None
+            refusal = _refusal(request, *too_large, is_api=is_api) if received > limit and not is_refused else None
             try:
                 if mebibytes := (received >> 20) - (before >> 20):
                     holding.enter_context(self._uploads.place(mebibytes))
             except ResourceExhausted as error:
-                refusal = (429, str(error))
+                refusal = _refusal(request, 429, str(error), is_api=is_api)
+                refusal.headers.update(wait_header(error))
             if refusal and not is_refused:
-                await _refusal(request, *refusal, is_api=is_api)(scope, receive, send_guarded)
+                await refusal(scope, receive, send_guarded)
                 is_refused = True
             return {"type": "http.disconnect"} if is_refused else message
 

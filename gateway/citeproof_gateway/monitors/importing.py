@@ -6,8 +6,10 @@ import re
 import warnings
 import zipfile
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 
+from citeproof._capped import TooCostly, capped
 from citeproof._errors import invalid, quoted
 from citeproof._text.files import UnreadableFile, decode
 from citeproof.gateway.v1.monitor_service_pb2 import ReadQueriesRequest, ReadQueriesResponse
@@ -37,36 +39,40 @@ _DELIMITERS = "\t;,|"
 Rows = list[list[str]]
 
 
-def read_queries(request: ReadQueriesRequest) -> ReadQueriesResponse:
-    name = quoted(request.name) if request.name else "the file"
+async def read_queries(request: ReadQueriesRequest) -> ReadQueriesResponse:
     try:
         if len(request.content) > _MOST_BYTES:
             raise UnreadableFile(f"it is larger than {_MOST_BYTES // 2**20} MiB")
-        if request.content.startswith(b"\xd0\xcf\x11\xe0"):
-            raise UnreadableFile("it is an old or encrypted Excel file; save it as XLSX or CSV")
-        notes, named = list[str](), tidy(request.column).casefold()
-        is_workbook = request.content.startswith(b"PK\x03\x04")
-        rows = (
-            _sheet(request.content, named, notes)
-            if is_workbook
-            else _table(decode(request.content), request.name, named)
-        )
-        return _queries([[tidy(cell) for cell in row] for row in rows], named, notes)
-    except UnreadableFile as error:
-        raise invalid("content", f"can't read {name}: {error}") from None
+        return await capped(read_import, request.content, request.name, request.column)
+    except (UnreadableFile, TooCostly) as error:
+        raise invalid(
+            "content", f"can't read {quoted(request.name) if request.name else 'the file'}: {error}"
+        ) from None
+
+
+def read_import(content: bytes, name: str = "", column: str = "") -> ReadQueriesResponse:
+    """Raises `UnreadableFile`."""
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UnreadableFile("it is an old or encrypted Excel file; save it as XLSX or CSV")
+    notes, named = list[str](), tidy(column).casefold()
+    rows = _sheet(content, named, notes) if content.startswith(b"PK\x03\x04") else _table(decode(content), name, named)
+    if len(rows) > _MOST_ROWS:
+        raise UnreadableFile(f"it has more than {_MOST_ROWS:,} rows")
+    # A workbook can show one text in any number of cells.
+    if sum(len(cell) for row in rows for cell in row) > _MOST_BYTES:
+        raise UnreadableFile(f"its cells hold more than {_MOST_BYTES // 2**20} MiB of text")
+    return _queries([[tidy(cell) for cell in row] for row in rows], named, notes)
 
 
 def _queries(rows: Rows, named: str, notes: list[str]) -> ReadQueriesResponse:
-    if len(rows) > _MOST_ROWS:
-        raise UnreadableFile(f"it has more than {_MOST_ROWS:,} rows")
     first, column, tag_columns = _layout(rows, named)
     notes += [
         f"Row {at} is taken for a title."
         for at, row in enumerate(rows[:first], 1)
         if any(row) and not _is_header(row, named)
     ]
+    has_header = first and _is_header(rows[first - 1], named)
     if any(sum(map(bool, row)) > 1 for row in rows):
-        has_header = first and _is_header(rows[first - 1], named)
         where = quoted(rows[first - 1][column]) if has_header else f"{column + 1}, since no header was found"
         notes.insert(0, f"The queries are from column {where}.")
     found = QueryList()
@@ -75,7 +81,7 @@ def _queries(rows: Rows, named: str, notes: list[str]) -> ReadQueriesResponse:
             continue
         text = "".join(row[column : column + 1])
         tags = [each for at in tag_columns if at < len(row) for each in re.split(r"[,;|]|(?:^|\s)#", row[at])]
-        if first and _is_header(rows[first - 1], named) and any(row[len(rows[first - 1]) :]):
+        if has_header and any(row[len(rows[first - 1]) :]):
             raise UnreadableFile(
                 f"row {number} has more cells than its header; put quotes around a cell that holds a separator"
             )
@@ -139,7 +145,7 @@ def _table(text: str, name: str, named: str) -> Rows:
     text = re.sub(r"^```\w*$", "", text, flags=re.MULTILINE)  # as a chat gives it
     if declared := re.match(r"\"?sep=(.)\"?\n", text):
         return _cut(text[declared.end() - 1 :], declared[1])
-    lines = text.split("\n")
+    lines = text.split("\n", _MOST_ROWS + 1)
     top, filled = "\n".join(lines[:_HEADER_WITHIN]), [each for each in lines if each.strip()]
     for delimiter in _DELIMITERS:
         header = max(
@@ -167,8 +173,9 @@ def _table(text: str, name: str, named: str) -> Rows:
 def _cut(text: str, delimiter: str, *, strict: bool = True) -> Rows:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
     rows: Rows = []
+    csv.field_size_limit(_MOST_BYTES)  # or a long cell would pass for an open quotation mark
     try:
-        rows.extend(islice(reader, _MOST_ROWS + 1))
+        rows.extend(row[:_MOST_COLUMNS] for row in islice(reader, _MOST_ROWS + 1))
     except csv.Error:
         if strict:
             raise UnreadableFile(
@@ -192,11 +199,11 @@ def _sheet(content: bytes, named: str, notes: list[str]) -> Rows:
             )
             for sheet in (each for each in book.worksheets[:10] if each.sheet_state == "visible"):
                 sheet.reset_dimensions()  # some programs write them wrongly
-                values = islice(sheet.iter_rows(values_only=True), _MOST_ROWS + 1)
-                rows = [["" if cell is None else str(cell) for cell in row[:_MOST_COLUMNS]] for row in values]
+                values = islice(sheet.iter_rows(values_only=True, max_col=_MOST_COLUMNS), _MOST_ROWS + 1)
+                rows = list(map(_cells, values))
                 _fill_merged(rows, archive.read(sheet._worksheet_path))  # type: ignore[attr-defined]
                 sheets |= {sheet.title: rows} if any(map(any, rows)) else {}
-    except UnreadableFile:
+    except (UnreadableFile, MemoryError):
         raise
     except Exception:  # the library has no base for its failures
         raise UnreadableFile("it is no XLSX workbook, or is cut short") from None
@@ -208,6 +215,12 @@ def _sheet(content: bytes, named: str, notes: list[str]) -> Rows:
     title = next(headed, next(iter(sheets), ""))
     notes += [f"Only the sheet {quoted(title)} was read."] * (len(sheets) > 1)
     return sheets.get(title, [])
+
+
+def _cells(values: Sequence[object]) -> list[str]:
+    """Up to the last that holds anything."""
+    width = max((at for at, each in enumerate(values, 1) if each is not None), default=0)
+    return ["" if each is None else str(each) for each in values[:width]]
 
 
 def _fill_merged(rows: Rows, markup: bytes) -> None:

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 
 from citeproof._errors import CiteproofError, FailedPrecondition, NotFound
-from citeproof._runtime.peer import persist
+from citeproof._runtime.outages import persist
 from citeproof._runtime.settings import Storage
 from citeproof._runtime.tasks import cancel_all
 from citeproof.gateway.v1 import monitor_service_pb2 as pb
@@ -165,6 +165,7 @@ class Monitors:
         if not job.job.record.run.HasField("ended_at"):
             await persist(lambda: Conductor(job, history, self._agenda, self._roster).lead())
             await persist(lambda: ending.end(job, history, self._reporting))
+        job.give_up_place()  # a webhook can be retried for hours
         await persist(lambda: ending.deliver(job, history))
 
     async def _tick(self, workspace: str, monitor_id: str, due: int) -> None:

@@ -6,6 +6,7 @@ from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from citeproof._errors import invalid, quoted
+from citeproof_gateway.limits import at_most
 
 _LONGEST_LINE = 200
 _ABBREVIATED = {"kst": "Asia/Seoul", "jst": "Asia/Tokyo", "pst": "America/Los_Angeles", "est": "America/New_York"}
@@ -24,9 +25,10 @@ def checked_zone(given: str) -> str:
 
 def checked_cron(given: str, zone: str) -> str:
     line = " ".join(given.split())
+    at_most(_LONGEST_LINE, "characters", line, "cron")
     try:
         # A sixth field would be seconds to the scheduler.
-        if not line or (len(line.split()) == 5 and len(line) <= _LONGEST_LINE and next_time(line, zone)):
+        if not line or (len(line.split()) == 5 and next_time(line, zone)):
             return line
     except (ValueError, KeyError, IndexError, TypeError):
         pass

@@ -33,7 +33,7 @@ class MonitorService(MonitorServiceServicer):
         return pb.DeleteMonitorResponse()
 
     async def ReadQueries(self, request: pb.ReadQueriesRequest, context: Context) -> pb.ReadQueriesResponse:
-        return await asyncio.to_thread(read_queries, request)
+        return await read_queries(request)
 
     async def CreateExampleMonitor(
         self, request: pb.CreateExampleMonitorRequest, context: Context

@@ -5,6 +5,7 @@ import secrets
 import unicodedata
 
 from citeproof._errors import invalid, quoted
+from citeproof._limits import check_characters_in_all
 from citeproof.gateway.v1 import research_pb2 as pb
 from citeproof.gateway.v1.job_pb2 import JOB_STATUS_PROCESSING
 from citeproof.gateway.v1.judgment_pb2 import Judge
@@ -52,12 +53,14 @@ def session_of(given: str) -> str:
 
 
 async def attached(workspace: str, request: pb.ResearchRequest, peers: Peers) -> list[pb.ResearchSource]:
-    found = []
+    found, characters = [], 0
     for index, source in enumerate(await open_documents(workspace, request.documents, peers)):
         storing = StoreDocumentRequest(
             workspace=workspace, source=source, field=f"documents[{index}]", url=request.documents[index].url
         )
-        info = (await peers.judgment.call(peers.judgment.rpc.StoreDocument, storing, JUDGING_SECONDS)).added.document
+        stored = await peers.judgment.call(peers.judgment.rpc.StoreDocument, storing, JUDGING_SECONDS)
+        check_characters_in_all(characters := characters + stored.characters)
+        info = stored.added.document
         info.name = source.name
         found.append(sources.of_document(info, "attached"))
     return found

@@ -51,7 +51,7 @@ def load_patterns(path: Path | None) -> Patterns:
         return Patterns.model_validate(yaml.safe_load(text))
     except UnreadableFile as error:
         raise StartupError(f"CITEPROOF_RESEARCH_PATTERNS: {error}") from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except Exception as error:  # a value that does not fit its tag, such as "!!bool", fails in its own way
         line, problem = _invalid(text, error) if isinstance(error, ValidationError) else _broken(error)
         raise StartupError(f"{path}, line {line}: {problem}") from None
 

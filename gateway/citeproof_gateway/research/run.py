@@ -5,9 +5,9 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 
-from citeproof._errors import CiteproofError, Unavailable
+from citeproof._errors import CiteproofError
 from citeproof._runtime.llm import Llm
-from citeproof._runtime.peer import persist
+from citeproof._runtime.outages import Patience, persist
 from citeproof.gateway.v1 import research_pb2 as pb
 from citeproof.gateway.v1.job_pb2 import JOB_STATUS_COMPLETED
 from citeproof.persistence.v1.persistence_pb2 import JobRecord
@@ -24,7 +24,6 @@ from citeproof_gateway.research.web_search import web_search
 _TOOLS: dict[str, Callable[[Desk], Awaitable[Outcome]]] = {
     each.__name__: each for each in (search_paper, web_search, general, save_file)
 }
-# Long enough for a service to be restarted.
 _PATIENCE_SECONDS = 20
 _log = logging.getLogger(__name__)
 
@@ -52,7 +51,7 @@ async def carry_on(peers: Peers, llm: Llm, run: Run) -> None:
 
 async def _use_next_tool(peers: Peers, run: Run, models: Models) -> tuple[JobRecord, Outcome]:
     """On a copy of the record, so that a tool which breaks off leaves nothing half done."""
-    tool, first_failure = run.job.record.research_state.tools_left[0], 0.0
+    tool = run.job.record.research_state.tools_left[0]
 
     async def attempt() -> tuple[JobRecord, Outcome]:
         record = copy.deepcopy(run.job.record)
@@ -66,13 +65,8 @@ async def _use_next_tool(peers: Peers, run: Run, models: Models) -> tuple[JobRec
         )
         return record, await _TOOLS[tool](desk)
 
-    def is_passing(error: CiteproofError) -> bool:
-        nonlocal first_failure
-        first_failure = first_failure or time.monotonic()
-        return isinstance(error, Unavailable) and time.monotonic() - first_failure < _PATIENCE_SECONDS
-
     try:
-        return await persist(attempt, is_passing)
+        return await persist(attempt, Patience(_PATIENCE_SECONDS))
     except CiteproofError as error:
         detail = str(error)
     except Exception:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable
 from functools import partial
 
+from citeproof._capped import TooCostly, capped
 from citeproof._errors import invalid, quoted
 from citeproof._runtime.tasks import cancel_all
 from citeproof.gateway.v1.chart_pb2 import Chart, PatentClaim
@@ -24,8 +25,8 @@ async def read_claims(request: pb.ReadClaimsRequest, shelf: Shelf) -> ReadClaims
     named = f"{quoted(request.source.name)}: " if request.source.name else ""
     try:
         document = await shelf.document(request.workspace, request.source)
-        read = await asyncio.to_thread(read_claim_set, document.text, request.claim_numbers)
-    except (Unreadable, BadClaims) as error:
+        read = await capped(read_claim_set, document.text, list(request.claim_numbers))
+    except (Unreadable, BadClaims, TooCostly) as error:
         raise invalid(request.field, f"{named}{error}") from None
     if document.is_ocr:
         read.warnings.append("The claims were read from a scan by OCR. Check their words and numbers.")

@@ -8,6 +8,7 @@ from typing import Any
 
 from lxml import etree, html
 
+from citeproof._capped import TooCostly, capped
 from citeproof.gateway.v1.report_pb2 import PageFacts
 from citeproof.judgment.v1.judgment_pb2 import DescribePageRequest
 from citeproof_judgment.documents.document import Document, Unreadable
@@ -26,7 +27,14 @@ _MODIFIED = (
 )
 
 
-def describe_page(request: DescribePageRequest) -> PageFacts:
+async def describe_page(request: DescribePageRequest) -> PageFacts:
+    try:
+        return await capped(read_facts, request)
+    except TooCostly as error:
+        return PageFacts(problem=str(error))
+
+
+def read_facts(request: DescribePageRequest) -> PageFacts:
     facts = PageFacts()
     with suppress(Unreadable, etree.LxmlError):  # it may be a PDF
         markup = decoded(request.body, request.content_type).encode(errors="replace")

@@ -52,7 +52,7 @@ class JudgmentService(rpc.JudgmentServiceServicer):
         return await work.find_excerpts(request, work.shelf, work.models.embed, work.models.rank)
 
     async def DescribePage(self, request: pb.DescribePageRequest, context: Context) -> pb.DescribePageResponse:
-        return pb.DescribePageResponse(facts=await asyncio.to_thread((await self._judging()).describe_page, request))
+        return pb.DescribePageResponse(facts=await (await self._judging()).describe_page(request))
 
     async def ReadClaims(self, request: pb.ReadClaimsRequest, context: Context) -> pb.ReadClaimsResponse:
         work = await self._judging()

@@ -6,8 +6,9 @@ import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from citeproof._capped import TooCostly, run_capped
 from citeproof._errors import InvalidArgument, NotFound, invalid, quoted
-from citeproof._limits import MAX_CHARACTERS_IN_ALL
+from citeproof._limits import check_characters_in_all
 from citeproof.gateway.v1.library_pb2 import DocumentInfo
 from citeproof.judgment.v1.judgment_pb2 import Source
 from citeproof_judgment.documents.document import Document, Unreadable
@@ -78,8 +79,7 @@ class Shelf:
                 indexes.append(await self.index(workspace, source, embed))
             except Unreadable as error:
                 raise unreadable(f"documents[{number}]", source, error) from None
-            if (characters := characters + len(indexes[-1].document.text)) > MAX_CHARACTERS_IN_ALL:
-                raise invalid("documents", f"hold more than {MAX_CHARACTERS_IN_ALL:,} characters of text in all")
+            check_characters_in_all(characters := characters + len(indexes[-1].document.text))
         return indexes
 
     async def _stored_text(self, workspace: str, info: DocumentInfo) -> Document:
@@ -95,10 +95,12 @@ def unreadable(field: str, source: Source, error: Unreadable) -> InvalidArgument
 def _read(source: Source) -> Index:
     try:
         if source.HasField("content"):
-            return Index(read_file(source.content, source.name, source.content_type))
+            return Index(run_capped(read_file, source.content, source.name, source.content_type))
         return Index(read_text(source.text))
     except Unreadable:
         raise
+    except TooCostly as error:
+        raise Unreadable(str(error)) from None
     except Exception:  # one stranger's page must not cost the verdicts on the others
         _log.exception("Reading a source failed")
         raise Unreadable("reading it failed; the judgment service's log says why") from None

@@ -110,7 +110,9 @@ class Database:
         try:
             with engine.begin() as connection:
                 return work(connection)
-        except (sa.exc.OperationalError, sa.exc.InterfaceError, sqlite3.OperationalError, OSError) as error:
+        except (sa.exc.IntegrityError, sa.exc.DataError, sa.exc.ProgrammingError):  # the fault is the statement's
+            raise
+        except (sa.exc.DBAPIError, sqlite3.OperationalError, OSError) as error:
             raise Unavailable(f"the database can't be used: {_cause(error)}") from None
 
 

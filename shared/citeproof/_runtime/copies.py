@@ -1,6 +1,7 @@
 """The copies of one service, and which of them a call goes to."""
 
 import hashlib
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partialmethod
@@ -38,9 +39,13 @@ class Copies:
         self.addresses = addresses
         self._channels = [transport.channel(each, _OPTIONS) for each in addresses]
         self._turn = 0
+        self._avoided_until = [0.0] * len(addresses)
+
+    def avoid(self, copy: int, seconds: float) -> None:
+        self._avoided_until[copy] = time.monotonic() + seconds
 
     def in_order(self, key: str = "") -> list[int]:
-        """Those that are connected come first. They take turns, but a `key` always gives the same order."""
+        """Those that are connected and well come first. They take turns, but a `key` always gives the same order."""
         numbers = list(range(len(self._channels)))
         if len(numbers) == 1:
             return numbers
@@ -49,11 +54,15 @@ class Copies:
         else:
             self._turn = (self._turn + 1) % len(numbers)
             numbers = numbers[self._turn :] + numbers[: self._turn]
-        return sorted(numbers, key=lambda each: self._channels[each].get_state(True) != grpc.ChannelConnectivity.READY)
+        return sorted(numbers, key=self._faults)
 
     async def close(self) -> None:
         for channel in self._channels:
             await channel.close()
+
+    def _faults(self, copy: int) -> tuple[bool, bool]:
+        is_connected = self._channels[copy].get_state(True) == grpc.ChannelConnectivity.READY
+        return not is_connected, time.monotonic() < self._avoided_until[copy]
 
     def _method(self, kind: str, path: str, **codecs: Any) -> Method:
         return Method([getattr(channel, kind)(path, **codecs) for channel in self._channels])

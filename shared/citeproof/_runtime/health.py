@@ -51,4 +51,5 @@ async def reporting(
         yield
     finally:
         await cancel_all([updating])
-        await servicer.enter_graceful_shutdown()
+        for name in ("", *names):
+            await servicer.set(name, HealthCheckResponse.NOT_SERVING)

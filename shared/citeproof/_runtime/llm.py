@@ -3,7 +3,8 @@
 import asyncio
 import uuid
 
-from citeproof._runtime.peer import Peer, persist
+from citeproof._runtime.outages import Backlog, Patience, persist
+from citeproof._runtime.peer import Peer
 from citeproof._runtime.settings import Environment
 from citeproof._runtime.tasks import cancel_all
 from citeproof.persistence.v1.persistence_pb2 import AddChargeRequest
@@ -14,6 +15,7 @@ from citeproof.provider.v1.provider_pb2_grpc import ProviderServiceStub
 # The provider bounds the LLM's own time; this also has to cover the wait for a turn.
 _SECONDS = 2 * 3600
 _CHARGING_SECONDS = 2
+_PATIENCE_SECONDS = 20
 # The rest wait here, where hanging up still ends them unsent.
 _AT_ONCE = 16
 
@@ -23,6 +25,7 @@ class Llm:
         self._provider = Peer("provider", environment, lambda channel: ProviderServiceStub(channel))
         self._store = Peer("persistence", environment, lambda channel: PersistenceServiceStub(channel))
         self._turns = asyncio.Semaphore(_AT_ONCE)
+        self._charges = Backlog()
         self._unfinished: set[asyncio.Task[object]] = set()
 
     async def close(self) -> None:
@@ -41,14 +44,20 @@ class Llm:
         return await asyncio.shield(asking)
 
     async def _complete(self, request: CompleteRequest, workspace: str) -> CompleteResponse:
-        response = await self._provider.call(self._provider.rpc.Complete, request, _SECONDS, request.call_id)
+        async def attempt() -> CompleteResponse:
+            self._charges.check_empty()
+            return await self._provider.call(self._provider.rpc.Complete, request, _SECONDS, request.call_id)
+
+        response = await persist(attempt, Patience(_PATIENCE_SECONDS))
         await self.charge(workspace, response.cost_usd)
         return response
 
     async def charge(self, workspace: str, usd: float) -> None:
         if usd:
             charge = AddChargeRequest(workspace=workspace, id=uuid.uuid4().hex, usd=usd)
-            charging = asyncio.create_task(persist(lambda: self._store.call(self._store.rpc.AddCharge, charge)))
+            charging = asyncio.create_task(
+                self._charges.store(lambda: self._store.call(self._store.rpc.AddCharge, charge))
+            )
             self._keep(charging)
             await asyncio.wait([charging], timeout=_CHARGING_SECONDS)  # with persistence away, it goes on alone
 

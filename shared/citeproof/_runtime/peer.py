@@ -1,9 +1,9 @@
 """Calling another service."""
 
 import asyncio
-import logging
+import math
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Callable
 from typing import Any, Generic, TypeVar, cast
 
 import grpc
@@ -12,6 +12,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from citeproof._errors import CiteproofError, Unavailable, from_status
 from citeproof._runtime import telemetry
 from citeproof._runtime.copies import Copies, Method
+from citeproof._runtime.outages import is_outage
 from citeproof._runtime.settings import Addresses, Environment
 from citeproof._runtime.transport import Transport
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_STOPPING
@@ -21,9 +22,8 @@ RequestT = TypeVar("RequestT")
 ResponseT = TypeVar("ResponseT")
 
 DEADLINE_SECONDS = 120.0
-_RETRY_SECONDS = 0.5
 _PAUSE_SECONDS = 8
-_log = logging.getLogger(__name__)
+_AVOIDING_SECONDS = 3
 
 
 class Peer(Generic[StubT]):
@@ -82,19 +82,24 @@ class Peer(Generic[StubT]):
                     call.cancel()
 
     async def check_serving(self, deadline: float) -> None:
-        """Raises unless some copy is."""
-        problem: CiteproofError = Unavailable(f"the {self.name} service is not serving; its log says why")
-        for copy in self._copies.in_order(self.name):
-            try:
-                reply = await self._health.Check.of_copy[copy](health_pb2.HealthCheckRequest(), timeout=deadline)
-                if reply.status == health_pb2.HealthCheckResponse.SERVING:
-                    return
-            except grpc.aio.AioRpcError as error:
-                problem = self._translated(error, copy)
-        raise problem
+        """Raises unless some copy is. Until the next check, calls pass over those that are not."""
+        problems = await asyncio.gather(*(self._problem(copy, deadline) for copy in range(len(self._copies.addresses))))
+        if all(problems) and problems[0]:
+            raise problems[0]
 
     async def close(self) -> None:
         await self._copies.close()
+
+    async def _problem(self, copy: int, deadline: float) -> CiteproofError | None:
+        problem: CiteproofError | None = None
+        try:
+            reply = await self._health.Check.of_copy[copy](health_pb2.HealthCheckRequest(), timeout=deadline)
+            if reply.status != health_pb2.HealthCheckResponse.SERVING:
+                problem = Unavailable(f"the {self.name} service is not serving; its log says why")
+        except grpc.aio.AioRpcError as error:
+            problem = self._translated(error, copy)
+        self._copies.avoid(copy, math.inf if problem else 0)
+        return problem
 
     def _attempts(self, key: str) -> list[tuple[int, bool]]:
         """The first is tried again last, since its name may stand for several addresses."""
@@ -105,7 +110,8 @@ class Peer(Generic[StubT]):
         problem = self._translated(error, copy)
         if problem.reason == ERROR_REASON_STOPPING and not is_last:
             return
-        if isinstance(problem, Unavailable):
+        if is_outage(problem):
+            self._copies.avoid(copy, _AVOIDING_SECONDS)
             now, (first, last) = time.monotonic(), self._away
             self._away = (first if now - last < _PAUSE_SECONDS else now, now)
         raise problem from None
@@ -114,22 +120,6 @@ class Peer(Generic[StubT]):
         # A peer that is stopped at once cancels its calls; to the caller it is simply gone.
         code = grpc.StatusCode.UNAVAILABLE if error.code() == grpc.StatusCode.CANCELLED else error.code()
         title = f"the {self.name} service at {self._copies.addresses[copy]}"
+        if code == grpc.StatusCode.DEADLINE_EXCEEDED and self.name == "persistence":  # nothing that it does is slow
+            return Unavailable(f"{title} did not answer in time")
         return from_status(code, error.details() or "", tuple(error.trailing_metadata() or ()), title)
-
-
-async def persist(
-    attempt: Callable[[], Awaitable[ResponseT]],
-    is_passing: Callable[[CiteproofError], bool] = lambda error: isinstance(error, Unavailable),
-) -> ResponseT:
-    """Repeat an idempotent `attempt` for as long as its failures are passing ones."""
-    reported = False
-    while True:
-        try:
-            return await attempt()
-        except CiteproofError as error:
-            if not is_passing(error):
-                raise
-            if not reported:
-                _log.warning("Waiting: %s", error)
-                reported = True
-            await asyncio.sleep(_RETRY_SECONDS)

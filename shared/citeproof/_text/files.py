@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from itertools import islice
 from pathlib import Path
 
 MAX_FILE_BYTES = 64 * 1024 * 1024
@@ -13,6 +14,7 @@ _BOMS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_PAIRS_SAMPLED = 100_000
 _NOT_TEXT = "it is not a text file; save it as text or Markdown in UTF-8"
 
 
@@ -48,7 +50,7 @@ def decode(data: bytes) -> str:
     text = text.lstrip("\ufeff").rstrip("\x00\x1a")
     if _CONTROL.search(text):
         raise UnreadableFile(_NOT_TEXT)
-    return re.sub(r"\r\r?\n|\r", "\n", text)
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _encoding(data: bytes) -> str:
@@ -67,7 +69,7 @@ def _encoding(data: bytes) -> str:
 
 def _legacy_encoding(data: bytes) -> str:
     # Detectors guess badly on a few words, so the two commonest cases are told by their bytes.
-    pairs = re.findall(rb"[\x80-\xff].", data, re.DOTALL)
+    pairs = [found[0] for found in islice(re.finditer(rb"[\x80-\xff].", data, re.DOTALL), _PAIRS_SAMPLED)]
     everyday_korean = sum(pair[1] >= 0xA1 and (pair[0] in b"\xa1\xa2\xa3" or 0xB0 <= pair[0] <= 0xC8) for pair in pairs)
     # Chinese in GBK also decodes as CP949, but as Hanja mixed with Hangul, and with no spaces.
     is_chinese = any(pair[0] > 0xC8 for pair in pairs) and not re.search(rb"[\x80-\xff] [\x80-\xff]", data)

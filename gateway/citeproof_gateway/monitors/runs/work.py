@@ -8,7 +8,7 @@ from typing import TypedDict, TypeVar
 
 from citeproof._errors import NotFound
 from citeproof._runtime import telemetry
-from citeproof._runtime.peer import persist
+from citeproof._runtime.outages import persist
 from citeproof.gateway.v1.analysis_pb2 import (
     ANALYSIS_STATUS_COMPLETED,
     ANALYSIS_STATUS_PROCESSING,
@@ -90,8 +90,10 @@ class Work:
             if record.analysis.status == ANALYSIS_STATUS_PROCESSING:
                 answered = {each.engine for each in record.answers}
                 record.analysis.engines[:] = [each for each in record.analysis.engines if each in answered]
+                await self._ownership.confirm()  # the LLM judge spends
                 result = await self._result(record)
-                await history.save_analyses([Record(key=record.key, analysis=result, plan=record.plan)])
+                finished = [Record(key=record.key, analysis=result, plan=record.plan)]
+                await self._peers.backlog.store(partial(history.save_analyses, finished))
                 return summary_of(result)
             return summary_of(record.analysis)
         return Finished(is_completed=False, answers=[])

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from citeproof._text.sentences import split_sentences
@@ -33,6 +33,11 @@ MAX_CHARACTERS = 3_000_000
 
 class Unreadable(Exception):
     """Why a file or page gives no text to judge, as a clause: "it is empty"."""
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise Unreadable(f"its text is longer than {MAX_CHARACTERS:,} characters")
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,10 +89,13 @@ class Document:
     @classmethod
     def of_lines(cls, placed: Iterable[tuple[str, str]]) -> "Document":
         """From each line's text and position."""
-        lines = list(placed)
-        starts = accumulate((len(text) + 1 for text, _ in lines), initial=0)
-        positions = [(start, position) for start, (_, position) in zip(starts, lines, strict=False)]
-        return cls("\n".join(text for text, _ in lines), positions)
+        lines, positions, start = [], [], 0
+        for text, position in placed:
+            check_length(start + len(text))
+            lines.append(text)
+            positions.append((start, position))
+            start += len(text) + 1
+        return cls("\n".join(lines), positions)
 
     def position_at(self, offset: int) -> str:
         return self.positions[bisect_right(self.positions, offset, key=lambda each: each[0]) - 1][1]

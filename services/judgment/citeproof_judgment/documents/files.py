@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from citeproof._text.files import UnreadableFile, decode
 from citeproof_judgment.documents import uspto
-from citeproof_judgment.documents.document import MAX_CHARACTERS, Document, Unreadable
+from citeproof_judgment.documents.document import Document, Unreadable, check_length
 from citeproof_judgment.documents.office import read_office
 from citeproof_judgment.documents.pdf.reader import read_pdf
 from citeproof_judgment.documents.plain import read_plain
@@ -35,7 +35,8 @@ _MOST_DAMAGE = 0.02
 
 
 def read_text(text: str) -> Document:
-    return _checked(read_plain(text) if len(text) <= MAX_CHARACTERS else Document(text, []))
+    check_length(len(text))
+    return _checked(read_plain(text))
 
 
 def read_file(content: bytes, name: str = "", content_type: str = "") -> Document:
@@ -55,8 +56,7 @@ def read_file(content: bytes, name: str = "", content_type: str = "") -> Documen
 
 
 def _checked(document: Document) -> Document:
-    if len(document.text) > MAX_CHARACTERS:
-        raise Unreadable(f"its text is longer than {MAX_CHARACTERS:,} characters")
+    check_length(len(document.text))
     if not any(map(str.isalnum, document.text)):
         raise Unreadable("it holds no text")
     return document
@@ -68,7 +68,7 @@ def decoded(content: bytes, content_type: str) -> str:
     if not (content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or _fits(content, "utf-8", 0)):
         for label in filter(None, (header and header[1], declared and declared[1].decode())):
             if (encoding := _encoding(label)) and (text := _fits(content, encoding, _MOST_DAMAGE)):
-                return re.sub(r"\r\n?", "\n", text)
+                return text.replace("\r\n", "\n").replace("\r", "\n")
     try:
         return decode(content)
     except UnreadableFile as error:

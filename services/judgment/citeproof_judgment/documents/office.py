@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
@@ -27,36 +26,38 @@ Describe = Callable[[etree._Element], tuple[str, bool]]
 
 
 def read_office(content: bytes) -> Document:
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            names = archive.namelist()
-            if "word/document.xml" in names:
-                parts = _unpack(archive, [each for each in _WORD_PARTS if each in names])
-                spell_out(parts[0])
-                return Document.of_lines(_placed(parts[:1], _WordStyles(parts[1:])))
-            if sections := sorted((int(found[1]), found[0]) for each in names if (found := _SECTION.fullmatch(each))):
-                return Document.of_lines(
-                    _placed(_unpack(archive, [name for _, name in sections]), lambda _: ("", False))
-                )
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
-        raise Unreadable("it is a DOCX, HWPX or ZIP file that is damaged or cut short") from None
+    parts = _unpack(content)
+    if "word/document.xml" in parts:
+        body, *styles = (_parsed(parts[name]) for name in _WORD_PARTS if name in parts)
+        spell_out(body)
+        return Document.of_lines(_placed([body], _WordStyles(styles)))
+    if sections := sorted((int(found[1]), name) for name in parts if (found := _SECTION.fullmatch(name))):
+        return Document.of_lines(_placed((_parsed(parts[name]) for _, name in sections), lambda _: ("", False)))
     raise Unreadable("it is a ZIP file, and not DOCX or HWPX; save it as PDF or text")
 
 
-def _unpack(archive: zipfile.ZipFile, names: Iterable[str]) -> list[etree._Element]:
-    entries = [archive.getinfo(name) for name in names]
-    if sum(each.file_size for each in entries) > _MAX_UNPACKED_BYTES:
-        raise Unreadable(f"it unpacks to more than {_MAX_UNPACKED_BYTES // 2**20} MiB")
-    roots = []
-    for entry in entries:
-        if entry.flag_bits & 1:
-            raise Unreadable("it is protected by a password")
-        with archive.open(entry) as part:
-            data = part.read(entry.file_size)
-        if b"<" not in data[:8]:  # as HWPX has it
-            raise Unreadable("it is protected by a password, or damaged")
-        roots.append(xml.parse(data))
-    return roots
+def _unpack(content: bytes) -> dict[str, bytes]:
+    """The parts that hold text. None is unpacked past the size that it states."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            entries = [
+                each for each in archive.infolist() if each.filename in _WORD_PARTS or _SECTION.fullmatch(each.filename)
+            ]
+            if sum(each.file_size for each in entries) > _MAX_UNPACKED_BYTES:
+                raise Unreadable(f"it unpacks to more than {_MAX_UNPACKED_BYTES // 2**20} MiB")
+            if any(each.flag_bits & 1 for each in entries):
+                raise Unreadable("it is protected by a password")
+            return {each.filename: archive.open(each).read(each.file_size) for each in entries}
+    except (Unreadable, MemoryError):
+        raise
+    except Exception:  # each method of packing fails in its own way
+        raise Unreadable("it is a DOCX, HWPX or ZIP file that is damaged or cut short") from None
+
+
+def _parsed(part: bytes) -> etree._Element:
+    if b"<" not in part[:8]:  # as HWPX has it
+        raise Unreadable("it is protected by a password, or damaged")
+    return xml.parse(part)
 
 
 class _WordStyles:

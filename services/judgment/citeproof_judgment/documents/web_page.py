@@ -65,11 +65,15 @@ class _Line:
 
 
 def read_web_page(markup: str) -> Document:
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
-        parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
         root = html.document_fromstring(_INVISIBLE.sub("", markup).encode(), parser)
     except etree.LxmlError:
-        raise Unreadable("it is an empty page") from None
+        root = None
+    if any(each.type == etree.ErrorTypes.ERR_NO_MEMORY for each in parser.error_log):
+        raise MemoryError  # the parser would pass off what it has as the whole page
+    if root is None:
+        raise Unreadable("it is an empty page")
     title = _tidy(root.findtext(".//title") or "")
     front = _front_page(root, title)
     has_scripts = root.find(".//script") is not None

@@ -31,6 +31,7 @@ _LESSER_JOINT = re.compile(
 _LONGEST_UNSPLIT = 25
 _KOREAN_LIST = re.compile("[가-힣][와과], ")
 _FEWEST_TERMS = 2
+_LONGEST_SCAFFOLDING = 400
 # "The kettle of claim 1, wherein". What it names is its parent's to show.
 _DEPENDENT_OPENING = re.compile(
     r"^(?:(?!compris|wherein)[^;:]){0,200}?\b(?:of|to|in|with|per) ⟦⟧,? ?(?:(?:and )?(?=wherein|further"
@@ -99,10 +100,15 @@ def _cut(text: str, joint: re.Pattern[str]) -> list[str]:
         left, right = text[start : found.end()], text[found.end() : found.end() + 200]
         is_inside = left.count("(") > left.count(")") or left.count("―") % 2
         fewest = 1 if found.lastgroup or left.rstrip().endswith(("있어서,", "와,", "과,")) else _FEWEST_TERMS
-        if not is_inside and min(len(set(terms(_content(left))) - _ANY_INVENTION), len(terms(right))) >= fewest:
+        if not is_inside and len(terms(right)) >= fewest and _says_enough(left, fewest):
             pieces.append(left)
             start = found.end()
     return [*pieces, text[start:]]
+
+
+def _says_enough(piece: str, fewest: int) -> bool:
+    """A long one is not read, or a piece that never says enough would be read again at every joint."""
+    return len(piece) > _LONGEST_SCAFFOLDING or len(set(terms(_content(piece))) - _ANY_INVENTION) >= fewest
 
 
 def _content(piece: str) -> str:

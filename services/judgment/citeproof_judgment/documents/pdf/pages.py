@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 
 import pypdfium2
 
-from citeproof_judgment.documents.document import MAX_CHARACTERS, Unreadable
+from citeproof_judgment.documents.document import Unreadable, check_length
 from citeproof_judgment.documents.pdf.layout import Page, Word
 
 _MAX_PAGES = 3000
@@ -27,8 +27,8 @@ def text_layer(content: bytes) -> list[Page]:
             raise Unreadable(f"it has {len(pdf):,} pages; the limit is {_MAX_PAGES:,}")
         for index in range(len(pdf)):
             with closing(pdf[index]) as page, closing(page.get_textpage()) as layer:
-                if (length := length + layer.count_chars()) > 2 * MAX_CHARACTERS:
-                    raise Unreadable(f"its text is longer than {MAX_CHARACTERS:,} characters")
+                length += layer.count_chars()
+                check_length(length // 2)  # spaces and running heads are yet to go
                 pages.append(Page(index + 1, *page.get_size()))
                 pages[-1].words.extend(_words(layer, page))
     return pages
