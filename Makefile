@@ -48,6 +48,7 @@ bench: .venv/.installed-dev ## Run the benchmarks
 	$(BIN)/python -m benchmarks.overhead
 	$(BIN)/python -m benchmarks.memory
 	$(BIN)/python -m benchmarks.judging
+	$(BIN)/python -m benchmarks.verifying
 
 faults: .venv/.installed-dev ## Kill each service and PostgreSQL under load, and count what is lost
 	$(BIN)/python -m benchmarks.faults

@@ -9,14 +9,14 @@ import sys
 import tempfile
 import threading
 import time
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 from unittest.mock import patch
 
 import psutil
 
+from benchmarks import counting
+from benchmarks.counting import counted, counts
 from citeproof import Client, CreateChartRequest, Document, ReadClaimsRequest
 from citeproof.gateway.v1.job_pb2 import JOB_STATUS_COMPLETED
 from citeproof_gateway.launch.embedded import embedded
@@ -26,21 +26,6 @@ from citeproof_judgment.models.runtime import Classifier
 from citeproof_judgment.pipeline.index import Index
 
 CLAIMS, CLAIMS_FOR_GROWTH, GROWTH = 20, 1, 10
-_counts, _seconds = Counter[str](), dict[str, float]()
-
-
-def counted(owner: Any, name: str) -> Any:
-    original: Callable[..., Any] = getattr(owner, name)
-
-    def call(*arguments: Any) -> Any:
-        _counts[name] += 1
-        started = time.monotonic()
-        try:
-            return original(*arguments)
-        finally:
-            _seconds[name] = _seconds.get(name, 0) + time.monotonic() - started
-
-    return patch.object(owner, name, call)
 
 
 def chart(
@@ -52,11 +37,10 @@ def chart(
     def watch() -> None:
         nonlocal peak
         while not done.wait(0.2):
-            peak = max(peak, process.memory_info().rss)
+            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
 
     threading.Thread(target=watch, daemon=True).start()
-    _counts.clear()
-    _seconds.clear()
+    counting.start_afresh()
     started = time.monotonic()
     made = client.create_chart(CreateChartRequest(claims_document=claims, claim_numbers=numbers, documents=documents))
     done.set()
@@ -64,8 +48,8 @@ def chart(
     seconds = time.monotonic() - started
     print(
         f"{len(made.claims)} claims, {len(documents)} documents, {len(made.cells)} cells: {seconds:.0f} s, "
-        f"×{seconds / _seconds['infer']:.2f} its {_counts['infer']} bare passes; {_counts['read_file']} reads, "
-        f"{_counts['embed_all']} embeddings of a document; {peak / 2**20:.0f} MiB",
+        f"×{seconds / counting.seconds['infer']:.2f} its {counts['infer']} bare passes; {counts['run_capped']} reads, "
+        f"{counts['embed_all']} embeddings of a document; {peak / 2**20:.0f} MiB",
         flush=True,
     )
     return seconds, peak / 2**20
@@ -84,7 +68,7 @@ def main() -> None:
     claims, *patents = (Document(name=Path(each).name, content=Path(each).read_bytes()) for each in sys.argv[1:])
     with (
         patch.object(runner, "_REMEMBERED", 0),  # or the copies would cost nothing
-        counted(shelf, "read_file"),
+        counted(shelf, "run_capped"),
         counted(Index, "embed_all"),
         counted(Classifier, "infer"),
         tempfile.TemporaryDirectory() as home,

@@ -1,5 +1,6 @@
 """A real server, and fake engines in a process of their own."""
 
+import itertools
 import json
 import multiprocessing
 import tempfile
@@ -13,21 +14,34 @@ from tests.support import replies
 from tests.support.fake_web import FakeWeb, Step
 from tests.support.processes import Server
 
+_SALT = "########"
 
-def _play_engines(pipe: Connection, seconds: float) -> None:
-    web = FakeWeb(record=False)
+
+def _play_engines(pipe: Connection, seconds: float, pages: str) -> None:
+    web, claims, numbers = FakeWeb(record=False), workload.claims(), itertools.count()
+    if pages:
+        claims = [
+            (text, f"{web.script(f'/{at % workload.PAGES}', 'A page.')}?v={_SALT}")
+            for at, (text, _) in enumerate(claims)
+        ]
     for engine, build in replies.BY_ENGINE.items():
-        web.script(engine, Step(json.dumps(build(workload.claims()), ensure_ascii=False), delay=seconds))
+        body = json.dumps(build(claims), ensure_ascii=False).replace(_SALT, "00000000" if pages == "same" else _SALT)
+
+        def renewed(body: str = body) -> str:
+            """Four answers in a row share their pages, as the engines of one analysis tend to."""
+            return body.replace(_SALT, f"{next(numbers) // len(replies.BY_ENGINE):08}")
+
+        web.script(engine, Step(renewed, delay=seconds))
     pipe.send((web.settings(), web.origin))
     pipe.recv()
 
 
 @contextmanager
-def rig(engine_seconds: float = 0, concurrency: int = 1000) -> Iterator[tuple[Server, str]]:
-    """Yields the server and the engines' origin."""
+def rig(engine_seconds: float = 0, concurrency: int = 1000, pages: str = "") -> Iterator[tuple[Server, str]]:
+    """Yields the server and the engines' origin. With `pages`, "same" or "new", cited pages can be opened."""
     ours, theirs = multiprocessing.Pipe()
     engines = multiprocessing.get_context("spawn").Process(
-        target=_play_engines, args=(theirs, engine_seconds), daemon=True
+        target=_play_engines, args=(theirs, engine_seconds, pages), daemon=True
     )
     engines.start()
     settings, origin = ours.recv()

@@ -26,7 +26,7 @@ def key_of(engine):
 
 @dataclass
 class Step:
-    """One scripted reply. With a `gate`, it is held back until the test sets it."""
+    """One scripted reply. With a `gate`, it is held back until the test sets it. `body` may be a function."""
 
     body: object = ""
     status: int = 200
@@ -108,5 +108,6 @@ class FakeWeb:
             await asyncio.sleep(0.02)
         if step.drop:
             request.transport.abort()
-        body = step.body if isinstance(step.body, str | bytes) else json.dumps(step.body)
+        body = step.body() if callable(step.body) else step.body
+        body = body if isinstance(body, str | bytes) else json.dumps(body)
         return web.Response(body=body, status=step.status, headers=step.headers)

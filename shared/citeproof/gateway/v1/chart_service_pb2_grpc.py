@@ -180,7 +180,8 @@ class ChartServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ExportChart(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """The chart as a file, with its reviews.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

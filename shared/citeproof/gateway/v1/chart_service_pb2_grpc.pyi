@@ -59,6 +59,7 @@ class ChartServiceStub:
     buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
     """
     ExportChart: _grpc.UnaryUnaryMultiCallable[_chart_service_pb2.ExportChartRequest, _chart_service_pb2.ExportChartResponse]
+    """The chart as a file, with its reviews."""
 
 @_typing.type_check_only
 class ChartServiceAsyncStub(ChartServiceStub):
@@ -90,6 +91,7 @@ class ChartServiceAsyncStub(ChartServiceStub):
     buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
     """
     ExportChart: _aio.UnaryUnaryMultiCallable[_chart_service_pb2.ExportChartRequest, _chart_service_pb2.ExportChartResponse]  # type: ignore[assignment]
+    """The chart as a file, with its reviews."""
 
 class ChartServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
@@ -189,6 +191,7 @@ class ChartServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _chart_service_pb2.ExportChartRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_chart_service_pb2.ExportChartResponse, _abc.Awaitable[_chart_service_pb2.ExportChartResponse]]: ...
+    ) -> _typing.Union[_chart_service_pb2.ExportChartResponse, _abc.Awaitable[_chart_service_pb2.ExportChartResponse]]:
+        """The chart as a file, with its reviews."""
 
 def add_ChartServiceServicer_to_server(servicer: ChartServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

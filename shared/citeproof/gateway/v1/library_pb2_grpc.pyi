@@ -36,6 +36,7 @@ class LibraryServiceStub:
     document. One that can't be read is INVALID_ARGUMENT, with its name and the cause.
     """
     GetDocument: _grpc.UnaryUnaryMultiCallable[_library_pb2.GetDocumentRequest, _library_pb2.GetDocumentResponse]
+    """Its passages with their positions, and the original file if that is asked for."""
     SearchLibrary: _grpc.UnaryUnaryMultiCallable[_library_pb2.SearchLibraryRequest, _library_pb2.SearchLibraryResponse]
     """Finds passages by their words and by their meaning, across languages too."""
     ListDocuments: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListDocumentsRequest, _library_pb2.ListDocumentsResponse]
@@ -51,6 +52,7 @@ class LibraryServiceAsyncStub(LibraryServiceStub):
     document. One that can't be read is INVALID_ARGUMENT, with its name and the cause.
     """
     GetDocument: _aio.UnaryUnaryMultiCallable[_library_pb2.GetDocumentRequest, _library_pb2.GetDocumentResponse]  # type: ignore[assignment]
+    """Its passages with their positions, and the original file if that is asked for."""
     SearchLibrary: _aio.UnaryUnaryMultiCallable[_library_pb2.SearchLibraryRequest, _library_pb2.SearchLibraryResponse]  # type: ignore[assignment]
     """Finds passages by their words and by their meaning, across languages too."""
     ListDocuments: _aio.UnaryUnaryMultiCallable[_library_pb2.ListDocumentsRequest, _library_pb2.ListDocumentsResponse]  # type: ignore[assignment]
@@ -74,7 +76,8 @@ class LibraryServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _library_pb2.GetDocumentRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_library_pb2.GetDocumentResponse, _abc.Awaitable[_library_pb2.GetDocumentResponse]]: ...
+    ) -> _typing.Union[_library_pb2.GetDocumentResponse, _abc.Awaitable[_library_pb2.GetDocumentResponse]]:
+        """Its passages with their positions, and the original file if that is asked for."""
 
     @_abc_1.abstractmethod
     def SearchLibrary(

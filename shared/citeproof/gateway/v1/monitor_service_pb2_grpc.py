@@ -127,7 +127,8 @@ class MonitorServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetMonitor(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """With its queries, and without its webhook's secret.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -168,7 +169,8 @@ class MonitorServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def EstimateRun(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """A run's size and expected cost. Asks no engine.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -181,7 +183,8 @@ class MonitorServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetRun(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """With its counts and cost so far.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -216,7 +219,8 @@ class MonitorServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ExportReport(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """The report as a file.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

@@ -34,6 +34,7 @@ class MonitorServiceStub:
     CreateMonitor: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.CreateMonitorRequest, _monitor_service_pb2.CreateMonitorResponse]
     """Asks nothing itself. With `cron`, its runs spend money for as long as a server is up."""
     GetMonitor: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.GetMonitorRequest, _monitor_service_pb2.GetMonitorResponse]
+    """With its queries, and without its webhook's secret."""
     ListMonitors: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.ListMonitorsRequest, _monitor_service_pb2.ListMonitorsResponse]
     """Newest first, without `queries`."""
     UpdateMonitor: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.UpdateMonitorRequest, _monitor_service_pb2.UpdateMonitorResponse]
@@ -45,9 +46,11 @@ class MonitorServiceStub:
     CreateExampleMonitor: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.CreateExampleMonitorRequest, _monitor_service_pb2.CreateExampleMonitorResponse]
     """Stores a monitor with 30 days of made-up answers. Asks no engine."""
     EstimateRun: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.EstimateRunRequest, _monitor_service_pb2.EstimateRunResponse]
+    """A run's size and expected cost. Asks no engine."""
     RunMonitor: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.RunMonitorRequest, _monitor_service_pb2.RunMonitorResponse]
     """Starts a run and returns at once. Spends money. FAILED_PRECONDITION until the monitor's last run has ended."""
     GetRun: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.GetRunRequest, _monitor_service_pb2.GetRunResponse]
+    """With its counts and cost so far."""
     WatchRun: _grpc.UnaryStreamMultiCallable[_monitor_service_pb2.WatchRunRequest, _monitor_service_pb2.WatchRunResponse]
     """Gives the run now and after each change, until it has ended and its webhooks have been tried once."""
     ListRuns: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.ListRunsRequest, _monitor_service_pb2.ListRunsResponse]
@@ -59,6 +62,7 @@ class MonitorServiceStub:
     first it is FAILED_PRECONDITION, and the scoring goes on.
     """
     ExportReport: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.ExportReportRequest, _monitor_service_pb2.ExportReportResponse]
+    """The report as a file."""
     ListAnswers: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.ListAnswersRequest, _monitor_service_pb2.ListAnswersResponse]
     """The answers behind a report's figures, newest run first, scored for the monitor as it is now."""
 
@@ -68,6 +72,7 @@ class MonitorServiceAsyncStub(MonitorServiceStub):
     CreateMonitor: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.CreateMonitorRequest, _monitor_service_pb2.CreateMonitorResponse]  # type: ignore[assignment]
     """Asks nothing itself. With `cron`, its runs spend money for as long as a server is up."""
     GetMonitor: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.GetMonitorRequest, _monitor_service_pb2.GetMonitorResponse]  # type: ignore[assignment]
+    """With its queries, and without its webhook's secret."""
     ListMonitors: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.ListMonitorsRequest, _monitor_service_pb2.ListMonitorsResponse]  # type: ignore[assignment]
     """Newest first, without `queries`."""
     UpdateMonitor: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.UpdateMonitorRequest, _monitor_service_pb2.UpdateMonitorResponse]  # type: ignore[assignment]
@@ -79,9 +84,11 @@ class MonitorServiceAsyncStub(MonitorServiceStub):
     CreateExampleMonitor: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.CreateExampleMonitorRequest, _monitor_service_pb2.CreateExampleMonitorResponse]  # type: ignore[assignment]
     """Stores a monitor with 30 days of made-up answers. Asks no engine."""
     EstimateRun: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.EstimateRunRequest, _monitor_service_pb2.EstimateRunResponse]  # type: ignore[assignment]
+    """A run's size and expected cost. Asks no engine."""
     RunMonitor: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.RunMonitorRequest, _monitor_service_pb2.RunMonitorResponse]  # type: ignore[assignment]
     """Starts a run and returns at once. Spends money. FAILED_PRECONDITION until the monitor's last run has ended."""
     GetRun: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.GetRunRequest, _monitor_service_pb2.GetRunResponse]  # type: ignore[assignment]
+    """With its counts and cost so far."""
     WatchRun: _aio.UnaryStreamMultiCallable[_monitor_service_pb2.WatchRunRequest, _monitor_service_pb2.WatchRunResponse]  # type: ignore[assignment]
     """Gives the run now and after each change, until it has ended and its webhooks have been tried once."""
     ListRuns: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.ListRunsRequest, _monitor_service_pb2.ListRunsResponse]  # type: ignore[assignment]
@@ -93,6 +100,7 @@ class MonitorServiceAsyncStub(MonitorServiceStub):
     first it is FAILED_PRECONDITION, and the scoring goes on.
     """
     ExportReport: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.ExportReportRequest, _monitor_service_pb2.ExportReportResponse]  # type: ignore[assignment]
+    """The report as a file."""
     ListAnswers: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.ListAnswersRequest, _monitor_service_pb2.ListAnswersResponse]  # type: ignore[assignment]
     """The answers behind a report's figures, newest run first, scored for the monitor as it is now."""
 
@@ -110,7 +118,8 @@ class MonitorServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _monitor_service_pb2.GetMonitorRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_monitor_service_pb2.GetMonitorResponse, _abc.Awaitable[_monitor_service_pb2.GetMonitorResponse]]: ...
+    ) -> _typing.Union[_monitor_service_pb2.GetMonitorResponse, _abc.Awaitable[_monitor_service_pb2.GetMonitorResponse]]:
+        """With its queries, and without its webhook's secret."""
 
     @_abc_1.abstractmethod
     def ListMonitors(
@@ -157,7 +166,8 @@ class MonitorServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _monitor_service_pb2.EstimateRunRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_monitor_service_pb2.EstimateRunResponse, _abc.Awaitable[_monitor_service_pb2.EstimateRunResponse]]: ...
+    ) -> _typing.Union[_monitor_service_pb2.EstimateRunResponse, _abc.Awaitable[_monitor_service_pb2.EstimateRunResponse]]:
+        """A run's size and expected cost. Asks no engine."""
 
     @_abc_1.abstractmethod
     def RunMonitor(
@@ -172,7 +182,8 @@ class MonitorServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _monitor_service_pb2.GetRunRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_monitor_service_pb2.GetRunResponse, _abc.Awaitable[_monitor_service_pb2.GetRunResponse]]: ...
+    ) -> _typing.Union[_monitor_service_pb2.GetRunResponse, _abc.Awaitable[_monitor_service_pb2.GetRunResponse]]:
+        """With its counts and cost so far."""
 
     @_abc_1.abstractmethod
     def WatchRun(
@@ -213,7 +224,8 @@ class MonitorServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _monitor_service_pb2.ExportReportRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_monitor_service_pb2.ExportReportResponse, _abc.Awaitable[_monitor_service_pb2.ExportReportResponse]]: ...
+    ) -> _typing.Union[_monitor_service_pb2.ExportReportResponse, _abc.Awaitable[_monitor_service_pb2.ExportReportResponse]]:
+        """The report as a file."""
 
     @_abc_1.abstractmethod
     def ListAnswers(

@@ -109,7 +109,8 @@ class ResearchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetResearch(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """While it is PROCESSING, it holds the steps that have ended.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -136,7 +137,8 @@ class ResearchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DeleteResearch(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Removes it, and ends it if it is running. Files that were saved stay.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

@@ -42,6 +42,7 @@ class ResearchServiceStub:
     WatchResearch: _grpc.UnaryStreamMultiCallable[_research_pb2.WatchResearchRequest, _research_pb2.WatchResearchResponse]
     """Gives running research's progress, and then the research."""
     GetResearch: _grpc.UnaryUnaryMultiCallable[_research_pb2.GetResearchRequest, _research_pb2.GetResearchResponse]
+    """While it is PROCESSING, it holds the steps that have ended."""
     ListResearch: _grpc.UnaryUnaryMultiCallable[_research_pb2.ListResearchRequest, _research_pb2.ListResearchResponse]
     """Newest first, without `sources`, `answers`, `files` and `bibtex`."""
     SaveResearch: _grpc.UnaryUnaryMultiCallable[_research_pb2.SaveResearchRequest, _research_pb2.SaveResearchResponse]
@@ -49,6 +50,7 @@ class ResearchServiceStub:
     CancelResearch: _grpc.UnaryUnaryMultiCallable[_research_pb2.CancelResearchRequest, _research_pb2.CancelResearchResponse]
     """Keeps the steps that are done. Research that is not running stays as it is."""
     DeleteResearch: _grpc.UnaryUnaryMultiCallable[_research_pb2.DeleteResearchRequest, _research_pb2.DeleteResearchResponse]
+    """Removes it, and ends it if it is running. Files that were saved stay."""
     GetResearchSource: _grpc.UnaryUnaryMultiCallable[_research_pb2.GetResearchSourceRequest, _library_pb2.GetDocumentResponse]
     """One of its sources as it was read.
     buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
@@ -67,6 +69,7 @@ class ResearchServiceAsyncStub(ResearchServiceStub):
     WatchResearch: _aio.UnaryStreamMultiCallable[_research_pb2.WatchResearchRequest, _research_pb2.WatchResearchResponse]  # type: ignore[assignment]
     """Gives running research's progress, and then the research."""
     GetResearch: _aio.UnaryUnaryMultiCallable[_research_pb2.GetResearchRequest, _research_pb2.GetResearchResponse]  # type: ignore[assignment]
+    """While it is PROCESSING, it holds the steps that have ended."""
     ListResearch: _aio.UnaryUnaryMultiCallable[_research_pb2.ListResearchRequest, _research_pb2.ListResearchResponse]  # type: ignore[assignment]
     """Newest first, without `sources`, `answers`, `files` and `bibtex`."""
     SaveResearch: _aio.UnaryUnaryMultiCallable[_research_pb2.SaveResearchRequest, _research_pb2.SaveResearchResponse]  # type: ignore[assignment]
@@ -74,6 +77,7 @@ class ResearchServiceAsyncStub(ResearchServiceStub):
     CancelResearch: _aio.UnaryUnaryMultiCallable[_research_pb2.CancelResearchRequest, _research_pb2.CancelResearchResponse]  # type: ignore[assignment]
     """Keeps the steps that are done. Research that is not running stays as it is."""
     DeleteResearch: _aio.UnaryUnaryMultiCallable[_research_pb2.DeleteResearchRequest, _research_pb2.DeleteResearchResponse]  # type: ignore[assignment]
+    """Removes it, and ends it if it is running. Files that were saved stay."""
     GetResearchSource: _aio.UnaryUnaryMultiCallable[_research_pb2.GetResearchSourceRequest, _library_pb2.GetDocumentResponse]  # type: ignore[assignment]
     """One of its sources as it was read.
     buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
@@ -112,7 +116,8 @@ class ResearchServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _research_pb2.GetResearchRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_research_pb2.GetResearchResponse, _abc.Awaitable[_research_pb2.GetResearchResponse]]: ...
+    ) -> _typing.Union[_research_pb2.GetResearchResponse, _abc.Awaitable[_research_pb2.GetResearchResponse]]:
+        """While it is PROCESSING, it holds the steps that have ended."""
 
     @_abc_1.abstractmethod
     def ListResearch(
@@ -143,7 +148,8 @@ class ResearchServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _research_pb2.DeleteResearchRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_research_pb2.DeleteResearchResponse, _abc.Awaitable[_research_pb2.DeleteResearchResponse]]: ...
+    ) -> _typing.Union[_research_pb2.DeleteResearchResponse, _abc.Awaitable[_research_pb2.DeleteResearchResponse]]:
+        """Removes it, and ends it if it is running. Files that were saved stay."""
 
     @_abc_1.abstractmethod
     def GetResearchSource(
