@@ -12,7 +12,7 @@ serve: .venv/.installed ## Run all five services
 	$(BIN)/citeproof serve
 
 test: .venv/.installed-dev ## Run the tests
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 3
 
 lint: .venv/.installed-dev ## Check style, types, service boundaries, protos, their compatibility and stub drift
 	$(BIN)/ruff check .

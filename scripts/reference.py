@@ -10,7 +10,8 @@ _PACKAGE = "citeproof.gateway.v1"
 _HEAD = f"""# API reference
 
 Generated from the protos of `{_PACKAGE}` by `make stubs`. In JSON, field names are in lowerCamelCase unless another is
-shown. [API](api.md) covers transports, retries and errors.
+shown. Where a field has no note, its name and its type's section say it all.
+[API](api.md) covers transports, retries and errors.
 """
 Place = tuple[int, ...]
 
@@ -73,7 +74,7 @@ class _File:
         return _section(f"### {name}", self._comment(at), ("Value", "Meaning"), rows)
 
     def _comment(self, at: Place) -> str:
-        words = re.sub(r"buf:lint:ignore \w+", "", self._comments.get(at, "")).split()
+        words = re.sub(r"buf:lint:ignore \w+|\bStored\.", "", self._comments.get(at, "")).split()
         return html.escape(" ".join(words), quote=False).replace("|", r"\|").replace("](", r"]\(")
 
 

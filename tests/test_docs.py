@@ -24,6 +24,8 @@ def test_every_plain_grpcurl_line(serve):
     analysed, listed = (json.loads(subprocess.check_output(shlex.split(line), cwd=ROOT)) for line in lines)
     assert analysed["analysis"]["summary"]["citationRateByLLM"] == {"pasted": 100}
     assert listed["analyses"][0]["id"] == analysed["analysis"]["id"]
+    assert listed["analyses"][0]["summary"] == analysed["analysis"]["summary"]  # by reflection, or by the protoset
+    assert analysed["analysis"]["summary"]["citationRate"] == 100
 
 
 @pytest.mark.usefixtures("models")

@@ -11,7 +11,7 @@ import traceback
 import pytest
 
 from tests.support.fuzzing import Damage, TooSlow, capped
-from tests.support.readers import READERS
+from tests.support.readers import READERS, document
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 150))
 # Linear work on this much takes well under a second, and quadratic work minutes.
@@ -41,6 +41,10 @@ def test_bad_input_is_read_or_refused(name, stretch, rounds):
         except (Exception, TooSlow) as fault:
             faults.setdefault(where(fault), f"round {number}: {fault!r:.200}")
     assert not faults, "\n".join(f"{place}: {fault}" for place, fault in faults.items())
+
+
+def test_a_heading_with_no_words_is_no_position():
+    assert [each.position for each in document(b"# *\nIt sails.").passages] == ["line 2"]
 
 
 def where(fault):

@@ -18,7 +18,7 @@ from citeproof.gateway.v1.research_pb2_grpc import ResearchServiceStub
 RequestT = TypeVar("RequestT")
 ResponseT = TypeVar("ResponseT")
 _PASSED_ON = ("authorization", "traceparent", "tracestate")
-STATUSES = {
+_STATUSES = {
     grpc.StatusCode.INVALID_ARGUMENT: 400,
     grpc.StatusCode.FAILED_PRECONDITION: 400,
     grpc.StatusCode.UNAUTHENTICATED: 401,
@@ -88,6 +88,12 @@ class Caller:
 
 def _translated(error: grpc.aio.AioRpcError) -> CiteproofError:
     return from_status(error.code(), error.details() or "", tuple(error.trailing_metadata() or ()), "the gateway")
+
+
+def status_of(error: CiteproofError) -> int:
+    """Clients retry a 429, and waiting makes no message smaller."""
+    status = _STATUSES.get(error.code, 500)
+    return 413 if status == 429 and error.retry_after is None else status
 
 
 def wait_header(error: CiteproofError) -> dict[str, str]:

@@ -1,7 +1,8 @@
 """Gathering what each service says of its own state."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 from citeproof._errors import CiteproofError
@@ -13,6 +14,7 @@ from citeproof.provider.v1 import provider_pb2
 from citeproof_gateway.peers import Peers
 
 _SECONDS = 8
+_Report = Callable[[], Awaitable[list[pb.Finding]]]
 
 
 async def diagnose(peers: Peers) -> pb.DiagnoseResponse:
@@ -33,27 +35,36 @@ async def diagnose(peers: Peers) -> pb.DiagnoseResponse:
         report = await peers.judgment.call(peers.judgment.rpc.Diagnose, judgment_pb2.DiagnoseRequest(), _SECONDS)
         return list(report.findings)
 
-    reports = {
-        "provider": provider(),
-        "persistence": store(),
-        "citation": _health(peers.citation),
-        "judgment": judgment(),
+    async def citation() -> list[pb.Finding]:
+        await peers.citation.check_serving(_SECONDS)
+        return [pb.Finding(subject="citation", state=pb.FINDING_STATE_OK, detail="serving")]
+
+    reports: dict[Peer[Any], _Report] = {
+        peers.provider: provider,
+        peers.store: store,
+        peers.citation: citation,
+        peers.judgment: judgment,
     }
-    for findings in await asyncio.gather(*map(_or_problem, reports, reports.values())):
+    for findings in await asyncio.gather(*map(_of_service, reports, reports.values())):
         response.findings.extend(findings)
+    try:
+        peers.backlog.check_empty()
+    except CiteproofError as error:
+        remedy = "Mend the database, and do not stop this gateway before then."
+        response.findings.add(subject="gateway", state=pb.FINDING_STATE_PROBLEM, detail=str(error), remedy=remedy)
     return response
 
 
-async def _health(peer: Peer[Any]) -> list[pb.Finding]:
-    await peer.check_serving(_SECONDS)
-    return [pb.Finding(subject=peer.name, state=pb.FINDING_STATE_OK, detail="serving")]
+async def _of_service(peer: Peer[Any], report: _Report) -> list[pb.Finding]:
+    def finding(state: pb.FindingState.ValueType, error: CiteproofError) -> pb.Finding:
+        where = f"where CITEPROOF_{peer.name.upper()}_ADDRESS says"
+        remedy = f"See that `citeproof serve {peer.name}` runs {where}, and its log."
+        return pb.Finding(subject=peer.name, state=state, detail=str(error), remedy=remedy)
 
-
-async def _or_problem(service: str, report: Awaitable[list[pb.Finding]]) -> list[pb.Finding]:
     try:
-        return await report
+        lacking: list[CiteproofError] = []
+        with suppress(CiteproofError):  # with no copy left, the report fails too, and says more
+            lacking = await peer.check_serving(_SECONDS / 2)
+        return [*await report(), *(finding(pb.FINDING_STATE_WARNING, each) for each in lacking)]
     except CiteproofError as error:
-        remedy = (
-            f"See that `citeproof serve {service}` runs where CITEPROOF_{service.upper()}_ADDRESS says, and its log."
-        )
-        return [pb.Finding(subject=service, state=pb.FINDING_STATE_PROBLEM, detail=str(error), remedy=remedy)]
+        return [finding(pb.FINDING_STATE_PROBLEM, error)]

@@ -30,6 +30,8 @@ def test_calls_are_spread_over_the_copies_and_go_round_one_that_stops_or_dies(se
     assert models() == {"b", "c"}
     copies["b"].kill()
     assert models() == {"c"}
+    said = " ".join(each.detail for each in client.diagnose().findings)
+    assert [each.address in said for each in copies.values()] == [True, True, False]
 
 
 def test_an_heir_finds_the_copy_that_holds_the_answer(serve, web, gate, apart):

@@ -11,6 +11,7 @@ from grpc_health.v1.health_pb2_grpc import HealthStub
 
 from citeproof import AnalyzeRequest, CiteproofError, Client, Monitor, MonitorQuery, Unavailable
 from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING
+from citeproof.gateway.v1.gateway_pb2 import FINDING_STATE_PROBLEM
 from citeproof.gateway.v1.judgment_pb2 import VERDICT_UNCHECKED
 from tests.support.processes import eventually, free_address, run_command
 from tests.support.replies import script_engines, times_asked
@@ -52,6 +53,8 @@ def test_answers_that_cannot_be_stored_are_given_and_stored_later(serve, web, ga
         with pytest.raises(CiteproofError, match=r"persistence service|no analysis has"):
             other.get_analysis(analysis_id)
         assert gateway.health() == "NOT_SERVING"
+        problems = {each.subject for each in client.diagnose().findings if each.state == FINDING_STATE_PROBLEM}
+        assert problems == {"persistence", "gateway"}
         if fault == "killed":
             serve("persistence", address=store.address)
         else:

@@ -50,7 +50,7 @@ class Lane:
         if self._taken + size > self._limit:
             # Spread out, so that those who were refused together do not come back together.
             wait = math.ceil(min(self._seconds, _LONGEST_WAIT_SECONDS) * random.uniform(0.25, 1))
-            message = f"the gateway is full, at its limit of {self._limit:,} {self._unit}; wait {wait} s"
+            message = f"the gateway is full of {self._unit}: the limit is {self._limit:,}; wait {wait} s"
             raise ResourceExhausted(message, reason=ERROR_REASON_OVERLOADED, retry_after=wait)
         self._taken, began = self._taken + size, time.monotonic()
         try:
@@ -101,7 +101,7 @@ class Capacity:
 
 
 def upload_lane() -> Lane:
-    return Lane(_MOST_MEBIBYTES, "MiB of large requests")
+    return Lane(_MOST_MEBIBYTES, "large requests, in MiB")
 
 
 def keep_place_for(work: asyncio.Task[Any]) -> Callable[[], None]:

@@ -19,7 +19,7 @@ from citeproof_gateway.peers import Peers
 
 # Long enough for persistence to be restarted.
 _STORING_SECONDS = 5
-_NOT_STORED = "It is not stored yet, since the database can't be written. It will be once that is back."
+_NOT_STORED = "This answer is not stored yet, since the database can't be written. It will be once that is back."
 _log = logging.getLogger(__name__)
 
 

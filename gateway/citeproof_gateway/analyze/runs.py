@@ -1,6 +1,7 @@
 """The analyses that this gateway is working on."""
 
 import asyncio
+import logging
 from collections.abc import Collection
 from weakref import WeakValueDictionary
 
@@ -16,6 +17,8 @@ from citeproof_gateway.analyze.run import Run
 from citeproof_gateway.ownership import Ownership
 from citeproof_gateway.peers import Peers
 from citeproof_gateway.requests import fingerprint
+
+_log = logging.getLogger(__name__)
 
 
 class Runs:
@@ -69,5 +72,7 @@ class Runs:
             await asyncio.wait([run.task for run in self._runs.values()], timeout=0.5)
 
     async def close(self) -> None:
+        if self._runs:
+            _log.warning("Leaving analyses unfinished or unstored, for the next gateway: %s", len(self._runs))
         await cancel_all([*self._settling, *(run.task for run in self._runs.values())])
         self._ledger.close()

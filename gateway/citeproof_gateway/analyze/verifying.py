@@ -44,7 +44,7 @@ async def verify(progress: Progress, peers: Peers, on_change: Callable[[], None]
         except CiteproofError as error:
             listing = ListStatementsRequest(answer=answer, checks=pages.checks)
             judged = (await persist(lambda: peers.citation.call(peers.citation.rpc.ListStatements, listing))).unjudged
-            judged.warnings.append(f"No statement was judged ({error}). Reanalyze with verify judges them.")
+            judged.warnings.append(f"No statement was judged ({error}). To judge them, reanalyze {key.id} with verify.")
         plan.judged[answer.engine].CopyFrom(judged)
         on_change()
 

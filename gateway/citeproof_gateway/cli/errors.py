@@ -5,6 +5,7 @@ import sys
 
 from citeproof import AlreadyExists, CiteproofError, FailedPrecondition, InvalidArgument, NotFound, Unauthenticated
 from citeproof._runtime.settings import StartupError
+from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_NO_ENGINE
 from citeproof_gateway.cli.terminal import inert
 
 FAILED = 1
@@ -26,7 +27,7 @@ _FLAGS_BY_FIELD = {
     "models": "--model",
     "sources": "--source",
     "documents": "--source",
-    "claims": "CLAIM",
+    "claims": "CLAIM or --claims",
     "text": "FILE",
     "judge": "--judge",
     "requestId": "--request-id",
@@ -77,6 +78,8 @@ def report(error: Exception, command: str) -> int:
         message = flag + message.removeprefix(error.field)
     if isinstance(error, Unauthenticated):
         message += ". Commands read theirs from CITEPROOF_TOKEN."
+    if isinstance(error, CiteproofError) and error.reason == ERROR_REASON_NO_ENGINE:
+        message += " That is --answer LABEL=FILE."
     if message.endswith("untrusted or for another name"):
         message += ". CITEPROOF_SERVER_CA names the authority to trust."
     print(f"citeproof: {inert(message)}", file=sys.stderr)

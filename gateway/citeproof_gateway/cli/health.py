@@ -28,7 +28,7 @@ def check(name: str, http_address: str) -> None:
     except (OSError, http.client.HTTPException):
         raise Unavailable(f"the gateway at {address} can't be reached; is it running?") from None
     if status != http.HTTPStatus.OK:
-        raise Unavailable(f"the gateway at {address} is not serving")
+        raise Unavailable(f"the gateway at {address} is not serving; `citeproof doctor --server` says why")
 
 
 def _connection(host: str, port: int) -> http.client.HTTPConnection:

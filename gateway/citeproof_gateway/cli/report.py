@@ -181,12 +181,15 @@ def _figures(party: Message, position_field: str, mentions: int) -> Iterator[str
 
 def notes(analysis: pb.Analysis) -> RenderableType | None:
     grid = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
+    warned: dict[str, list[str]] = {}
     for engine in analysis.engines:
         result = analysis.results.get(engine) or pb.EngineResult()
         if result.error and result.error_kind != pb.ERROR_KIND_NOT_SHOWN:
             grid.add_row(Text("✗", "red"), line(f"{engine} {failure_of(result)}. {result.error}"))
         for warning in result.warnings:
-            grid.add_row(Text("!", "yellow"), line(f"{engine}: {warning}"))
+            warned.setdefault(warning, []).append(engine)
+    for warning, engines in warned.items():
+        grid.add_row(Text("!", "yellow"), line(f"{', '.join(engines)}: {warning}"))
     return grid if grid.rows else None
 
 

@@ -22,7 +22,7 @@ from starlette.responses import JSONResponse, Response
 
 from citeproof._errors import CiteproofError, InvalidArgument, to_status
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest
-from citeproof_gateway.caller import STATUSES, Caller, Gateway, wait_header
+from citeproof_gateway.caller import Caller, Gateway, status_of, wait_header
 from citeproof_gateway.limits import MAX_MESSAGE_BYTES
 from citeproof_gateway.service import SERVICES
 
@@ -71,7 +71,7 @@ async def analyze_query(request: Request) -> Response:
         asked = await asyncio.to_thread(_parsed, await request.body(), AnalyzeRequest)
         analysis = _plain((await Caller(request.headers).call(gateway.analyses.Analyze, asked)).analysis)
     except CiteproofError as error:
-        return JSONResponse({"error": str(error)}, STATUSES.get(error.code, 500), wait_header(error))
+        return JSONResponse({"error": str(error)}, status_of(error), wait_header(error))
     return JSONResponse(analysis | {"status": analysis["status"].removeprefix("ANALYSIS_STATUS_").lower()})
 
 

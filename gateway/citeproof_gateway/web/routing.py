@@ -8,7 +8,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from citeproof._errors import CiteproofError, Unauthenticated
-from citeproof_gateway.caller import STATUSES, wait_header
+from citeproof_gateway.caller import status_of, wait_header
 from citeproof_gateway.limits import MAX_MESSAGE_BYTES
 from citeproof_gateway.web.visit import Visit, go_to
 
@@ -41,7 +41,7 @@ class Routes(list[Route]):
                     place = re.search(r"\[(\d+)]", error.field)
                     visit.faulty_at = int(place[1]) if place and int(place[1]) < len(visit.texts(visit.faulty)) else 0
                     again = await page(visit)
-                    again.status_code = STATUSES.get(error.code, 500)
+                    again.status_code = status_of(error)
                     again.headers.update(wait_header(error))
                     return again
 
@@ -69,6 +69,6 @@ async def _answered(visit: Visit, view: View) -> Response:
             return visit.problem(401, visit.say("signed_out"))
         return go_to(visit.link("/sign-in", next=visit.link()))
     except CiteproofError as error:
-        problem = visit.problem(STATUSES.get(error.code, 500), str(error))
+        problem = visit.problem(status_of(error), str(error))
         problem.headers.update(wait_header(error))
         return problem

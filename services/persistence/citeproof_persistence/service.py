@@ -115,6 +115,7 @@ class PersistenceService(rpc.PersistenceServiceServicer):
 
     async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
         await self._database.write(partial(analyses.list_page, pb.ListAnalysesRequest(page_size=1)))
+        await self._database.check_health()
         finding = Finding(subject="database", state=FINDING_STATE_OK, detail=self._database.title)
         return pb.DiagnoseResponse(findings=[finding])
 

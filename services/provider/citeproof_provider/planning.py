@@ -35,7 +35,7 @@ def plan_question(
     if not plan.engines and not request.has_answers:
         plan.engines.extend(default_engines(engines))
         if not plan.engines:
-            keys = ", ".join(engine.key_name for engine in engines.values() if engine.vendor.asked_by_default)
+            keys = ", ".join(dict.fromkeys(each.key_name for each in engines.values() if each.vendor.asked_by_default))
             message = (
                 f"No engine has a key. Set one of {keys} in the environment or in .env, or give an answer in hand."
             )

@@ -27,15 +27,11 @@ async def reporting(
 
     async def update() -> None:
         nonlocal status
-        before, status = status, HealthCheckResponse.SERVING
-        try:
-            if check:
-                await check()
-        except CiteproofError as error:
-            status = HealthCheckResponse.NOT_SERVING
-            if status != before:
-                _log.warning("Not serving: %s", error)
+        before, problem = status, await _problem(check)
+        status = HealthCheckResponse.NOT_SERVING if problem else HealthCheckResponse.SERVING
         if status != before:
+            if problem or before != HealthCheckResponse.UNKNOWN:
+                _log.warning("%s", f"Not serving: {problem}" if problem else "Serving again")
             for name in ("", *names):
                 await servicer.set(name, status)
 
@@ -53,3 +49,12 @@ async def reporting(
         await cancel_all([updating])
         for name in ("", *names):
             await servicer.set(name, HealthCheckResponse.NOT_SERVING)
+
+
+async def _problem(check: Callable[[], Awaitable[None]] | None) -> CiteproofError | None:
+    try:
+        if check:
+            await check()
+    except CiteproofError as error:
+        return error
+    return None

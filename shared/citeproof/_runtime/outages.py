@@ -5,6 +5,7 @@ import logging
 import math
 import time
 from collections.abc import Awaitable, Callable
+from functools import lru_cache
 from typing import TypeVar
 
 from citeproof._errors import CiteproofError, NotFound, NotOwner, Unavailable
@@ -39,17 +40,20 @@ async def persist(
     attempt: Callable[[], Awaitable[ResponseT]], is_passing: Callable[[CiteproofError], bool] = is_outage
 ) -> ResponseT:
     """Repeat an idempotent `attempt` for as long as its failures are passing ones."""
-    reported = False
     while True:
         try:
             return await attempt()
         except CiteproofError as error:
             if not is_passing(error):
                 raise
-            if not reported:
-                _log.warning("Waiting: %s", error)
-                reported = True
+            _report(str(error), time.monotonic() // 60)
             await asyncio.sleep(_RETRY_SECONDS)
+
+
+@lru_cache(maxsize=32)
+def _report(problem: str, minute: float) -> None:
+    """Once a minute, however many are waiting."""
+    _log.warning("Waiting: %s", problem)
 
 
 class Backlog:

@@ -81,11 +81,13 @@ class Peer(Generic[StubT]):
                 finally:
                     call.cancel()
 
-    async def check_serving(self, deadline: float) -> None:
-        """Raises unless some copy is. Until the next check, calls pass over those that are not."""
-        problems = await asyncio.gather(*(self._problem(copy, deadline) for copy in range(len(self._copies.addresses))))
-        if all(problems) and problems[0]:
+    async def check_serving(self, deadline: float) -> list[CiteproofError]:
+        """Raises unless some copy is, and gives the others' problems. Until the next check, calls pass those over."""
+        copies = range(len(self._copies.addresses))
+        problems = list(filter(None, await asyncio.gather(*(self._problem(each, deadline) for each in copies))))
+        if len(problems) == len(copies):
             raise problems[0]
+        return problems
 
     async def close(self) -> None:
         await self._copies.close()
@@ -95,7 +97,7 @@ class Peer(Generic[StubT]):
         try:
             reply = await self._health.Check.of_copy[copy](health_pb2.HealthCheckRequest(), timeout=deadline)
             if reply.status != health_pb2.HealthCheckResponse.SERVING:
-                problem = Unavailable(f"the {self.name} service is not serving; its log says why")
+                problem = Unavailable(f"{self._title(copy)} is not serving; its log says why")
         except grpc.aio.AioRpcError as error:
             problem = self._translated(error, copy)
         self._copies.avoid(copy, math.inf if problem else 0)
@@ -116,10 +118,13 @@ class Peer(Generic[StubT]):
             self._away = (first if now - last < _PAUSE_SECONDS else now, now)
         raise problem from None
 
+    def _title(self, copy: int) -> str:
+        return f"the {self.name} service at {self._copies.addresses[copy]}"
+
     def _translated(self, error: grpc.aio.AioRpcError, copy: int) -> CiteproofError:
         # A peer that is stopped at once cancels its calls; to the caller it is simply gone.
         code = grpc.StatusCode.UNAVAILABLE if error.code() == grpc.StatusCode.CANCELLED else error.code()
-        title = f"the {self.name} service at {self._copies.addresses[copy]}"
+        title = self._title(copy)
         if code == grpc.StatusCode.DEADLINE_EXCEEDED and self.name == "persistence":  # nothing that it does is slow
             return Unavailable(f"{title} did not answer in time")
         return from_status(code, error.details() or "", tuple(error.trailing_metadata() or ()), title)

@@ -14,12 +14,12 @@ from typing import Any
 import grpc
 from google.protobuf.descriptor import ServiceDescriptor
 from grpc_health.v1 import health, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
 
 from citeproof._errors import CiteproofError, Unavailable, to_status
 from citeproof._runtime import telemetry
 from citeproof._runtime.health import reporting
 from citeproof._runtime.logs import log_call
+from citeproof._runtime.reflection import enable_reflection
 from citeproof._runtime.settings import StartupError, split_address
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_STOPPING
 
@@ -69,7 +69,7 @@ async def serving(
     status = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(status, server)
     names = [each.full_name for each in service.descriptors]
-    reflection.enable_server_reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
+    enable_reflection([*names, health.SERVICE_NAME], server)
     if not shares_port:
         check_free(address)
     bound = _bind(server, address, credentials)

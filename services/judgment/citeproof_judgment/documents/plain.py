@@ -13,7 +13,8 @@ _LONGEST_HEADING = 80
 def read_plain(text: str) -> Document:
     """Positions are printed paragraph numbers, else headings; before the first of them, lines."""
     marks = [(found.start(), f"[{found[1]}]") for found in PARAGRAPH_NUMBER.finditer(text)]
-    marks = marks or [(found.start(), as_position(found[1].strip("#*_ \t"))) for found in _HEADING.finditer(text)]
+    headings = ((found.start(), as_position(found[1].strip("#*_ \t"))) for found in _HEADING.finditer(text))
+    marks = marks or [(start, words) for start, words in headings if words]
     unmarked = marks[0][0] if marks else len(text)
     starts = [0, *(found.end() for found in _LINE_END.finditer(text, 0, unmarked))]
     return Document(text, [*((start, f"line {number}") for number, start in enumerate(starts, 1)), *marks])

@@ -788,7 +788,7 @@ class CrossValidation(_message.Message):
     CROSS_VALIDATED_DOMAINS_FIELD_NUMBER: _builtins.int
     VALIDATION_SCORE_FIELD_NUMBER: _builtins.int
     validation_score: _builtins.float
-    """Their share of all cited sites, 0 to 1. Unset below two successful engines or with no citation."""
+    """The share of cross-validated sites among all cited ones, 0 to 1. Unset below two successful engines or with no citation."""
     @_builtins.property
     def cross_validated_domains(self) -> _containers.RepeatedCompositeFieldContainer[Global___CrossValidatedDomain]:
         """Sites cited by two or more engines, most first."""

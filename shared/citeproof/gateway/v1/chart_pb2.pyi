@@ -82,8 +82,9 @@ class Chart(_message.Message):
     priority_date: _builtins.str
     """As 2016-09-15. Empty when none was given."""
     mode: _judgment_pb2.JudgmentMode.ValueType
-    """These two are of its latest judging. Each judgment names its own judge."""
+    """Of its latest judging."""
     judge: _judgment_pb2.Judge.ValueType
+    """Of its latest judging. Each judgment names its own judge."""
     notice: _builtins.str
     """What the chart does not do. Show it wherever the chart is shown."""
     error: _builtins.str

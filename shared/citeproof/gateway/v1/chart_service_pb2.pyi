@@ -508,7 +508,7 @@ class ReviewChartRequest(_message.Message):
     reset: _builtins.bool
     """First forget what was decided on this cell."""
     etag: _builtins.str
-    """Of the chart that the ids above were read from. If it has changed since, the call is FAILED_PRECONDITION."""
+    """Of the chart that this request's ids were read from. If it has changed since, the call is FAILED_PRECONDITION."""
     @_builtins.property
     def accept(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ids of the cell's evidence or candidates. With no verdict, accepting makes a cell with none PARTIAL, and rejecting

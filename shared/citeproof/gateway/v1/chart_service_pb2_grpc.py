@@ -151,21 +151,21 @@ class ChartServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def UpdateChart(self, request, context):
-        """Changes its name or its dates. Nothing is judged again. FAILED_PRECONDITION while it runs, as are the next two.
+        """Changes its name or its dates. Nothing is judged again. FAILED_PRECONDITION while it runs.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ReviewChart(self, request, context):
-        """Records a person's decision on one cell.
+        """Records a person's decision on one cell. FAILED_PRECONDITION while the chart runs.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def RejudgeChart(self, request, context):
-        """Judges claims again, and any that are not yet judged. Reviews are kept.
+        """Judges claims again, and any that are not yet judged. Reviews are kept. FAILED_PRECONDITION while it runs.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -49,11 +49,11 @@ class ChartServiceStub:
     CancelChart: _grpc.UnaryUnaryMultiCallable[_chart_service_pb2.CancelChartRequest, _chart_service_pb2.CancelChartResponse]
     """Stops the judging and keeps the claims that are done. A chart that is not running stays as it is."""
     UpdateChart: _grpc.UnaryUnaryMultiCallable[_chart_service_pb2.UpdateChartRequest, _chart_service_pb2.UpdateChartResponse]
-    """Changes its name or its dates. Nothing is judged again. FAILED_PRECONDITION while it runs, as are the next two."""
+    """Changes its name or its dates. Nothing is judged again. FAILED_PRECONDITION while it runs."""
     ReviewChart: _grpc.UnaryUnaryMultiCallable[_chart_service_pb2.ReviewChartRequest, _chart_service_pb2.ReviewChartResponse]
-    """Records a person's decision on one cell."""
+    """Records a person's decision on one cell. FAILED_PRECONDITION while the chart runs."""
     RejudgeChart: _grpc.UnaryUnaryMultiCallable[_chart_service_pb2.RejudgeChartRequest, _chart_service_pb2.RejudgeChartResponse]
-    """Judges claims again, and any that are not yet judged. Reviews are kept."""
+    """Judges claims again, and any that are not yet judged. Reviews are kept. FAILED_PRECONDITION while it runs."""
     GetChartDocument: _grpc.UnaryUnaryMultiCallable[_chart_service_pb2.GetChartDocumentRequest, _library_pb2.GetDocumentResponse]
     """One of its references, with the text that its evidence's offsets refer to.
     buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
@@ -81,11 +81,11 @@ class ChartServiceAsyncStub(ChartServiceStub):
     CancelChart: _aio.UnaryUnaryMultiCallable[_chart_service_pb2.CancelChartRequest, _chart_service_pb2.CancelChartResponse]  # type: ignore[assignment]
     """Stops the judging and keeps the claims that are done. A chart that is not running stays as it is."""
     UpdateChart: _aio.UnaryUnaryMultiCallable[_chart_service_pb2.UpdateChartRequest, _chart_service_pb2.UpdateChartResponse]  # type: ignore[assignment]
-    """Changes its name or its dates. Nothing is judged again. FAILED_PRECONDITION while it runs, as are the next two."""
+    """Changes its name or its dates. Nothing is judged again. FAILED_PRECONDITION while it runs."""
     ReviewChart: _aio.UnaryUnaryMultiCallable[_chart_service_pb2.ReviewChartRequest, _chart_service_pb2.ReviewChartResponse]  # type: ignore[assignment]
-    """Records a person's decision on one cell."""
+    """Records a person's decision on one cell. FAILED_PRECONDITION while the chart runs."""
     RejudgeChart: _aio.UnaryUnaryMultiCallable[_chart_service_pb2.RejudgeChartRequest, _chart_service_pb2.RejudgeChartResponse]  # type: ignore[assignment]
-    """Judges claims again, and any that are not yet judged. Reviews are kept."""
+    """Judges claims again, and any that are not yet judged. Reviews are kept. FAILED_PRECONDITION while it runs."""
     GetChartDocument: _aio.UnaryUnaryMultiCallable[_chart_service_pb2.GetChartDocumentRequest, _library_pb2.GetDocumentResponse]  # type: ignore[assignment]
     """One of its references, with the text that its evidence's offsets refer to.
     buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
@@ -158,7 +158,7 @@ class ChartServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _chart_service_pb2.UpdateChartRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_chart_service_pb2.UpdateChartResponse, _abc.Awaitable[_chart_service_pb2.UpdateChartResponse]]:
-        """Changes its name or its dates. Nothing is judged again. FAILED_PRECONDITION while it runs, as are the next two."""
+        """Changes its name or its dates. Nothing is judged again. FAILED_PRECONDITION while it runs."""
 
     @_abc_1.abstractmethod
     def ReviewChart(
@@ -166,7 +166,7 @@ class ChartServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _chart_service_pb2.ReviewChartRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_chart_service_pb2.ReviewChartResponse, _abc.Awaitable[_chart_service_pb2.ReviewChartResponse]]:
-        """Records a person's decision on one cell."""
+        """Records a person's decision on one cell. FAILED_PRECONDITION while the chart runs."""
 
     @_abc_1.abstractmethod
     def RejudgeChart(
@@ -174,7 +174,7 @@ class ChartServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _chart_service_pb2.RejudgeChartRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_chart_service_pb2.RejudgeChartResponse, _abc.Awaitable[_chart_service_pb2.RejudgeChartResponse]]:
-        """Judges claims again, and any that are not yet judged. Reviews are kept."""
+        """Judges claims again, and any that are not yet judged. Reviews are kept. FAILED_PRECONDITION while it runs."""
 
     @_abc_1.abstractmethod
     def GetChartDocument(

@@ -36,7 +36,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_SERVICE_UNAVAILABLE: _ErrorReason.ValueType  # 6
     """UNAVAILABLE. A service or the database can't be used. Safe to repeat with a request id."""
     ERROR_REASON_NOT_BUILT: _ErrorReason.ValueType  # 7
-    """UNIMPLEMENTED. This release can't do that."""
+    """UNIMPLEMENTED. The server is of a release that lacks this RPC."""
     ERROR_REASON_NO_MODEL: _ErrorReason.ValueType  # 8
     """FAILED_PRECONDITION. The judge has no model: the local one can't be fetched, or no LLM is set."""
     ERROR_REASON_LLM_FAILED: _ErrorReason.ValueType  # 9
@@ -73,7 +73,7 @@ ERROR_REASON_STILL_PROCESSING: ErrorReason.ValueType  # 5
 ERROR_REASON_SERVICE_UNAVAILABLE: ErrorReason.ValueType  # 6
 """UNAVAILABLE. A service or the database can't be used. Safe to repeat with a request id."""
 ERROR_REASON_NOT_BUILT: ErrorReason.ValueType  # 7
-"""UNIMPLEMENTED. This release can't do that."""
+"""UNIMPLEMENTED. The server is of a release that lacks this RPC."""
 ERROR_REASON_NO_MODEL: ErrorReason.ValueType  # 8
 """FAILED_PRECONDITION. The judge has no model: the local one can't be fetched, or no LLM is set."""
 ERROR_REASON_LLM_FAILED: ErrorReason.ValueType  # 9

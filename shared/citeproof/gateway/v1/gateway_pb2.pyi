@@ -102,11 +102,13 @@ class AnalyzeRequest(_message.Message):
     my_brand: _builtins.str
     """At most 200 characters."""
     search_depth: _analysis_pb2.SearchDepth.ValueType
+    """Default: HIGH."""
     skip_url_checks: _builtins.bool
     """Open no cited page. With `verify`, only `sources` are then read."""
     verify: _builtins.bool
     """Judge each statement against the pages it cites."""
     judge: _judgment_pb2.Judge.ValueType
+    """For `verify`. Default: the LLM when one is set."""
     request_id: _builtins.str
     """Makes the call safe to repeat: the same id and request give the same analysis, and no engine with a stored
     outcome is asked again. With another request it is ALREADY_EXISTS. At most 200 characters.
@@ -141,10 +143,12 @@ class AnalyzeRequest(_message.Message):
 
     @_builtins.property
     def allowed_domains(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """At most 100 each. An engine that can't apply a list says so in its warnings."""
+        """The only sites to search. At most 100. An engine that can't apply the list says so in its warnings."""
 
     @_builtins.property
-    def blocked_domains(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def blocked_domains(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Sites not to search, on the same terms as `allowed_domains`."""
+
     @_builtins.property
     def models(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """A model name by engine, in place of the configured one."""
@@ -214,8 +218,9 @@ class SuppliedSource(_message.Message):
     CONTENT_FIELD_NUMBER: _builtins.int
     url: _builtins.str
     text: _builtins.str
-    """One of these two, as in Document."""
+    """The page's text; or else give `content`."""
     content: _builtins.bytes
+    """The page's bytes, as in Document."""
     def __init__(
         self,
         *,

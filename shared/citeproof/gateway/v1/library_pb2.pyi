@@ -45,7 +45,7 @@ class DocumentInfo(_message.Message):
     name: _builtins.str
     size_bytes: _builtins.int
     title: _builtins.str
-    """These three, and the last three, are from its front page, unless the date was given. Empty is not known."""
+    """From its front page, as are its number, authors, DOI and, unless one was given, its date. Empty is not known."""
     publication_number: _builtins.str
     published_date: _builtins.str
     ocr: _builtins.bool

@@ -740,7 +740,7 @@ class ListAnswersRequest(_message.Message):
     CITES_FIELD_NUMBER: _builtins.int
     NAMES_BRAND_FIELD_NUMBER: _builtins.int
     monitor_id: _builtins.str
-    """These four are as in GetReportRequest."""
+    """As in GetReportRequest, and so are `from`, `to` and `filter`."""
     page_size: _builtins.int
     """In analyses, each of which gives an answer for each engine. Default 20; more than 100 is read as 100."""
     page_token: _builtins.str

@@ -357,7 +357,7 @@ class ResearchAnswer(_message.Message):
     """Empty for an extract."""
     @_builtins.property
     def statements(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Statement]:
-        """Their `citation_positions` are sources' numbers."""
+        """A statement's `citation_positions` are sources' numbers."""
 
     def __init__(
         self,
@@ -406,7 +406,7 @@ class PlanResearchRequest(_message.Message):
     SESSION_ID_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     question: _builtins.str
-    """These three are as in ResearchRequest."""
+    """Every field is as in ResearchRequest."""
     session_id: _builtins.str
     request_id: _builtins.str
     def __init__(
