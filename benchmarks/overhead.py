@@ -26,7 +26,7 @@ from citeproof_gateway.launch.process import allow_many_sockets
 from tests.support.fake_web import key_of
 from tests.support.replies import BY_ENGINE
 
-CALLS_EACH, JUDGING_CALLERS = 5, 8
+CALLS_EACH, JUDGING_CALLERS = 3, 8
 CASES = [(1, 1), (200, 5), (1000, 20), (1000, 20, "same"), (500, 20, "new"), (100, 5, "judging")]
 
 

@@ -27,7 +27,7 @@ _FLAGS_BY_FIELD = {
     "models": "--model",
     "sources": "--source",
     "documents": "--source",
-    "claims": "CLAIM or --claims",
+    "claims": "CLAIM",
     "text": "FILE",
     "judge": "--judge",
     "requestId": "--request-id",
