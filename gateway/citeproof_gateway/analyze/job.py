@@ -97,6 +97,7 @@ class Analyses:
         await self._runs.ownership.confirm()
         # If the caller hangs up right here, the next heartbeat finds the record and starts it.
         creation = stored.CreateAnalysisRequest(record=progress.record, owner=self._runs.ownership.owner)
+        creation.may_sync_later = isinstance(request, AnalyzeRequest) and not request.background
         if not (await self._store.call(self._store.rpc.CreateAnalysis, creation)).created:
             return await self._repeated(workspace, request.request_id, fingerprint)
         self._runs.resume(progress.record.key, progress)

@@ -23,7 +23,7 @@ class PersistenceService(rpc.PersistenceServiceServicer):
         self._database = database
 
     async def CreateAnalysis(self, request: pb.CreateAnalysisRequest, context: Context) -> pb.CreateAnalysisResponse:
-        return await self._database.write(partial(analyses.create, request))
+        return await self._database.write(partial(analyses.create, request), derived=request.may_sync_later)
 
     async def SaveAnswers(self, request: pb.SaveAnswersRequest, context: Context) -> pb.SaveAnswersResponse:
         return await self._database.write(_timed(partial(analyses.save_answers, request)))

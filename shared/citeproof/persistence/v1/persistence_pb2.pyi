@@ -189,7 +189,10 @@ class CreateAnalysisRequest(_message.Message):
 
     RECORD_FIELD_NUMBER: _builtins.int
     OWNER_FIELD_NUMBER: _builtins.int
+    MAY_SYNC_LATER_FIELD_NUMBER: _builtins.int
     owner: _builtins.str
+    may_sync_later: _builtins.bool
+    """Its caller waits for the answers, and is promised nothing before. The next write takes it to the disk."""
     @_builtins.property
     def record(self) -> Global___Record: ...
     def __init__(
@@ -197,10 +200,11 @@ class CreateAnalysisRequest(_message.Message):
         *,
         record: Global___Record | None = ...,
         owner: _builtins.str = ...,
+        may_sync_later: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["record", b"record"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["owner", b"owner", "record", b"record"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["may_sync_later", b"may_sync_later", "owner", b"owner", "record", b"record"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
