@@ -236,7 +236,8 @@ def test_the_example_needs_no_key_and_no_network(web, tmp_path):
 
 def test_writing_through_llama_cpp(start, tmp_path):
     with llama_server(tmp_path) as url:
-        done = ask(start(CITEPROOF_LLM_BASE_URL=url, CITEPROOF_LLM_MODEL="smol"), difficulty=pb.DIFFICULTY_EASY)
+        client = start(CITEPROOF_LLM_BASE_URL=url, CITEPROOF_LLM_MODEL="smol", CITEPROOF_ENGINE_TIMEOUT_S="900")
+        done = ask(client, difficulty=pb.DIFFICULTY_EASY)
     assert [(each.level, each.model) for each in done.answers] == [(each, "smol") for each in LEVELS[:2]]
     assert len(done.files) == 2
     for answer in done.answers:

@@ -20,7 +20,9 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 def llama_server(folder):
     program, address = require_program("llama-server"), free_address()
     _convert(folder / "model.gguf")
-    options = ["--host", "127.0.0.1", "--port", address.rpartition(":")[2], "--ctx-size", "8192", "--threads", "1"]
+    options = ["--host", "127.0.0.1", "--port", address.rpartition(":")[2], "--threads", "1"]
+    # Replies that share a batch differ from run to run, and so small a model can ramble until its context is full.
+    options += ["--parallel", "1", "--ctx-size", "1024"]
     with (folder / "llama.log").open("w") as log:
         process = subprocess.Popen([program, "--model", folder / "model.gguf", *options], stdout=log, stderr=log)
     try:
