@@ -36,12 +36,20 @@ class Targets(_message.Message):
     MY_BRAND_FIELD_NUMBER: _builtins.int
     BRAND_ALIASES_FIELD_NUMBER: _builtins.int
     COMPETITORS_FIELD_NUMBER: _builtins.int
+    OTHER_DOMAINS_FIELD_NUMBER: _builtins.int
+    DISMISSED_BRANDS_FIELD_NUMBER: _builtins.int
     my_domain: _builtins.str
     my_brand: _builtins.str
     @_builtins.property
     def brand_aliases(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def competitors(self) -> _containers.RepeatedCompositeFieldContainer[_analysis_pb2.Competitor]: ...
+    @_builtins.property
+    def other_domains(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def dismissed_brands(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Unlisted names that are not counted as brands. Only a monitor has any."""
+
     def __init__(
         self,
         *,
@@ -49,10 +57,12 @@ class Targets(_message.Message):
         my_brand: _builtins.str = ...,
         brand_aliases: _abc.Iterable[_builtins.str] | None = ...,
         competitors: _abc.Iterable[_analysis_pb2.Competitor] | None = ...,
+        other_domains: _abc.Iterable[_builtins.str] | None = ...,
+        dismissed_brands: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brand_aliases", b"brand_aliases", "competitors", b"competitors", "my_brand", b"my_brand", "my_domain", b"my_domain"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brand_aliases", b"brand_aliases", "competitors", b"competitors", "dismissed_brands", b"dismissed_brands", "my_brand", b"my_brand", "my_domain", b"my_domain", "other_domains", b"other_domains"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -255,6 +265,51 @@ class MatchPagesResponse(_message.Message):
 Global___MatchPagesResponse: _TypeAlias = MatchPagesResponse  # noqa: Y015
 
 @_typing.final
+class FindMentionsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TARGETS_FIELD_NUMBER: _builtins.int
+    ANSWER_FIELD_NUMBER: _builtins.int
+    answer: _builtins.str
+    @_builtins.property
+    def targets(self) -> Global___Targets: ...
+    def __init__(
+        self,
+        *,
+        targets: Global___Targets | None = ...,
+        answer: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["targets", b"targets"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "targets", b"targets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindMentionsRequest: _TypeAlias = FindMentionsRequest  # noqa: Y015
+
+@_typing.final
+class FindMentionsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BRANDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def brands(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Brand]:
+        """The user's brand, and then each rival."""
+
+    def __init__(
+        self,
+        *,
+        brands: _abc.Iterable[_judgment_pb2.Brand] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brands", b"brands"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindMentionsResponse: _TypeAlias = FindMentionsResponse  # noqa: Y015
+
+@_typing.final
 class ListStatementsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -323,10 +378,54 @@ class ScoreRequest(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class FoundBrandsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _judgment_pb2.FoundBrands: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _judgment_pb2.FoundBrands | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class CheckedFactsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _judgment_pb2.CheckedFacts: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _judgment_pb2.CheckedFacts | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     TARGETS_FIELD_NUMBER: _builtins.int
     ANSWERS_FIELD_NUMBER: _builtins.int
     CHECKS_FIELD_NUMBER: _builtins.int
     JUDGED_FIELD_NUMBER: _builtins.int
+    FOUND_BRANDS_FIELD_NUMBER: _builtins.int
+    CHECKED_FACTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def targets(self) -> Global___Targets: ...
     @_builtins.property
@@ -337,6 +436,10 @@ class ScoreRequest(_message.Message):
     def judged(self) -> _containers.MessageMap[_builtins.str, _judgment_pb2.JudgedAnswer]:
         """By engine."""
 
+    @_builtins.property
+    def found_brands(self) -> _containers.MessageMap[_builtins.str, _judgment_pb2.FoundBrands]: ...
+    @_builtins.property
+    def checked_facts(self) -> _containers.MessageMap[_builtins.str, _judgment_pb2.CheckedFacts]: ...
     def __init__(
         self,
         *,
@@ -344,10 +447,12 @@ class ScoreRequest(_message.Message):
         answers: _abc.Iterable[_provider_pb2.Answer] | None = ...,
         checks: _abc.Iterable[_provider_pb2.LinkCheck] | None = ...,
         judged: _abc.Mapping[_builtins.str, _judgment_pb2.JudgedAnswer] | None = ...,
+        found_brands: _abc.Mapping[_builtins.str, _judgment_pb2.FoundBrands] | None = ...,
+        checked_facts: _abc.Mapping[_builtins.str, _judgment_pb2.CheckedFacts] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["targets", b"targets"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "checks", b"checks", "judged", b"judged", "targets", b"targets"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "checked_facts", b"checked_facts", "checks", b"checks", "found_brands", b"found_brands", "judged", b"judged", "targets", b"targets"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -360,7 +465,7 @@ class ScoreResponse(_message.Message):
     FIGURES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def figures(self) -> _analysis_pb2.Analysis:
-        """Only `results`, `summary`, `cross_validation` and `competitor_analysis` are set."""
+        """Only `results`, `summary`, `cross_validation`, `competitor_analysis` and the brands are set."""
 
     def __init__(
         self,

@@ -49,6 +49,11 @@ class CitationServiceStub:
                 request_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesRequest.SerializeToString,
                 response_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesResponse.FromString,
                 _registered_method=True)
+        self.FindMentions = channel.unary_unary(
+                '/citeproof.citation.v1.CitationService/FindMentions',
+                request_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.FindMentionsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.FindMentionsResponse.FromString,
+                _registered_method=True)
         self.ListStatements = channel.unary_unary(
                 '/citeproof.citation.v1.CitationService/ListStatements',
                 request_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.ListStatementsRequest.SerializeToString,
@@ -110,6 +115,13 @@ class CitationServiceServicer:
 
     def MatchPages(self, request, context):
         """Finds, among the pages that the caller supplied, the one that each of an answer's citations stands for.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindMentions(self, request, context):
+        """Where an answer names the user's brand and each rival.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -188,6 +200,11 @@ def add_CitationServiceServicer_to_server(servicer, server):
                     servicer.MatchPages,
                     request_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesRequest.FromString,
                     response_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesResponse.SerializeToString,
+            ),
+            'FindMentions': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindMentions,
+                    request_deserializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.FindMentionsRequest.FromString,
+                    response_serializer=citeproof_dot_citation_dot_v1_dot_citation__pb2.FindMentionsResponse.SerializeToString,
             ),
             'ListStatements': grpc.unary_unary_rpc_method_handler(
                     servicer.ListStatements,
@@ -311,6 +328,33 @@ class CitationService:
             '/citeproof.citation.v1.CitationService/MatchPages',
             citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesRequest.SerializeToString,
             citeproof_dot_citation_dot_v1_dot_citation__pb2.MatchPagesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindMentions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.citation.v1.CitationService/FindMentions',
+            citeproof_dot_citation_dot_v1_dot_citation__pb2.FindMentionsRequest.SerializeToString,
+            citeproof_dot_citation_dot_v1_dot_citation__pb2.FindMentionsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -37,6 +37,8 @@ class CitationServiceStub:
     """The links worth opening: one per cited page, and redirect links that hide a site."""
     MatchPages: _grpc.UnaryUnaryMultiCallable[_citation_pb2.MatchPagesRequest, _citation_pb2.MatchPagesResponse]
     """Finds, among the pages that the caller supplied, the one that each of an answer's citations stands for."""
+    FindMentions: _grpc.UnaryUnaryMultiCallable[_citation_pb2.FindMentionsRequest, _citation_pb2.FindMentionsResponse]
+    """Where an answer names the user's brand and each rival."""
     ListStatements: _grpc.UnaryUnaryMultiCallable[_citation_pb2.ListStatementsRequest, _citation_pb2.ListStatementsResponse]
     """An answer's statements, each UNCHECKED, for when no judge is available."""
     Score: _grpc.UnaryUnaryMultiCallable[_citation_pb2.ScoreRequest, _citation_pb2.ScoreResponse]
@@ -63,6 +65,8 @@ class CitationServiceAsyncStub(CitationServiceStub):
     """The links worth opening: one per cited page, and redirect links that hide a site."""
     MatchPages: _aio.UnaryUnaryMultiCallable[_citation_pb2.MatchPagesRequest, _citation_pb2.MatchPagesResponse]  # type: ignore[assignment]
     """Finds, among the pages that the caller supplied, the one that each of an answer's citations stands for."""
+    FindMentions: _aio.UnaryUnaryMultiCallable[_citation_pb2.FindMentionsRequest, _citation_pb2.FindMentionsResponse]  # type: ignore[assignment]
+    """Where an answer names the user's brand and each rival."""
     ListStatements: _aio.UnaryUnaryMultiCallable[_citation_pb2.ListStatementsRequest, _citation_pb2.ListStatementsResponse]  # type: ignore[assignment]
     """An answer's statements, each UNCHECKED, for when no judge is available."""
     Score: _aio.UnaryUnaryMultiCallable[_citation_pb2.ScoreRequest, _citation_pb2.ScoreResponse]  # type: ignore[assignment]
@@ -104,6 +108,14 @@ class CitationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_citation_pb2.MatchPagesResponse, _abc.Awaitable[_citation_pb2.MatchPagesResponse]]:
         """Finds, among the pages that the caller supplied, the one that each of an answer's citations stands for."""
+
+    @_abc_1.abstractmethod
+    def FindMentions(
+        self,
+        request: _citation_pb2.FindMentionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_citation_pb2.FindMentionsResponse, _abc.Awaitable[_citation_pb2.FindMentionsResponse]]:
+        """Where an answer names the user's brand and each rival."""
 
     @_abc_1.abstractmethod
     def ListStatements(

@@ -5,6 +5,7 @@ What an analysis holds. Offsets count Unicode code points, end exclusive. Rates 
 An optional field that is unset means "does not apply", never zero.
 """
 
+from citeproof.gateway.v1 import brand_pb2 as _brand_pb2
 from citeproof.gateway.v1 import judgment_pb2 as _judgment_pb2
 from citeproof.gateway.v1 import message_key_pb2 as _message_key_pb2
 from collections import abc as _abc
@@ -223,6 +224,7 @@ class Analysis(_message.Message):
     ASKED_AT_FIELD_NUMBER: _builtins.int
     RESCORED_AT_FIELD_NUMBER: _builtins.int
     MY_DOMAIN_FIELD_NUMBER: _builtins.int
+    OTHER_DOMAINS_FIELD_NUMBER: _builtins.int
     MY_BRAND_FIELD_NUMBER: _builtins.int
     BRAND_ALIASES_FIELD_NUMBER: _builtins.int
     COMPETITORS_FIELD_NUMBER: _builtins.int
@@ -233,6 +235,9 @@ class Analysis(_message.Message):
     SUMMARY_FIELD_NUMBER: _builtins.int
     CROSS_VALIDATION_FIELD_NUMBER: _builtins.int
     COMPETITOR_ANALYSIS_FIELD_NUMBER: _builtins.int
+    BRANDS_FIELD_NUMBER: _builtins.int
+    OTHER_BRANDS_FIELD_NUMBER: _builtins.int
+    FACT_DOCUMENTS_FIELD_NUMBER: _builtins.int
     ENGINES_FIELD_NUMBER: _builtins.int
     PENDING_ENGINES_FIELD_NUMBER: _builtins.int
     REANALYSIS_OF_FIELD_NUMBER: _builtins.int
@@ -269,6 +274,8 @@ class Analysis(_message.Message):
         """When it was last scored again by Reanalyze with `in_place`, if ever."""
 
     @_builtins.property
+    def other_domains(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
     def brand_aliases(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def competitors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Competitor]: ...
@@ -297,6 +304,18 @@ class Analysis(_message.Message):
         """In the order of `competitors`. Left out of lists."""
 
     @_builtins.property
+    def brands(self) -> _containers.RepeatedCompositeFieldContainer[_brand_pb2.BrandTotal]:
+        """With `find_brands`: every brand that an answer names, the most named first. Left out of lists."""
+
+    @_builtins.property
+    def other_brands(self) -> _containers.RepeatedCompositeFieldContainer[_brand_pb2.BrandTotal]:
+        """Those of `brands` that the user did not list. Left out of lists."""
+
+    @_builtins.property
+    def fact_documents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of the documents in `facts` that the statements are checked against."""
+
+    @_builtins.property
     def engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Every engine and supplied answer, in the order asked for."""
 
@@ -319,6 +338,7 @@ class Analysis(_message.Message):
         asked_at: _timestamp_pb2.Timestamp | None = ...,
         rescored_at: _timestamp_pb2.Timestamp | None = ...,
         my_domain: _builtins.str = ...,
+        other_domains: _abc.Iterable[_builtins.str] | None = ...,
         my_brand: _builtins.str = ...,
         brand_aliases: _abc.Iterable[_builtins.str] | None = ...,
         competitors: _abc.Iterable[Global___Competitor] | None = ...,
@@ -329,6 +349,9 @@ class Analysis(_message.Message):
         summary: Global___Summary | None = ...,
         cross_validation: Global___CrossValidation | None = ...,
         competitor_analysis: _abc.Iterable[Global___CompetitorAnalysis] | None = ...,
+        brands: _abc.Iterable[_brand_pb2.BrandTotal] | None = ...,
+        other_brands: _abc.Iterable[_brand_pb2.BrandTotal] | None = ...,
+        fact_documents: _abc.Iterable[_builtins.str] | None = ...,
         engines: _abc.Iterable[_builtins.str] | None = ...,
         pending_engines: _abc.Iterable[_builtins.str] | None = ...,
         reanalysis_of: _builtins.str = ...,
@@ -339,7 +362,7 @@ class Analysis(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["asked_at", b"asked_at", "completed_at", b"completed_at", "created_at", b"created_at", "cross_validation", b"cross_validation", "error_key", b"error_key", "locale", b"locale", "rescored_at", b"rescored_at", "summary", b"summary"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_at", b"asked_at", "brand_aliases", b"brand_aliases", "competitor_analysis", b"competitor_analysis", "competitors", b"competitors", "completed_at", b"completed_at", "created_at", b"created_at", "cross_validation", b"cross_validation", "engines", b"engines", "error", b"error", "error_key", b"error_key", "id", b"id", "locale", b"locale", "my_brand", b"my_brand", "my_domain", b"my_domain", "pending_engines", b"pending_engines", "query", b"query", "reanalysis_of", b"reanalysis_of", "rescored_at", b"rescored_at", "results", b"results", "run_id", b"run_id", "scored_for_monitor", b"scored_for_monitor", "status", b"status", "summary", b"summary", "warning_keys", b"warning_keys", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_at", b"asked_at", "brand_aliases", b"brand_aliases", "brands", b"brands", "competitor_analysis", b"competitor_analysis", "competitors", b"competitors", "completed_at", b"completed_at", "created_at", b"created_at", "cross_validation", b"cross_validation", "engines", b"engines", "error", b"error", "error_key", b"error_key", "fact_documents", b"fact_documents", "id", b"id", "locale", b"locale", "my_brand", b"my_brand", "my_domain", b"my_domain", "other_brands", b"other_brands", "other_domains", b"other_domains", "pending_engines", b"pending_engines", "query", b"query", "reanalysis_of", b"reanalysis_of", "rescored_at", b"rescored_at", "results", b"results", "run_id", b"run_id", "scored_for_monitor", b"scored_for_monitor", "status", b"status", "summary", b"summary", "warning_keys", b"warning_keys", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -354,6 +377,7 @@ class Competitor(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     DOMAIN_FIELD_NUMBER: _builtins.int
     ALIASES_FIELD_NUMBER: _builtins.int
+    OTHER_DOMAINS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """At most 200 characters."""
     domain: _builtins.str
@@ -362,16 +386,21 @@ class Competitor(_message.Message):
     def aliases(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """At most 100, each of at most 200 characters."""
 
+    @_builtins.property
+    def other_domains(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """More of its sites, as `AnalyzeRequest.other_domains`."""
+
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         domain: _builtins.str = ...,
         aliases: _abc.Iterable[_builtins.str] | None = ...,
+        other_domains: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aliases", b"aliases", "domain", b"domain", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aliases", b"aliases", "domain", b"domain", "name", b"name", "other_domains", b"other_domains"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -431,7 +460,12 @@ class EngineResult(_message.Message):
     BRAND_MENTION_COUNT_FIELD_NUMBER: _builtins.int
     BRAND_MENTION_CONTEXT_FIELD_NUMBER: _builtins.int
     BRAND_RANK_FIELD_NUMBER: _builtins.int
+    HAS_BRANDS_FIELD_NUMBER: _builtins.int
+    BRANDS_FIELD_NUMBER: _builtins.int
+    OVERALL_RANK_FIELD_NUMBER: _builtins.int
+    OVERALL_SHARE_OF_VOICE_FIELD_NUMBER: _builtins.int
     STATEMENTS_FIELD_NUMBER: _builtins.int
+    HAS_ONLY_FACT_CHECKS_FIELD_NUMBER: _builtins.int
     CITATION_RECALL_FIELD_NUMBER: _builtins.int
     CITATION_PRECISION_FIELD_NUMBER: _builtins.int
     JUDGING_COST_USD_FIELD_NUMBER: _builtins.int
@@ -457,6 +491,16 @@ class EngineResult(_message.Message):
     brand_mention_count: _builtins.int
     brand_rank: _builtins.int
     """The brand's place, from 1, among itself and its competitors by first mention."""
+    has_brands: _builtins.bool
+    """Whether the answer was read for all its brands. If `find_brands` was set and it was not, a warning says why."""
+    overall_rank: _builtins.int
+    """Like `brand_rank`, but among all of `brands`."""
+    overall_share_of_voice: _builtins.float
+    """The brand's mentions as a percentage of the mentions of all of `brands`."""
+    has_only_fact_checks: _builtins.bool
+    """There was a fact check and no `verify`. `statements` then has only those about the brand, each UNCHECKED with its
+    `fact_check`, and they count toward no figure of the citations.
+    """
     citation_recall: _builtins.float
     """ENTAIL statements, of those that are not UNCHECKED."""
     citation_precision: _builtins.float
@@ -494,8 +538,12 @@ class EngineResult(_message.Message):
         """Each of the first 10,000 mentions, with up to 50 characters either side."""
 
     @_builtins.property
+    def brands(self) -> _containers.RepeatedCompositeFieldContainer[_brand_pb2.NamedBrand]:
+        """Every brand that the answer names, in order of first mention."""
+
+    @_builtins.property
     def statements(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Statement]:
-        """Only with `verify`. In text order; those past the first 500 that have a citation are UNCHECKED."""
+        """With `verify`. In text order; those past the first 500 that have a citation are UNCHECKED."""
 
     @_builtins.property
     def brand_mention_spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___TextSpan]:
@@ -526,15 +574,20 @@ class EngineResult(_message.Message):
         brand_mention_count: _builtins.int = ...,
         brand_mention_context: _abc.Iterable[_builtins.str] | None = ...,
         brand_rank: _builtins.int | None = ...,
+        has_brands: _builtins.bool = ...,
+        brands: _abc.Iterable[_brand_pb2.NamedBrand] | None = ...,
+        overall_rank: _builtins.int | None = ...,
+        overall_share_of_voice: _builtins.float | None = ...,
         statements: _abc.Iterable[_judgment_pb2.Statement] | None = ...,
+        has_only_fact_checks: _builtins.bool = ...,
         citation_recall: _builtins.float | None = ...,
         citation_precision: _builtins.float | None = ...,
         judging_cost_usd: _builtins.float | None = ...,
         brand_mention_spans: _abc.Iterable[Global___TextSpan] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_brand_rank", b"_brand_rank", "_citation_precision", b"_citation_precision", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_judging_cost_usd", b"_judging_cost_usd", "brand_rank", b"brand_rank", "citation_precision", b"citation_precision", "citation_recall", b"citation_recall", "cost_usd", b"cost_usd", "error_key", b"error_key", "judging_cost_usd", b"judging_cost_usd"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_brand_rank", b"_brand_rank", "_citation_precision", b"_citation_precision", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_judging_cost_usd", b"_judging_cost_usd", "_overall_rank", b"_overall_rank", "_overall_share_of_voice", b"_overall_share_of_voice", "brand_rank", b"brand_rank", "citation_precision", b"citation_precision", "citation_recall", b"citation_recall", "cost_usd", b"cost_usd", "error_key", b"error_key", "judging_cost_usd", b"judging_cost_usd", "overall_rank", b"overall_rank", "overall_share_of_voice", b"overall_share_of_voice"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_brand_rank", b"_brand_rank", "_citation_precision", b"_citation_precision", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_judging_cost_usd", b"_judging_cost_usd", "answer", b"answer", "brand_mention_context", b"brand_mention_context", "brand_mention_count", b"brand_mention_count", "brand_mention_spans", b"brand_mention_spans", "brand_mentioned", b"brand_mentioned", "brand_rank", b"brand_rank", "citation_precision", b"citation_precision", "citation_recall", b"citation_recall", "citations", b"citations", "cost_usd", b"cost_usd", "error", b"error", "error_key", b"error_key", "error_kind", b"error_kind", "judging_cost_usd", b"judging_cost_usd", "model", b"model", "my_domain_cited", b"my_domain_cited", "my_domain_confidence", b"my_domain_confidence", "my_domain_positions", b"my_domain_positions", "my_domain_retrieved", b"my_domain_retrieved", "my_domain_uncertain", b"my_domain_uncertain", "response_time_ms", b"response_time_ms", "retrieved", b"retrieved", "search_queries", b"search_queries", "statements", b"statements", "success", b"success", "warning_keys", b"warning_keys", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_brand_rank", b"_brand_rank", "_citation_precision", b"_citation_precision", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_judging_cost_usd", b"_judging_cost_usd", "_overall_rank", b"_overall_rank", "_overall_share_of_voice", b"_overall_share_of_voice", "answer", b"answer", "brand_mention_context", b"brand_mention_context", "brand_mention_count", b"brand_mention_count", "brand_mention_spans", b"brand_mention_spans", "brand_mentioned", b"brand_mentioned", "brand_rank", b"brand_rank", "brands", b"brands", "citation_precision", b"citation_precision", "citation_recall", b"citation_recall", "citations", b"citations", "cost_usd", b"cost_usd", "error", b"error", "error_key", b"error_key", "error_kind", b"error_kind", "has_brands", b"has_brands", "has_only_fact_checks", b"has_only_fact_checks", "judging_cost_usd", b"judging_cost_usd", "model", b"model", "my_domain_cited", b"my_domain_cited", "my_domain_confidence", b"my_domain_confidence", "my_domain_positions", b"my_domain_positions", "my_domain_retrieved", b"my_domain_retrieved", "my_domain_uncertain", b"my_domain_uncertain", "overall_rank", b"overall_rank", "overall_share_of_voice", b"overall_share_of_voice", "response_time_ms", b"response_time_ms", "retrieved", b"retrieved", "search_queries", b"search_queries", "statements", b"statements", "success", b"success", "warning_keys", b"warning_keys", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__brand_rank: _TypeAlias = _typing.Literal["brand_rank"]  # noqa: Y015
     _WhichOneofArgType__brand_rank: _TypeAlias = _typing.Literal["_brand_rank", b"_brand_rank"]  # noqa: Y015
@@ -546,6 +599,10 @@ class EngineResult(_message.Message):
     _WhichOneofArgType__cost_usd: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd"]  # noqa: Y015
     _WhichOneofReturnType__judging_cost_usd: _TypeAlias = _typing.Literal["judging_cost_usd"]  # noqa: Y015
     _WhichOneofArgType__judging_cost_usd: _TypeAlias = _typing.Literal["_judging_cost_usd", b"_judging_cost_usd"]  # noqa: Y015
+    _WhichOneofReturnType__overall_rank: _TypeAlias = _typing.Literal["overall_rank"]  # noqa: Y015
+    _WhichOneofArgType__overall_rank: _TypeAlias = _typing.Literal["_overall_rank", b"_overall_rank"]  # noqa: Y015
+    _WhichOneofReturnType__overall_share_of_voice: _TypeAlias = _typing.Literal["overall_share_of_voice"]  # noqa: Y015
+    _WhichOneofArgType__overall_share_of_voice: _TypeAlias = _typing.Literal["_overall_share_of_voice", b"_overall_share_of_voice"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__brand_rank) -> _WhichOneofReturnType__brand_rank | None: ...
     @_typing.overload
@@ -556,6 +613,10 @@ class EngineResult(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__cost_usd) -> _WhichOneofReturnType__cost_usd | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__judging_cost_usd) -> _WhichOneofReturnType__judging_cost_usd | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__overall_rank) -> _WhichOneofReturnType__overall_rank | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__overall_share_of_voice) -> _WhichOneofReturnType__overall_share_of_voice | None: ...
 
 Global___EngineResult: _TypeAlias = EngineResult  # noqa: Y015
 
@@ -747,6 +808,13 @@ class Summary(_message.Message):
     STATEMENT_COUNT_FIELD_NUMBER: _builtins.int
     VERDICT_COUNTS_FIELD_NUMBER: _builtins.int
     BRAND_STATEMENTS_FIELD_NUMBER: _builtins.int
+    ANSWERS_WITH_BRANDS_FIELD_NUMBER: _builtins.int
+    BRAND_COUNT_FIELD_NUMBER: _builtins.int
+    OVERALL_RANK_FIELD_NUMBER: _builtins.int
+    OVERALL_SHARE_OF_VOICE_FIELD_NUMBER: _builtins.int
+    BRAND_RECOMMENDED_BY_FIELD_NUMBER: _builtins.int
+    BRAND_WARNED_AGAINST_BY_FIELD_NUMBER: _builtins.int
+    FACT_COUNTS_FIELD_NUMBER: _builtins.int
     total_llms: _builtins.int
     successful_llms: _builtins.int
     failed_llms: _builtins.int
@@ -785,6 +853,14 @@ class Summary(_message.Message):
     """My brand's mentions in all answers."""
     statement_count: _builtins.int
     """The statements of all answers. Zero without `verify`."""
+    answers_with_brands: _builtins.int
+    """With `find_brands`: the answers that were read for all their brands. The next five figures cover only those."""
+    brand_count: _builtins.int
+    """How many different brands they name."""
+    overall_rank: _builtins.float
+    """The mean of `overall_rank` in the answers that name my brand."""
+    overall_share_of_voice: _builtins.float
+    """My brand's mentions, of all brands' mentions."""
     @_builtins.property
     def citation_rate_by_llm(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """My citations of all an engine's citations; 0 when it has none. An uncertain engine is left out."""
@@ -800,6 +876,16 @@ class Summary(_message.Message):
     @_builtins.property
     def brand_statements(self) -> Global___BrandStatementCounts:
         """Unset when no statement is about my brand."""
+
+    @_builtins.property
+    def brand_recommended_by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The engines that recommend my brand, and those that warn against it."""
+
+    @_builtins.property
+    def brand_warned_against_by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def fact_counts(self) -> _containers.RepeatedCompositeFieldContainer[Global___VerdictCount]:
+        """With `facts`: the statements about my brand, by the verdict of their fact check."""
 
     def __init__(
         self,
@@ -831,10 +917,17 @@ class Summary(_message.Message):
         statement_count: _builtins.int | None = ...,
         verdict_counts: _abc.Iterable[Global___VerdictCount] | None = ...,
         brand_statements: Global___BrandStatementCounts | None = ...,
+        answers_with_brands: _builtins.int = ...,
+        brand_count: _builtins.int = ...,
+        overall_rank: _builtins.float | None = ...,
+        overall_share_of_voice: _builtins.float | None = ...,
+        brand_recommended_by: _abc.Iterable[_builtins.str] | None = ...,
+        brand_warned_against_by: _abc.Iterable[_builtins.str] | None = ...,
+        fact_counts: _abc.Iterable[Global___VerdictCount] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_avg_citation_position", b"_avg_citation_position", "_avg_confidence_score", b"_avg_confidence_score", "_brand_mention_rate", b"_brand_mention_rate", "_brand_mentions", b"_brand_mentions", "_citation_precision", b"_citation_precision", "_citation_rate", b"_citation_rate", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_share_of_voice", b"_share_of_voice", "_statement_count", b"_statement_count", "_unique_sites_cited", b"_unique_sites_cited", "avg_citation_position", b"avg_citation_position", "avg_confidence_score", b"avg_confidence_score", "brand_mention_rate", b"brand_mention_rate", "brand_mentions", b"brand_mentions", "brand_statements", b"brand_statements", "citation_precision", b"citation_precision", "citation_rate", b"citation_rate", "citation_recall", b"citation_recall", "cost_usd", b"cost_usd", "share_of_voice", b"share_of_voice", "statement_count", b"statement_count", "unique_sites_cited", b"unique_sites_cited"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_avg_citation_position", b"_avg_citation_position", "_avg_confidence_score", b"_avg_confidence_score", "_brand_mention_rate", b"_brand_mention_rate", "_brand_mentions", b"_brand_mentions", "_citation_precision", b"_citation_precision", "_citation_rate", b"_citation_rate", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_overall_rank", b"_overall_rank", "_overall_share_of_voice", b"_overall_share_of_voice", "_share_of_voice", b"_share_of_voice", "_statement_count", b"_statement_count", "_unique_sites_cited", b"_unique_sites_cited", "avg_citation_position", b"avg_citation_position", "avg_confidence_score", b"avg_confidence_score", "brand_mention_rate", b"brand_mention_rate", "brand_mentions", b"brand_mentions", "brand_statements", b"brand_statements", "citation_precision", b"citation_precision", "citation_rate", b"citation_rate", "citation_recall", b"citation_recall", "cost_usd", b"cost_usd", "overall_rank", b"overall_rank", "overall_share_of_voice", b"overall_share_of_voice", "share_of_voice", b"share_of_voice", "statement_count", b"statement_count", "unique_sites_cited", b"unique_sites_cited"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_avg_citation_position", b"_avg_citation_position", "_avg_confidence_score", b"_avg_confidence_score", "_brand_mention_rate", b"_brand_mention_rate", "_brand_mentions", b"_brand_mentions", "_citation_precision", b"_citation_precision", "_citation_rate", b"_citation_rate", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_share_of_voice", b"_share_of_voice", "_statement_count", b"_statement_count", "_unique_sites_cited", b"_unique_sites_cited", "avg_citation_position", b"avg_citation_position", "avg_confidence_score", b"avg_confidence_score", "avg_response_time_ms", b"avg_response_time_ms", "brand_mention_rate", b"brand_mention_rate", "brand_mentioned_by", b"brand_mentioned_by", "brand_mentioned_count", b"brand_mentioned_count", "brand_mentions", b"brand_mentions", "brand_statements", b"brand_statements", "citation_precision", b"citation_precision", "citation_rate", b"citation_rate", "citation_rate_by_llm", b"citation_rate_by_llm", "citation_rate_denominator", b"citation_rate_denominator", "citation_recall", b"citation_recall", "cost_usd", b"cost_usd", "failed_llms", b"failed_llms", "my_domain_cited_by", b"my_domain_cited_by", "my_domain_cited_count", b"my_domain_cited_count", "my_domain_uncertain_count", b"my_domain_uncertain_count", "not_shown_llms", b"not_shown_llms", "share_of_voice", b"share_of_voice", "statement_count", b"statement_count", "successful_llms", b"successful_llms", "total_citations", b"total_citations", "total_llms", b"total_llms", "unique_domains_cited", b"unique_domains_cited", "unique_sites_cited", b"unique_sites_cited", "verdict_counts", b"verdict_counts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_avg_citation_position", b"_avg_citation_position", "_avg_confidence_score", b"_avg_confidence_score", "_brand_mention_rate", b"_brand_mention_rate", "_brand_mentions", b"_brand_mentions", "_citation_precision", b"_citation_precision", "_citation_rate", b"_citation_rate", "_citation_recall", b"_citation_recall", "_cost_usd", b"_cost_usd", "_overall_rank", b"_overall_rank", "_overall_share_of_voice", b"_overall_share_of_voice", "_share_of_voice", b"_share_of_voice", "_statement_count", b"_statement_count", "_unique_sites_cited", b"_unique_sites_cited", "answers_with_brands", b"answers_with_brands", "avg_citation_position", b"avg_citation_position", "avg_confidence_score", b"avg_confidence_score", "avg_response_time_ms", b"avg_response_time_ms", "brand_count", b"brand_count", "brand_mention_rate", b"brand_mention_rate", "brand_mentioned_by", b"brand_mentioned_by", "brand_mentioned_count", b"brand_mentioned_count", "brand_mentions", b"brand_mentions", "brand_recommended_by", b"brand_recommended_by", "brand_statements", b"brand_statements", "brand_warned_against_by", b"brand_warned_against_by", "citation_precision", b"citation_precision", "citation_rate", b"citation_rate", "citation_rate_by_llm", b"citation_rate_by_llm", "citation_rate_denominator", b"citation_rate_denominator", "citation_recall", b"citation_recall", "cost_usd", b"cost_usd", "fact_counts", b"fact_counts", "failed_llms", b"failed_llms", "my_domain_cited_by", b"my_domain_cited_by", "my_domain_cited_count", b"my_domain_cited_count", "my_domain_uncertain_count", b"my_domain_uncertain_count", "not_shown_llms", b"not_shown_llms", "overall_rank", b"overall_rank", "overall_share_of_voice", b"overall_share_of_voice", "share_of_voice", b"share_of_voice", "statement_count", b"statement_count", "successful_llms", b"successful_llms", "total_citations", b"total_citations", "total_llms", b"total_llms", "unique_domains_cited", b"unique_domains_cited", "unique_sites_cited", b"unique_sites_cited", "verdict_counts", b"verdict_counts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__avg_citation_position: _TypeAlias = _typing.Literal["avg_citation_position"]  # noqa: Y015
     _WhichOneofArgType__avg_citation_position: _TypeAlias = _typing.Literal["_avg_citation_position", b"_avg_citation_position"]  # noqa: Y015
@@ -852,6 +945,10 @@ class Summary(_message.Message):
     _WhichOneofArgType__citation_recall: _TypeAlias = _typing.Literal["_citation_recall", b"_citation_recall"]  # noqa: Y015
     _WhichOneofReturnType__cost_usd: _TypeAlias = _typing.Literal["cost_usd"]  # noqa: Y015
     _WhichOneofArgType__cost_usd: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd"]  # noqa: Y015
+    _WhichOneofReturnType__overall_rank: _TypeAlias = _typing.Literal["overall_rank"]  # noqa: Y015
+    _WhichOneofArgType__overall_rank: _TypeAlias = _typing.Literal["_overall_rank", b"_overall_rank"]  # noqa: Y015
+    _WhichOneofReturnType__overall_share_of_voice: _TypeAlias = _typing.Literal["overall_share_of_voice"]  # noqa: Y015
+    _WhichOneofArgType__overall_share_of_voice: _TypeAlias = _typing.Literal["_overall_share_of_voice", b"_overall_share_of_voice"]  # noqa: Y015
     _WhichOneofReturnType__share_of_voice: _TypeAlias = _typing.Literal["share_of_voice"]  # noqa: Y015
     _WhichOneofArgType__share_of_voice: _TypeAlias = _typing.Literal["_share_of_voice", b"_share_of_voice"]  # noqa: Y015
     _WhichOneofReturnType__statement_count: _TypeAlias = _typing.Literal["statement_count"]  # noqa: Y015
@@ -874,6 +971,10 @@ class Summary(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__citation_recall) -> _WhichOneofReturnType__citation_recall | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__cost_usd) -> _WhichOneofReturnType__cost_usd | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__overall_rank) -> _WhichOneofReturnType__overall_rank | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__overall_share_of_voice) -> _WhichOneofReturnType__overall_share_of_voice | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__share_of_voice) -> _WhichOneofReturnType__share_of_voice | None: ...
     @_typing.overload

@@ -106,6 +106,7 @@ class AnalyzeRequest(_message.Message):
 
     QUERY_FIELD_NUMBER: _builtins.int
     MY_DOMAIN_FIELD_NUMBER: _builtins.int
+    OTHER_DOMAINS_FIELD_NUMBER: _builtins.int
     MY_BRAND_FIELD_NUMBER: _builtins.int
     BRAND_ALIASES_FIELD_NUMBER: _builtins.int
     COMPETITORS_FIELD_NUMBER: _builtins.int
@@ -119,6 +120,8 @@ class AnalyzeRequest(_message.Message):
     SEARCH_DEPTH_FIELD_NUMBER: _builtins.int
     SKIP_URL_CHECKS_FIELD_NUMBER: _builtins.int
     VERIFY_FIELD_NUMBER: _builtins.int
+    FIND_BRANDS_FIELD_NUMBER: _builtins.int
+    FACTS_FIELD_NUMBER: _builtins.int
     JUDGE_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     BACKGROUND_FIELD_NUMBER: _builtins.int
@@ -136,8 +139,10 @@ class AnalyzeRequest(_message.Message):
     """If true, no cited page is opened. `verify` then reads only the pages in `sources`."""
     verify: _builtins.bool
     """If true, each statement is judged against the pages that it cites."""
+    find_brands: _builtins.bool
+    """If true, every brand that the answers name is found, with the answer's stance toward it."""
     judge: _judgment_pb2.Judge.ValueType
-    """The judge that `verify` uses. The default is the LLM if one is configured."""
+    """The judge that `verify`, `find_brands` and `facts` use. The default is the LLM if one is configured."""
     request_id: _builtins.str
     """An id of your choice that makes the call safe to repeat. The same id and request return the same analysis, and an
     engine whose outcome is stored is not asked again. The same id with a different request fails with ALREADY_EXISTS.
@@ -147,6 +152,10 @@ class AnalyzeRequest(_message.Message):
     """If true, the call returns at once with the status PROCESSING, and the work goes on. This field is ignored when a
     repeated request is compared with the first one.
     """
+    @_builtins.property
+    def other_domains(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """More of your sites, each like `my_domain`, such as a help centre or a blog. At most 20."""
+
     @_builtins.property
     def brand_aliases(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Other names for `my_brand`. At most 100 names, each of at most 200 characters."""
@@ -190,11 +199,19 @@ class AnalyzeRequest(_message.Message):
     def models(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Maps an engine's name to the model to use instead of the configured one."""
 
+    @_builtins.property
+    def facts(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Document]:
+        """What is true of your brand: a fact sheet, a price list or policy terms. Every statement about the brand is judged
+        against them. It needs `my_brand`. At most 20. A document that can't be read is refused before any engine is paid.
+        One with a `published_date` applies to answers from that day on, and overrules earlier ones.
+        """
+
     def __init__(
         self,
         *,
         query: _builtins.str = ...,
         my_domain: _builtins.str = ...,
+        other_domains: _abc.Iterable[_builtins.str] | None = ...,
         my_brand: _builtins.str = ...,
         brand_aliases: _abc.Iterable[_builtins.str] | None = ...,
         competitors: _abc.Iterable[_analysis_pb2.Competitor] | None = ...,
@@ -208,13 +225,15 @@ class AnalyzeRequest(_message.Message):
         search_depth: _analysis_pb2.SearchDepth.ValueType = ...,
         skip_url_checks: _builtins.bool = ...,
         verify: _builtins.bool = ...,
+        find_brands: _builtins.bool = ...,
+        facts: _abc.Iterable[_judgment_pb2.Document] | None = ...,
         judge: _judgment_pb2.Judge.ValueType = ...,
         request_id: _builtins.str = ...,
         background: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["locale", b"locale"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_domains", b"allowed_domains", "answers", b"answers", "background", b"background", "blocked_domains", b"blocked_domains", "brand_aliases", b"brand_aliases", "competitors", b"competitors", "engines", b"engines", "judge", b"judge", "locale", b"locale", "models", b"models", "my_brand", b"my_brand", "my_domain", b"my_domain", "query", b"query", "request_id", b"request_id", "search_depth", b"search_depth", "skip_url_checks", b"skip_url_checks", "sources", b"sources", "verify", b"verify"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_domains", b"allowed_domains", "answers", b"answers", "background", b"background", "blocked_domains", b"blocked_domains", "brand_aliases", b"brand_aliases", "competitors", b"competitors", "engines", b"engines", "facts", b"facts", "find_brands", b"find_brands", "judge", b"judge", "locale", b"locale", "models", b"models", "my_brand", b"my_brand", "my_domain", b"my_domain", "other_domains", b"other_domains", "query", b"query", "request_id", b"request_id", "search_depth", b"search_depth", "skip_url_checks", b"skip_url_checks", "sources", b"sources", "verify", b"verify"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -385,10 +404,16 @@ class EstimateAnalysisRequest(_message.Message):
     MODELS_FIELD_NUMBER: _builtins.int
     VERIFY_FIELD_NUMBER: _builtins.int
     JUDGE_FIELD_NUMBER: _builtins.int
+    FIND_BRANDS_FIELD_NUMBER: _builtins.int
+    HAS_FACTS_FIELD_NUMBER: _builtins.int
     verify: _builtins.bool
     """As in AnalyzeRequest."""
     judge: _judgment_pb2.Judge.ValueType
     """As in AnalyzeRequest."""
+    find_brands: _builtins.bool
+    """As in AnalyzeRequest."""
+    has_facts: _builtins.bool
+    """Whether the request would have `facts`."""
     @_builtins.property
     def engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The engines to ask. Unlike in AnalyzeRequest, an empty list means none, as for supplied answers or Reanalyze."""
@@ -404,10 +429,12 @@ class EstimateAnalysisRequest(_message.Message):
         models: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         verify: _builtins.bool = ...,
         judge: _judgment_pb2.Judge.ValueType = ...,
+        find_brands: _builtins.bool = ...,
+        has_facts: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["engines", b"engines", "judge", b"judge", "models", b"models", "verify", b"verify"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["engines", b"engines", "find_brands", b"find_brands", "has_facts", b"has_facts", "judge", b"judge", "models", b"models", "verify", b"verify"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -425,7 +452,7 @@ class EstimateAnalysisResponse(_message.Message):
     cost_usd: _builtins.float
     """The sum of the engines' estimates, in US dollars. The LLM judge is not in it, since its cost depends on the answers."""
     judge: _judgment_pb2.Judge.ValueType
-    """The judge that would be used. It is UNSPECIFIED without `verify`. Only the LLM costs money."""
+    """The judge that would be used. It is UNSPECIFIED if nothing would be judged. Only the LLM costs money."""
     @_builtins.property
     def engines(self) -> _containers.RepeatedCompositeFieldContainer[_monitor_pb2.EngineEstimate]:
         """The engines that would be paid. One without an API key is left out."""
@@ -650,7 +677,7 @@ Global___DeleteAnalysisResponse: _TypeAlias = DeleteAnalysisResponse  # noqa: Y0
 @_typing.final
 class ReanalyzeRequest(_message.Message):
     """A field that is given replaces the original's value, and an empty field keeps it. If the brand changes, the
-    original's aliases are dropped.
+    original's aliases and facts are dropped. If the domain changes, its other domains are.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -666,6 +693,9 @@ class ReanalyzeRequest(_message.Message):
     JUDGE_FIELD_NUMBER: _builtins.int
     BACKGROUND_FIELD_NUMBER: _builtins.int
     IN_PLACE_FIELD_NUMBER: _builtins.int
+    OTHER_DOMAINS_FIELD_NUMBER: _builtins.int
+    FIND_BRANDS_FIELD_NUMBER: _builtins.int
+    FACTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The id of the finished analysis to start from."""
     my_domain: _builtins.str
@@ -675,13 +705,15 @@ class ReanalyzeRequest(_message.Message):
     request_id: _builtins.str
     """Makes the call safe to repeat, as in AnalyzeRequest."""
     judge: _judgment_pb2.Judge.ValueType
-    """The judge that `verify` uses."""
+    """The judge that `verify`, `find_brands` and `facts` use."""
     background: _builtins.bool
     """If true, the call returns at once, as in AnalyzeRequest."""
     in_place: _builtins.bool
     """If true, no new analysis is made. This one keeps its id, date and cost, and is PROCESSING until it has its new
     figures. An analysis in a monitor's run can't be changed, and fails with FAILED_PRECONDITION.
     """
+    find_brands: _builtins.bool
+    """If true, the answers are read for their brands now. Otherwise the original's brands are kept."""
     @_builtins.property
     def brand_aliases(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -689,6 +721,14 @@ class ReanalyzeRequest(_message.Message):
     @_builtins.property
     def replace_mask(self) -> _field_mask_pb2.FieldMask:
         """The fields to replace even though they are empty. For example, "competitors" removes the original's competitors."""
+
+    @_builtins.property
+    def other_domains(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def facts(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Document]:
+        """The facts to check the answers against now, as they applied when the answers were given. Otherwise the original's
+        fact checks are kept, or made again with `verify`. Without `verify`, the original's verdicts give the origins.
+        """
 
     def __init__(
         self,
@@ -704,10 +744,13 @@ class ReanalyzeRequest(_message.Message):
         judge: _judgment_pb2.Judge.ValueType = ...,
         background: _builtins.bool = ...,
         in_place: _builtins.bool = ...,
+        other_domains: _abc.Iterable[_builtins.str] | None = ...,
+        find_brands: _builtins.bool = ...,
+        facts: _abc.Iterable[_judgment_pb2.Document] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["replace_mask", b"replace_mask"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["background", b"background", "brand_aliases", b"brand_aliases", "competitors", b"competitors", "id", b"id", "in_place", b"in_place", "judge", b"judge", "my_brand", b"my_brand", "my_domain", b"my_domain", "replace_mask", b"replace_mask", "request_id", b"request_id", "verify", b"verify"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["background", b"background", "brand_aliases", b"brand_aliases", "competitors", b"competitors", "facts", b"facts", "find_brands", b"find_brands", "id", b"id", "in_place", b"in_place", "judge", b"judge", "my_brand", b"my_brand", "my_domain", b"my_domain", "other_domains", b"other_domains", "replace_mask", b"replace_mask", "request_id", b"request_id", "verify", b"verify"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1022,6 +1065,9 @@ class DiagnoseResponse(_message.Message):
     FINDINGS_FIELD_NUMBER: _builtins.int
     DEFAULT_ENGINES_FIELD_NUMBER: _builtins.int
     AVAILABLE_ENGINES_FIELD_NUMBER: _builtins.int
+    CAN_FIND_BRANDS_FIELD_NUMBER: _builtins.int
+    can_find_brands: _builtins.bool
+    """Whether the local models that `find_brands` needs are downloaded."""
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]: ...
     @_builtins.property
@@ -1038,10 +1084,11 @@ class DiagnoseResponse(_message.Message):
         findings: _abc.Iterable[Global___Finding] | None = ...,
         default_engines: _abc.Iterable[_builtins.str] | None = ...,
         available_engines: _abc.Iterable[_builtins.str] | None = ...,
+        can_find_brands: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["available_engines", b"available_engines", "default_engines", b"default_engines", "findings", b"findings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["available_engines", b"available_engines", "can_find_brands", b"can_find_brands", "default_engines", b"default_engines", "findings", b"findings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -20,6 +20,38 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Origin:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _OriginEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Origin.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ORIGIN_UNSPECIFIED: _Origin.ValueType  # 0
+    """The statement is not contradicted."""
+    ORIGIN_OWN_PAGE: _Origin.ValueType  # 1
+    """A cited page on one of the user's sites says what the engine said. This outranks THIRD_PARTY."""
+    ORIGIN_THIRD_PARTY: _Origin.ValueType  # 2
+    """Someone else's cited page says it."""
+    ORIGIN_ENGINE: _Origin.ValueType  # 3
+    """Its cited pages were all read, and none says it."""
+    ORIGIN_UNTRACED: _Origin.ValueType  # 4
+    """It cites nothing, or a page that it cites was not read. Pages are read only with `verify`."""
+
+class Origin(_Origin, metaclass=_OriginEnumTypeWrapper):
+    """Where a wrong fact came from."""
+
+ORIGIN_UNSPECIFIED: Origin.ValueType  # 0
+"""The statement is not contradicted."""
+ORIGIN_OWN_PAGE: Origin.ValueType  # 1
+"""A cited page on one of the user's sites says what the engine said. This outranks THIRD_PARTY."""
+ORIGIN_THIRD_PARTY: Origin.ValueType  # 2
+"""Someone else's cited page says it."""
+ORIGIN_ENGINE: Origin.ValueType  # 3
+"""Its cited pages were all read, and none says it."""
+ORIGIN_UNTRACED: Origin.ValueType  # 4
+"""It cites nothing, or a page that it cites was not read. Pages are read only with `verify`."""
+Global___Origin: _TypeAlias = Origin  # noqa: Y015
+
 class _Verdict:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -234,6 +266,7 @@ class Statement(_message.Message):
     SUBJECT_FIELD_NUMBER: _builtins.int
     ABOUT_BRAND_FIELD_NUMBER: _builtins.int
     NEAREST_FIELD_NUMBER: _builtins.int
+    FACT_CHECK_FIELD_NUMBER: _builtins.int
     start: _builtins.int
     """The statement's range in the answer: `answer[start:end] == text`."""
     end: _builtins.int
@@ -282,6 +315,10 @@ class Statement(_message.Message):
     def nearest(self) -> Global___NearestPassage:
         """When the verdict is NOT_FOUND, the passage that came nearest. It is not evidence. Unset if nothing came near."""
 
+    @_builtins.property
+    def fact_check(self) -> Global___FactCheck:
+        """With `facts`, on each statement about the user's brand, cited or not."""
+
     def __init__(
         self,
         *,
@@ -305,16 +342,109 @@ class Statement(_message.Message):
         subject: _builtins.str = ...,
         about_brand: _builtins.bool = ...,
         nearest: Global___NearestPassage | None = ...,
+        fact_check: Global___FactCheck | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "nearest", b"nearest", "reason_key", b"reason_key", "score", b"score"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "fact_check", b"fact_check", "nearest", b"nearest", "reason_key", b"reason_key", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "about_brand", b"about_brand", "citation_inherited", b"citation_inherited", "citation_positions", b"citation_positions", "end", b"end", "mentions_brand", b"mentions_brand", "nearest", b"nearest", "pages_read", b"pages_read", "pages_supporting", b"pages_supporting", "quote", b"quote", "quote_position", b"quote_position", "reason", b"reason", "reason_key", b"reason_key", "score", b"score", "source_number", b"source_number", "source_url", b"source_url", "start", b"start", "subject", b"subject", "text", b"text", "verdict", b"verdict", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "about_brand", b"about_brand", "citation_inherited", b"citation_inherited", "citation_positions", b"citation_positions", "end", b"end", "fact_check", b"fact_check", "mentions_brand", b"mentions_brand", "nearest", b"nearest", "pages_read", b"pages_read", "pages_supporting", b"pages_supporting", "quote", b"quote", "quote_position", b"quote_position", "reason", b"reason", "reason_key", b"reason_key", "score", b"score", "source_number", b"source_number", "source_url", b"source_url", "start", b"start", "subject", b"subject", "text", b"text", "verdict", b"verdict", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
     _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
 
 Global___Statement: _TypeAlias = Statement  # noqa: Y015
+
+@_typing.final
+class FactCheck(_message.Message):
+    """What the user's own facts say of a statement about their brand."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERDICT_FIELD_NUMBER: _builtins.int
+    QUOTE_FIELD_NUMBER: _builtins.int
+    DOCUMENT_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    WRONG_WORDS_FIELD_NUMBER: _builtins.int
+    PAGES_FIELD_NUMBER: _builtins.int
+    verdict: Global___Verdict.ValueType
+    """ENTAIL, PARTIAL or CONTRADICTED. NOT_FOUND where the facts are silent, and UNCHECKED if no judge ran."""
+    quote: _builtins.str
+    """The facts' own words that decide the verdict. Separate passages are joined by " … "."""
+    document: _builtins.str
+    """The name of the document that `quote` is from."""
+    position: _builtins.str
+    """Where `quote` stands in it, as `Evidence.position`."""
+    origin: Global___Origin.ValueType
+    """The rest are set only when the verdict is CONTRADICTED.
+
+    Where the wrong fact came from.
+    """
+    wrong_words: _builtins.str
+    """The part of `Statement.words` that the facts contradict."""
+    @_builtins.property
+    def pages(self) -> _containers.RepeatedCompositeFieldContainer[Global___SpreadingPage]:
+        """The cited pages that say what the engine said, the user's own first."""
+
+    def __init__(
+        self,
+        *,
+        verdict: Global___Verdict.ValueType = ...,
+        quote: _builtins.str = ...,
+        document: _builtins.str = ...,
+        position: _builtins.str = ...,
+        origin: Global___Origin.ValueType = ...,
+        wrong_words: _builtins.str = ...,
+        pages: _abc.Iterable[Global___SpreadingPage] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document", b"document", "origin", b"origin", "pages", b"pages", "position", b"position", "quote", b"quote", "verdict", b"verdict", "wrong_words", b"wrong_words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FactCheck: _TypeAlias = FactCheck  # noqa: Y015
+
+@_typing.final
+class SpreadingPage(_message.Message):
+    """A cited page that says a wrong fact."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    URL_FIELD_NUMBER: _builtins.int
+    QUOTE_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
+    IS_OWN_FIELD_NUMBER: _builtins.int
+    SITE_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    url: _builtins.str
+    quote: _builtins.str
+    """The page's own words."""
+    position: _builtins.str
+    """Where `quote` stands in the page, as `Evidence.position`."""
+    is_own: _builtins.bool
+    """Whether the page is on one of the user's sites."""
+    site: _builtins.str
+    """As `UnifiedCitation.site`."""
+    count: _builtins.int
+    """In a monitor's report, how many answers cite it for the wrong fact."""
+    def __init__(
+        self,
+        *,
+        url: _builtins.str = ...,
+        quote: _builtins.str = ...,
+        position: _builtins.str = ...,
+        is_own: _builtins.bool = ...,
+        site: _builtins.str = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "is_own", b"is_own", "position", b"position", "quote", b"quote", "site", b"site", "url", b"url"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SpreadingPage: _TypeAlias = SpreadingPage  # noqa: Y015
 
 @_typing.final
 class NearestPassage(_message.Message):
@@ -393,7 +523,9 @@ class Document(_message.Message):
     library_id: _builtins.str
     """The id that AddDocument returned."""
     published_date: _builtins.str
-    """When it was made public, as 2016-09-15, 2016-09 or 2016. Default: what a patent's front page says."""
+    """When it was made public, as 2016-09-15, 2016-09 or 2016. Default: what a patent's front page says.
+    In `facts`, it is the date from which they apply, and has no default.
+    """
     def __init__(
         self,
         *,

@@ -87,6 +87,10 @@ class Monitor(_message.Message):
     MY_BRAND_FIELD_NUMBER: _builtins.int
     BRAND_ALIASES_FIELD_NUMBER: _builtins.int
     COMPETITORS_FIELD_NUMBER: _builtins.int
+    OTHER_DOMAINS_FIELD_NUMBER: _builtins.int
+    DISMISSED_BRANDS_FIELD_NUMBER: _builtins.int
+    FIND_BRANDS_FIELD_NUMBER: _builtins.int
+    FACTS_FIELD_NUMBER: _builtins.int
     ENGINES_FIELD_NUMBER: _builtins.int
     LOCALES_FIELD_NUMBER: _builtins.int
     SAMPLES_FIELD_NUMBER: _builtins.int
@@ -106,6 +110,7 @@ class Monitor(_message.Message):
     SPENT_USD_FIELD_NUMBER: _builtins.int
     QUERY_COUNT_FIELD_NUMBER: _builtins.int
     IS_EXAMPLE_FIELD_NUMBER: _builtins.int
+    RESCORING_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Output only."""
     name: _builtins.str
@@ -113,6 +118,8 @@ class Monitor(_message.Message):
     my_domain: _builtins.str
     """As in AnalyzeRequest, with at most 50 competitors. Changing these scores the whole history again, at no cost."""
     my_brand: _builtins.str
+    find_brands: _builtins.bool
+    """As in AnalyzeRequest. These two apply to later runs. RescoreMonitor applies them to the earlier ones."""
     samples: _builtins.int
     """How often each query is asked in a run: 1 to 100. Default 1."""
     verify: _builtins.bool
@@ -153,6 +160,16 @@ class Monitor(_message.Message):
     @_builtins.property
     def competitors(self) -> _containers.RepeatedCompositeFieldContainer[_analysis_pb2.Competitor]: ...
     @_builtins.property
+    def other_domains(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def dismissed_brands(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Names that reports should not count as brands. At most 500."""
+
+    @_builtins.property
+    def facts(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Document]:
+        """Each has a `library_id`, and may have a `name` and a `published_date`."""
+
+    @_builtins.property
     def engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Default: the engines that Analyze would ask at the time of each run."""
 
@@ -172,6 +189,10 @@ class Monitor(_message.Message):
     def next_run_at(self) -> _timestamp_pb2.Timestamp:
         """Unset if there is no `cron`."""
 
+    @_builtins.property
+    def rescoring(self) -> Global___Rescoring:
+        """The latest RescoreMonitor, if there has been one."""
+
     def __init__(
         self,
         *,
@@ -182,6 +203,10 @@ class Monitor(_message.Message):
         my_brand: _builtins.str = ...,
         brand_aliases: _abc.Iterable[_builtins.str] | None = ...,
         competitors: _abc.Iterable[_analysis_pb2.Competitor] | None = ...,
+        other_domains: _abc.Iterable[_builtins.str] | None = ...,
+        dismissed_brands: _abc.Iterable[_builtins.str] | None = ...,
+        find_brands: _builtins.bool = ...,
+        facts: _abc.Iterable[_judgment_pb2.Document] | None = ...,
         engines: _abc.Iterable[_builtins.str] | None = ...,
         locales: _abc.Iterable[_analysis_pb2.Locale] | None = ...,
         samples: _builtins.int = ...,
@@ -201,16 +226,66 @@ class Monitor(_message.Message):
         spent_usd: _builtins.float = ...,
         query_count: _builtins.int = ...,
         is_example: _builtins.bool = ...,
+        rescoring: Global___Rescoring | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget_usd", b"_budget_usd", "budget_usd", b"budget_usd", "created_at", b"created_at", "next_run_at", b"next_run_at", "updated_at", b"updated_at"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget_usd", b"_budget_usd", "budget_usd", b"budget_usd", "created_at", b"created_at", "next_run_at", b"next_run_at", "rescoring", b"rescoring", "updated_at", b"updated_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget_usd", b"_budget_usd", "brand_aliases", b"brand_aliases", "budget_usd", b"budget_usd", "competitors", b"competitors", "created_at", b"created_at", "cron", b"cron", "engines", b"engines", "etag", b"etag", "id", b"id", "is_example", b"is_example", "judge", b"judge", "locales", b"locales", "models", b"models", "my_brand", b"my_brand", "my_domain", b"my_domain", "name", b"name", "next_run_at", b"next_run_at", "queries", b"queries", "query_count", b"query_count", "samples", b"samples", "search_depth", b"search_depth", "spent_usd", b"spent_usd", "time_zone", b"time_zone", "updated_at", b"updated_at", "verify", b"verify", "webhook_secret", b"webhook_secret", "webhook_url", b"webhook_url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget_usd", b"_budget_usd", "brand_aliases", b"brand_aliases", "budget_usd", b"budget_usd", "competitors", b"competitors", "created_at", b"created_at", "cron", b"cron", "dismissed_brands", b"dismissed_brands", "engines", b"engines", "etag", b"etag", "facts", b"facts", "find_brands", b"find_brands", "id", b"id", "is_example", b"is_example", "judge", b"judge", "locales", b"locales", "models", b"models", "my_brand", b"my_brand", "my_domain", b"my_domain", "name", b"name", "next_run_at", b"next_run_at", "other_domains", b"other_domains", "queries", b"queries", "query_count", b"query_count", "rescoring", b"rescoring", "samples", b"samples", "search_depth", b"search_depth", "spent_usd", b"spent_usd", "time_zone", b"time_zone", "updated_at", b"updated_at", "verify", b"verify", "webhook_secret", b"webhook_secret", "webhook_url", b"webhook_url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget_usd: _TypeAlias = _typing.Literal["budget_usd"]  # noqa: Y015
     _WhichOneofArgType__budget_usd: _TypeAlias = _typing.Literal["_budget_usd", b"_budget_usd"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__budget_usd) -> _WhichOneofReturnType__budget_usd | None: ...
 
 Global___Monitor: _TypeAlias = Monitor  # noqa: Y015
+
+@_typing.final
+class Rescoring(_message.Message):
+    """Reading a monitor's stored answers for brands, and checking them against its facts."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOTAL_RUNS_FIELD_NUMBER: _builtins.int
+    DONE_RUNS_FIELD_NUMBER: _builtins.int
+    COST_USD_FIELD_NUMBER: _builtins.int
+    STARTED_AT_FIELD_NUMBER: _builtins.int
+    ENDED_AT_FIELD_NUMBER: _builtins.int
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    PROBLEM_KEY_FIELD_NUMBER: _builtins.int
+    total_runs: _builtins.int
+    """How many runs need it, and how many of those are done. The newest go first."""
+    done_runs: _builtins.int
+    cost_usd: _builtins.float
+    """What the LLM judge has cost."""
+    problem: _builtins.str
+    """Why it ended before all the runs were done."""
+    @_builtins.property
+    def started_at(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def ended_at(self) -> _timestamp_pb2.Timestamp:
+        """Unset while it is under way."""
+
+    @_builtins.property
+    def problem_key(self) -> _message_key_pb2.MessageKey:
+        """`problem`, for translation."""
+
+    def __init__(
+        self,
+        *,
+        total_runs: _builtins.int = ...,
+        done_runs: _builtins.int = ...,
+        cost_usd: _builtins.float = ...,
+        started_at: _timestamp_pb2.Timestamp | None = ...,
+        ended_at: _timestamp_pb2.Timestamp | None = ...,
+        problem: _builtins.str = ...,
+        problem_key: _message_key_pb2.MessageKey | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ended_at", b"ended_at", "problem_key", b"problem_key", "started_at", b"started_at"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cost_usd", b"cost_usd", "done_runs", b"done_runs", "ended_at", b"ended_at", "problem", b"problem", "problem_key", b"problem_key", "started_at", b"started_at", "total_runs", b"total_runs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Rescoring: _TypeAlias = Rescoring  # noqa: Y015
 
 @_typing.final
 class MonitorQuery(_message.Message):

@@ -22,93 +22,114 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from citeproof.gateway.v1 import brand_pb2 as citeproof_dot_gateway_dot_v1_dot_brand__pb2
 from citeproof.gateway.v1 import chart_service_pb2 as citeproof_dot_gateway_dot_v1_dot_chart__service__pb2
+from citeproof.gateway.v1 import judgment_pb2 as citeproof_dot_gateway_dot_v1_dot_judgment__pb2
 from citeproof.gateway.v1 import message_key_pb2 as citeproof_dot_gateway_dot_v1_dot_message__key__pb2
 from citeproof.gateway.v1 import monitor_pb2 as citeproof_dot_gateway_dot_v1_dot_monitor__pb2
 from citeproof.gateway.v1 import report_pb2 as citeproof_dot_gateway_dot_v1_dot_report__pb2
+from citeproof.gateway.v1 import wrong_fact_pb2 as citeproof_dot_gateway_dot_v1_dot_wrong__fact__pb2
 from google.protobuf import field_mask_pb2 as google_dot_protobuf_dot_field__mask__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n*citeproof/gateway/v1/monitor_service.proto\x12\x14\x63iteproof.gateway.v1\x1a(citeproof/gateway/v1/chart_service.proto\x1a&citeproof/gateway/v1/message_key.proto\x1a\"citeproof/gateway/v1/monitor.proto\x1a!citeproof/gateway/v1/report.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"Z\n\x14\x43reateMonitorRequest\x12.\n\x07monitor\x18\x01 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"G\n\x15\x43reateMonitorResponse\x12.\n\x07monitor\x18\x01 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\"\x1f\n\x11GetMonitorRequest\x12\n\n\x02id\x18\x01 \x01(\t\"D\n\x12GetMonitorResponse\x12.\n\x07monitor\x18\x01 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\"T\n\x13ListMonitorsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x16\n\x0ewith_overviews\x18\x03 \x01(\x08\"\x9a\x01\n\x14ListMonitorsResponse\x12/\n\x08monitors\x18\x01 \x03(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x38\n\toverviews\x18\x03 \x03(\x0b\x32%.citeproof.gateway.v1.MonitorOverview\"\xbf\x02\n\x0fMonitorOverview\x12\x12\n\nmonitor_id\x18\x01 \x01(\t\x12\x30\n\x06latest\x18\x02 \x01(\x0b\x32 .citeproof.gateway.v1.TrendPoint\x12\x16\n\x0elatest_problem\x18\x03 \x01(\t\x12<\n\x12latest_problem_key\x18\x04 \x01(\x0b\x32 .citeproof.gateway.v1.MessageKey\x12+\n\x08last_run\x18\x05 \x01(\x0b\x32\x19.citeproof.gateway.v1.Run\x12.\n\x0b\x63urrent_run\x18\x06 \x01(\x0b\x32\x19.citeproof.gateway.v1.Run\x12\x33\n\nmissed_run\x18\x07 \x01(\x0b\x32\x1f.citeproof.gateway.v1.MissedRun\"\x85\x01\n\x14UpdateMonitorRequest\x12.\n\x07monitor\x18\x01 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\x12/\n\x0bupdate_mask\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.FieldMask\x12\x0c\n\x04\x65tag\x18\x03 \x01(\t\"G\n\x15UpdateMonitorResponse\x12.\n\x07monitor\x18\x01 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\"\"\n\x14\x44\x65leteMonitorRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x17\n\x15\x44\x65leteMonitorResponse\"C\n\x12ReadQueriesRequest\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x03 \x01(\t\"\x8e\x01\n\x13ReadQueriesResponse\x12\x33\n\x07queries\x18\x01 \x03(\x0b\x32\".citeproof.gateway.v1.MonitorQuery\x12\r\n\x05notes\x18\x02 \x03(\t\x12\x33\n\tnote_keys\x18\x03 \x03(\x0b\x32 .citeproof.gateway.v1.MessageKey\"/\n\x1b\x43reateExampleMonitorRequest\x12\x10\n\x08language\x18\x01 \x01(\t\"N\n\x1c\x43reateExampleMonitorResponse\x12.\n\x07monitor\x18\x01 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\"\x9d\x01\n\x12\x45stimateRunRequest\x12\x0c\n\x02id\x18\x01 \x01(\tH\x00\x12\x30\n\x07monitor\x18\x02 \x01(\x0b\x32\x1d.citeproof.gateway.v1.MonitorH\x00\x12<\n\x06update\x18\x03 \x01(\x0b\x32*.citeproof.gateway.v1.UpdateMonitorRequestH\x00\x42\t\n\x07subject\"z\n\x13\x45stimateRunResponse\x12\x33\n\x08\x65stimate\x18\x01 \x01(\x0b\x32!.citeproof.gateway.v1.RunEstimate\x12.\n\x07monitor\x18\x02 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\"3\n\x11RunMonitorRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"<\n\x12RunMonitorResponse\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.citeproof.gateway.v1.Run\"\x1b\n\rGetRunRequest\x12\n\n\x02id\x18\x01 \x01(\t\"8\n\x0eGetRunResponse\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.citeproof.gateway.v1.Run\"\x1d\n\x0fWatchRunRequest\x12\n\n\x02id\x18\x01 \x01(\t\":\n\x10WatchRunResponse\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.citeproof.gateway.v1.Run\"L\n\x0fListRunsRequest\x12\x12\n\nmonitor_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"T\n\x10ListRunsResponse\x12\'\n\x04runs\x18\x01 \x03(\x0b\x32\x19.citeproof.gateway.v1.Run\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1e\n\x10\x43\x61ncelRunRequest\x12\n\n\x02id\x18\x01 \x01(\t\";\n\x11\x43\x61ncelRunResponse\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.citeproof.gateway.v1.Run\"\xf1\x01\n\x10GetReportRequest\x12\x12\n\nmonitor_id\x18\x01 \x01(\t\x12(\n\x04\x66rom\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x02to\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x06period\x18\x04 \x01(\x0e\x32\x1c.citeproof.gateway.v1.Period\x12\x32\n\x06\x66ilter\x18\x05 \x01(\x0b\x32\".citeproof.gateway.v1.ReportFilter\x12\x15\n\rinspect_pages\x18\x06 \x01(\x08\"J\n\x0cReportFilter\x12\x0e\n\x06\x65ngine\x18\x01 \x01(\t\x12\x0b\n\x03tag\x18\x02 \x01(\t\x12\x0e\n\x06locale\x18\x03 \x01(\t\x12\r\n\x05query\x18\x04 \x01(\t\"A\n\x11GetReportResponse\x12,\n\x06report\x18\x01 \x01(\x0b\x32\x1c.citeproof.gateway.v1.Report\"\xa2\x01\n\x13\x45xportReportRequest\x12\x36\n\x06report\x18\x01 \x01(\x0b\x32&.citeproof.gateway.v1.GetReportRequest\x12\x32\n\x06\x66ormat\x18\x02 \x01(\x0e\x32\".citeproof.gateway.v1.ExportFormat\x12\r\n\x05table\x18\x03 \x01(\t\x12\x10\n\x08language\x18\x04 \x01(\t\":\n\x14\x45xportReportResponse\x12\x11\n\tfile_name\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"\xea\x02\n\x12ListAnswersRequest\x12\x12\n\nmonitor_id\x18\x01 \x01(\t\x12(\n\x04\x66rom\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x02to\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x32\n\x06\x66ilter\x18\x04 \x01(\x0b\x32\".citeproof.gateway.v1.ReportFilter\x12\x11\n\tpage_size\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\x12\r\n\x05\x63ites\x18\x07 \x01(\t\x12\x18\n\x0bnames_brand\x18\x08 \x01(\x08H\x00\x88\x01\x01\x12,\n\x06\x66igure\x18\t \x01(\x0b\x32\x1c.citeproof.gateway.v1.Figure\x12,\n\x06period\x18\n \x01(\x0e\x32\x1c.citeproof.gateway.v1.PeriodB\x0e\n\x0c_names_brand\"\x96\x01\n\x13ListAnswersResponse\x12\x34\n\x07\x61nswers\x18\x01 \x03(\x0b\x32#.citeproof.gateway.v1.MonitorAnswer\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x30\n\x05total\x18\x03 \x01(\x0b\x32!.citeproof.gateway.v1.FigureTotal\"\x98\x03\n\rMonitorAnswer\x12\x13\n\x0b\x61nalysis_id\x18\x01 \x01(\t\x12,\n\x08\x61sked_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05query\x18\x03 \x01(\t\x12\x0e\n\x06locale\x18\x04 \x01(\t\x12\x0e\n\x06\x65ngine\x18\x05 \x01(\t\x12\r\n\x05\x65rror\x18\x06 \x01(\t\x12\x33\n\terror_key\x18\r \x01(\x0b\x32 .citeproof.gateway.v1.MessageKey\x12\x17\n\x0fmy_domain_cited\x18\x07 \x01(\x08\x12\x17\n\x0f\x62rand_mentioned\x18\x08 \x01(\x08\x12\x14\n\x0crivals_cited\x18\t \x03(\t\x12\x12\n\ncited_urls\x18\n \x03(\t\x12\x13\n\x0b\x63ited_sites\x18\x0b \x03(\t\x12\x13\n\x0bnames_brand\x18\x0c \x01(\x08\x12\x36\n\x08standing\x18\x0e \x01(\x0b\x32$.citeproof.gateway.v1.AnswerStanding\x12\x13\n\x0bis_borrowed\x18\x0f \x01(\x08\"j\n\x0e\x41nswerStanding\x12\x15\n\x08is_cited\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x10\n\x08mentions\x18\x02 \x01(\x05\x12\x14\n\x0c\x61ll_mentions\x18\x03 \x01(\x05\x12\x0c\n\x04rank\x18\x04 \x01(\x05\x42\x0b\n\t_is_cited2\xd2\x0c\n\x0eMonitorService\x12h\n\rCreateMonitor\x12*.citeproof.gateway.v1.CreateMonitorRequest\x1a+.citeproof.gateway.v1.CreateMonitorResponse\x12_\n\nGetMonitor\x12\'.citeproof.gateway.v1.GetMonitorRequest\x1a(.citeproof.gateway.v1.GetMonitorResponse\x12\x65\n\x0cListMonitors\x12).citeproof.gateway.v1.ListMonitorsRequest\x1a*.citeproof.gateway.v1.ListMonitorsResponse\x12h\n\rUpdateMonitor\x12*.citeproof.gateway.v1.UpdateMonitorRequest\x1a+.citeproof.gateway.v1.UpdateMonitorResponse\x12h\n\rDeleteMonitor\x12*.citeproof.gateway.v1.DeleteMonitorRequest\x1a+.citeproof.gateway.v1.DeleteMonitorResponse\x12\x62\n\x0bReadQueries\x12(.citeproof.gateway.v1.ReadQueriesRequest\x1a).citeproof.gateway.v1.ReadQueriesResponse\x12}\n\x14\x43reateExampleMonitor\x12\x31.citeproof.gateway.v1.CreateExampleMonitorRequest\x1a\x32.citeproof.gateway.v1.CreateExampleMonitorResponse\x12\x62\n\x0b\x45stimateRun\x12(.citeproof.gateway.v1.EstimateRunRequest\x1a).citeproof.gateway.v1.EstimateRunResponse\x12_\n\nRunMonitor\x12\'.citeproof.gateway.v1.RunMonitorRequest\x1a(.citeproof.gateway.v1.RunMonitorResponse\x12S\n\x06GetRun\x12#.citeproof.gateway.v1.GetRunRequest\x1a$.citeproof.gateway.v1.GetRunResponse\x12[\n\x08WatchRun\x12%.citeproof.gateway.v1.WatchRunRequest\x1a&.citeproof.gateway.v1.WatchRunResponse0\x01\x12Y\n\x08ListRuns\x12%.citeproof.gateway.v1.ListRunsRequest\x1a&.citeproof.gateway.v1.ListRunsResponse\x12\\\n\tCancelRun\x12&.citeproof.gateway.v1.CancelRunRequest\x1a\'.citeproof.gateway.v1.CancelRunResponse\x12\\\n\tGetReport\x12&.citeproof.gateway.v1.GetReportRequest\x1a\'.citeproof.gateway.v1.GetReportResponse\x12\x65\n\x0c\x45xportReport\x12).citeproof.gateway.v1.ExportReportRequest\x1a*.citeproof.gateway.v1.ExportReportResponse\x12\x62\n\x0bListAnswers\x12(.citeproof.gateway.v1.ListAnswersRequest\x1a).citeproof.gateway.v1.ListAnswersResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n*citeproof/gateway/v1/monitor_service.proto\x12\x14\x63iteproof.gateway.v1\x1a citeproof/gateway/v1/brand.proto\x1a(citeproof/gateway/v1/chart_service.proto\x1a#citeproof/gateway/v1/judgment.proto\x1a&citeproof/gateway/v1/message_key.proto\x1a\"citeproof/gateway/v1/monitor.proto\x1a!citeproof/gateway/v1/report.proto\x1a%citeproof/gateway/v1/wrong_fact.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"Z\n\x14\x43reateMonitorRequest\x12.\n\x07monitor\x18\x01 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"G\n\x15\x43reateMonitorResponse\x12.\n\x07monitor\x18\x01 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\"\x1f\n\x11GetMonitorRequest\x12\n\n\x02id\x18\x01 \x01(\t\"D\n\x12GetMonitorResponse\x12.\n\x07monitor\x18\x01 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\"T\n\x13ListMonitorsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x16\n\x0ewith_overviews\x18\x03 \x01(\x08\"\x9a\x01\n\x14ListMonitorsResponse\x12/\n\x08monitors\x18\x01 \x03(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x38\n\toverviews\x18\x03 \x03(\x0b\x32%.citeproof.gateway.v1.MonitorOverview\"\xbf\x02\n\x0fMonitorOverview\x12\x12\n\nmonitor_id\x18\x01 \x01(\t\x12\x30\n\x06latest\x18\x02 \x01(\x0b\x32 .citeproof.gateway.v1.TrendPoint\x12\x16\n\x0elatest_problem\x18\x03 \x01(\t\x12<\n\x12latest_problem_key\x18\x04 \x01(\x0b\x32 .citeproof.gateway.v1.MessageKey\x12+\n\x08last_run\x18\x05 \x01(\x0b\x32\x19.citeproof.gateway.v1.Run\x12.\n\x0b\x63urrent_run\x18\x06 \x01(\x0b\x32\x19.citeproof.gateway.v1.Run\x12\x33\n\nmissed_run\x18\x07 \x01(\x0b\x32\x1f.citeproof.gateway.v1.MissedRun\"\x85\x01\n\x14UpdateMonitorRequest\x12.\n\x07monitor\x18\x01 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\x12/\n\x0bupdate_mask\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.FieldMask\x12\x0c\n\x04\x65tag\x18\x03 \x01(\t\"G\n\x15UpdateMonitorResponse\x12.\n\x07monitor\x18\x01 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\"\"\n\x14\x44\x65leteMonitorRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x17\n\x15\x44\x65leteMonitorResponse\"C\n\x12ReadQueriesRequest\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x03 \x01(\t\"\x8e\x01\n\x13ReadQueriesResponse\x12\x33\n\x07queries\x18\x01 \x03(\x0b\x32\".citeproof.gateway.v1.MonitorQuery\x12\r\n\x05notes\x18\x02 \x03(\t\x12\x33\n\tnote_keys\x18\x03 \x03(\x0b\x32 .citeproof.gateway.v1.MessageKey\"/\n\x1b\x43reateExampleMonitorRequest\x12\x10\n\x08language\x18\x01 \x01(\t\"N\n\x1c\x43reateExampleMonitorResponse\x12.\n\x07monitor\x18\x01 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\"\x9d\x01\n\x12\x45stimateRunRequest\x12\x0c\n\x02id\x18\x01 \x01(\tH\x00\x12\x30\n\x07monitor\x18\x02 \x01(\x0b\x32\x1d.citeproof.gateway.v1.MonitorH\x00\x12<\n\x06update\x18\x03 \x01(\x0b\x32*.citeproof.gateway.v1.UpdateMonitorRequestH\x00\x42\t\n\x07subject\"z\n\x13\x45stimateRunResponse\x12\x33\n\x08\x65stimate\x18\x01 \x01(\x0b\x32!.citeproof.gateway.v1.RunEstimate\x12.\n\x07monitor\x18\x02 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\"3\n\x11RunMonitorRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"<\n\x12RunMonitorResponse\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.citeproof.gateway.v1.Run\"\x1b\n\rGetRunRequest\x12\n\n\x02id\x18\x01 \x01(\t\"8\n\x0eGetRunResponse\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.citeproof.gateway.v1.Run\"\x1d\n\x0fWatchRunRequest\x12\n\n\x02id\x18\x01 \x01(\t\":\n\x10WatchRunResponse\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.citeproof.gateway.v1.Run\"L\n\x0fListRunsRequest\x12\x12\n\nmonitor_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"T\n\x10ListRunsResponse\x12\'\n\x04runs\x18\x01 \x03(\x0b\x32\x19.citeproof.gateway.v1.Run\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1e\n\x10\x43\x61ncelRunRequest\x12\n\n\x02id\x18\x01 \x01(\t\";\n\x11\x43\x61ncelRunResponse\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.citeproof.gateway.v1.Run\"\xf1\x01\n\x10GetReportRequest\x12\x12\n\nmonitor_id\x18\x01 \x01(\t\x12(\n\x04\x66rom\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x02to\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x06period\x18\x04 \x01(\x0e\x32\x1c.citeproof.gateway.v1.Period\x12\x32\n\x06\x66ilter\x18\x05 \x01(\x0b\x32\".citeproof.gateway.v1.ReportFilter\x12\x15\n\rinspect_pages\x18\x06 \x01(\x08\"J\n\x0cReportFilter\x12\x0e\n\x06\x65ngine\x18\x01 \x01(\t\x12\x0b\n\x03tag\x18\x02 \x01(\t\x12\x0e\n\x06locale\x18\x03 \x01(\t\x12\r\n\x05query\x18\x04 \x01(\t\"A\n\x11GetReportResponse\x12,\n\x06report\x18\x01 \x01(\x0b\x32\x1c.citeproof.gateway.v1.Report\"\xa2\x01\n\x13\x45xportReportRequest\x12\x36\n\x06report\x18\x01 \x01(\x0b\x32&.citeproof.gateway.v1.GetReportRequest\x12\x32\n\x06\x66ormat\x18\x02 \x01(\x0e\x32\".citeproof.gateway.v1.ExportFormat\x12\r\n\x05table\x18\x03 \x01(\t\x12\x10\n\x08language\x18\x04 \x01(\t\":\n\x14\x45xportReportResponse\x12\x11\n\tfile_name\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"\xea\x02\n\x12ListAnswersRequest\x12\x12\n\nmonitor_id\x18\x01 \x01(\t\x12(\n\x04\x66rom\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x02to\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x32\n\x06\x66ilter\x18\x04 \x01(\x0b\x32\".citeproof.gateway.v1.ReportFilter\x12\x11\n\tpage_size\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\x12\r\n\x05\x63ites\x18\x07 \x01(\t\x12\x18\n\x0bnames_brand\x18\x08 \x01(\x08H\x00\x88\x01\x01\x12,\n\x06\x66igure\x18\t \x01(\x0b\x32\x1c.citeproof.gateway.v1.Figure\x12,\n\x06period\x18\n \x01(\x0e\x32\x1c.citeproof.gateway.v1.PeriodB\x0e\n\x0c_names_brand\"\x96\x01\n\x13ListAnswersResponse\x12\x34\n\x07\x61nswers\x18\x01 \x03(\x0b\x32#.citeproof.gateway.v1.MonitorAnswer\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x30\n\x05total\x18\x03 \x01(\x0b\x32!.citeproof.gateway.v1.FigureTotal\"\x98\x03\n\rMonitorAnswer\x12\x13\n\x0b\x61nalysis_id\x18\x01 \x01(\t\x12,\n\x08\x61sked_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05query\x18\x03 \x01(\t\x12\x0e\n\x06locale\x18\x04 \x01(\t\x12\x0e\n\x06\x65ngine\x18\x05 \x01(\t\x12\r\n\x05\x65rror\x18\x06 \x01(\t\x12\x33\n\terror_key\x18\r \x01(\x0b\x32 .citeproof.gateway.v1.MessageKey\x12\x17\n\x0fmy_domain_cited\x18\x07 \x01(\x08\x12\x17\n\x0f\x62rand_mentioned\x18\x08 \x01(\x08\x12\x14\n\x0crivals_cited\x18\t \x03(\t\x12\x12\n\ncited_urls\x18\n \x03(\t\x12\x13\n\x0b\x63ited_sites\x18\x0b \x03(\t\x12\x13\n\x0bnames_brand\x18\x0c \x01(\x08\x12\x36\n\x08standing\x18\x0e \x01(\x0b\x32$.citeproof.gateway.v1.AnswerStanding\x12\x13\n\x0bis_borrowed\x18\x0f \x01(\x08\"\x88\x02\n\x0e\x41nswerStanding\x12\x15\n\x08is_cited\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x10\n\x08mentions\x18\x02 \x01(\x05\x12\x14\n\x0c\x61ll_mentions\x18\x03 \x01(\x05\x12\x0c\n\x04rank\x18\x04 \x01(\x05\x12\x12\n\nhas_brands\x18\x05 \x01(\x08\x12\x14\n\x0coverall_rank\x18\x06 \x01(\x05\x12\x18\n\x10overall_mentions\x18\x07 \x01(\x05\x12\x1b\n\x13\x61ll_brands_mentions\x18\x08 \x01(\x05\x12,\n\x06stance\x18\t \x01(\x0e\x32\x1c.citeproof.gateway.v1.Stance\x12\r\n\x05quote\x18\n \x01(\tB\x0b\n\t_is_cited\"c\n\x15RescoreMonitorRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12*\n\x05judge\x18\x02 \x01(\x0e\x32\x1b.citeproof.gateway.v1.Judge\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"H\n\x16RescoreMonitorResponse\x12.\n\x07monitor\x18\x01 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\"i\n\x12ReviewBrandRequest\x12\x12\n\nmonitor_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x31\n\x06\x61\x63tion\x18\x03 \x01(\x0e\x32!.citeproof.gateway.v1.BrandAction\"E\n\x13ReviewBrandResponse\x12.\n\x07monitor\x18\x01 \x01(\x0b\x32\x1d.citeproof.gateway.v1.Monitor\"m\n\x14MarkWrongFactRequest\x12\x12\n\nmonitor_id\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x35\n\x06status\x18\x03 \x01(\x0e\x32%.citeproof.gateway.v1.WrongFactStatus\"L\n\x15MarkWrongFactResponse\x12\x33\n\nwrong_fact\x18\x01 \x01(\x0b\x32\x1f.citeproof.gateway.v1.WrongFact\"\x97\x01\n\x17\x45xportWrongFactsRequest\x12\x36\n\x06report\x18\x01 \x01(\x0b\x32&.citeproof.gateway.v1.GetReportRequest\x12\x32\n\x06\x66ormat\x18\x02 \x01(\x0e\x32\".citeproof.gateway.v1.ExportFormat\x12\x10\n\x08language\x18\x03 \x01(\t\">\n\x18\x45xportWrongFactsResponse\x12\x11\n\tfile_name\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c*|\n\x0b\x42randAction\x12\x1c\n\x18\x42RAND_ACTION_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x42RAND_ACTION_MAKE_RIVAL\x10\x01\x12\x18\n\x14\x42RAND_ACTION_DISMISS\x10\x02\x12\x18\n\x14\x42RAND_ACTION_RESTORE\x10\x03\x32\x80\x10\n\x0eMonitorService\x12h\n\rCreateMonitor\x12*.citeproof.gateway.v1.CreateMonitorRequest\x1a+.citeproof.gateway.v1.CreateMonitorResponse\x12_\n\nGetMonitor\x12\'.citeproof.gateway.v1.GetMonitorRequest\x1a(.citeproof.gateway.v1.GetMonitorResponse\x12\x65\n\x0cListMonitors\x12).citeproof.gateway.v1.ListMonitorsRequest\x1a*.citeproof.gateway.v1.ListMonitorsResponse\x12h\n\rUpdateMonitor\x12*.citeproof.gateway.v1.UpdateMonitorRequest\x1a+.citeproof.gateway.v1.UpdateMonitorResponse\x12h\n\rDeleteMonitor\x12*.citeproof.gateway.v1.DeleteMonitorRequest\x1a+.citeproof.gateway.v1.DeleteMonitorResponse\x12\x62\n\x0bReadQueries\x12(.citeproof.gateway.v1.ReadQueriesRequest\x1a).citeproof.gateway.v1.ReadQueriesResponse\x12}\n\x14\x43reateExampleMonitor\x12\x31.citeproof.gateway.v1.CreateExampleMonitorRequest\x1a\x32.citeproof.gateway.v1.CreateExampleMonitorResponse\x12\x62\n\x0b\x45stimateRun\x12(.citeproof.gateway.v1.EstimateRunRequest\x1a).citeproof.gateway.v1.EstimateRunResponse\x12_\n\nRunMonitor\x12\'.citeproof.gateway.v1.RunMonitorRequest\x1a(.citeproof.gateway.v1.RunMonitorResponse\x12S\n\x06GetRun\x12#.citeproof.gateway.v1.GetRunRequest\x1a$.citeproof.gateway.v1.GetRunResponse\x12[\n\x08WatchRun\x12%.citeproof.gateway.v1.WatchRunRequest\x1a&.citeproof.gateway.v1.WatchRunResponse0\x01\x12Y\n\x08ListRuns\x12%.citeproof.gateway.v1.ListRunsRequest\x1a&.citeproof.gateway.v1.ListRunsResponse\x12\\\n\tCancelRun\x12&.citeproof.gateway.v1.CancelRunRequest\x1a\'.citeproof.gateway.v1.CancelRunResponse\x12\\\n\tGetReport\x12&.citeproof.gateway.v1.GetReportRequest\x1a\'.citeproof.gateway.v1.GetReportResponse\x12\x65\n\x0c\x45xportReport\x12).citeproof.gateway.v1.ExportReportRequest\x1a*.citeproof.gateway.v1.ExportReportResponse\x12\x62\n\x0bListAnswers\x12(.citeproof.gateway.v1.ListAnswersRequest\x1a).citeproof.gateway.v1.ListAnswersResponse\x12k\n\x0eRescoreMonitor\x12+.citeproof.gateway.v1.RescoreMonitorRequest\x1a,.citeproof.gateway.v1.RescoreMonitorResponse\x12\x62\n\x0bReviewBrand\x12(.citeproof.gateway.v1.ReviewBrandRequest\x1a).citeproof.gateway.v1.ReviewBrandResponse\x12h\n\rMarkWrongFact\x12*.citeproof.gateway.v1.MarkWrongFactRequest\x1a+.citeproof.gateway.v1.MarkWrongFactResponse\x12q\n\x10\x45xportWrongFacts\x12-.citeproof.gateway.v1.ExportWrongFactsRequest\x1a..citeproof.gateway.v1.ExportWrongFactsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'citeproof.gateway.v1.monitor_service_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CREATEMONITORREQUEST']._serialized_start=288
-  _globals['_CREATEMONITORREQUEST']._serialized_end=378
-  _globals['_CREATEMONITORRESPONSE']._serialized_start=380
-  _globals['_CREATEMONITORRESPONSE']._serialized_end=451
-  _globals['_GETMONITORREQUEST']._serialized_start=453
-  _globals['_GETMONITORREQUEST']._serialized_end=484
-  _globals['_GETMONITORRESPONSE']._serialized_start=486
-  _globals['_GETMONITORRESPONSE']._serialized_end=554
-  _globals['_LISTMONITORSREQUEST']._serialized_start=556
-  _globals['_LISTMONITORSREQUEST']._serialized_end=640
-  _globals['_LISTMONITORSRESPONSE']._serialized_start=643
-  _globals['_LISTMONITORSRESPONSE']._serialized_end=797
-  _globals['_MONITOROVERVIEW']._serialized_start=800
-  _globals['_MONITOROVERVIEW']._serialized_end=1119
-  _globals['_UPDATEMONITORREQUEST']._serialized_start=1122
-  _globals['_UPDATEMONITORREQUEST']._serialized_end=1255
-  _globals['_UPDATEMONITORRESPONSE']._serialized_start=1257
-  _globals['_UPDATEMONITORRESPONSE']._serialized_end=1328
-  _globals['_DELETEMONITORREQUEST']._serialized_start=1330
-  _globals['_DELETEMONITORREQUEST']._serialized_end=1364
-  _globals['_DELETEMONITORRESPONSE']._serialized_start=1366
-  _globals['_DELETEMONITORRESPONSE']._serialized_end=1389
-  _globals['_READQUERIESREQUEST']._serialized_start=1391
-  _globals['_READQUERIESREQUEST']._serialized_end=1458
-  _globals['_READQUERIESRESPONSE']._serialized_start=1461
-  _globals['_READQUERIESRESPONSE']._serialized_end=1603
-  _globals['_CREATEEXAMPLEMONITORREQUEST']._serialized_start=1605
-  _globals['_CREATEEXAMPLEMONITORREQUEST']._serialized_end=1652
-  _globals['_CREATEEXAMPLEMONITORRESPONSE']._serialized_start=1654
-  _globals['_CREATEEXAMPLEMONITORRESPONSE']._serialized_end=1732
-  _globals['_ESTIMATERUNREQUEST']._serialized_start=1735
-  _globals['_ESTIMATERUNREQUEST']._serialized_end=1892
-  _globals['_ESTIMATERUNRESPONSE']._serialized_start=1894
-  _globals['_ESTIMATERUNRESPONSE']._serialized_end=2016
-  _globals['_RUNMONITORREQUEST']._serialized_start=2018
-  _globals['_RUNMONITORREQUEST']._serialized_end=2069
-  _globals['_RUNMONITORRESPONSE']._serialized_start=2071
-  _globals['_RUNMONITORRESPONSE']._serialized_end=2131
-  _globals['_GETRUNREQUEST']._serialized_start=2133
-  _globals['_GETRUNREQUEST']._serialized_end=2160
-  _globals['_GETRUNRESPONSE']._serialized_start=2162
-  _globals['_GETRUNRESPONSE']._serialized_end=2218
-  _globals['_WATCHRUNREQUEST']._serialized_start=2220
-  _globals['_WATCHRUNREQUEST']._serialized_end=2249
-  _globals['_WATCHRUNRESPONSE']._serialized_start=2251
-  _globals['_WATCHRUNRESPONSE']._serialized_end=2309
-  _globals['_LISTRUNSREQUEST']._serialized_start=2311
-  _globals['_LISTRUNSREQUEST']._serialized_end=2387
-  _globals['_LISTRUNSRESPONSE']._serialized_start=2389
-  _globals['_LISTRUNSRESPONSE']._serialized_end=2473
-  _globals['_CANCELRUNREQUEST']._serialized_start=2475
-  _globals['_CANCELRUNREQUEST']._serialized_end=2505
-  _globals['_CANCELRUNRESPONSE']._serialized_start=2507
-  _globals['_CANCELRUNRESPONSE']._serialized_end=2566
-  _globals['_GETREPORTREQUEST']._serialized_start=2569
-  _globals['_GETREPORTREQUEST']._serialized_end=2810
-  _globals['_REPORTFILTER']._serialized_start=2812
-  _globals['_REPORTFILTER']._serialized_end=2886
-  _globals['_GETREPORTRESPONSE']._serialized_start=2888
-  _globals['_GETREPORTRESPONSE']._serialized_end=2953
-  _globals['_EXPORTREPORTREQUEST']._serialized_start=2956
-  _globals['_EXPORTREPORTREQUEST']._serialized_end=3118
-  _globals['_EXPORTREPORTRESPONSE']._serialized_start=3120
-  _globals['_EXPORTREPORTRESPONSE']._serialized_end=3178
-  _globals['_LISTANSWERSREQUEST']._serialized_start=3181
-  _globals['_LISTANSWERSREQUEST']._serialized_end=3543
-  _globals['_LISTANSWERSRESPONSE']._serialized_start=3546
-  _globals['_LISTANSWERSRESPONSE']._serialized_end=3696
-  _globals['_MONITORANSWER']._serialized_start=3699
-  _globals['_MONITORANSWER']._serialized_end=4107
-  _globals['_ANSWERSTANDING']._serialized_start=4109
-  _globals['_ANSWERSTANDING']._serialized_end=4215
-  _globals['_MONITORSERVICE']._serialized_start=4218
-  _globals['_MONITORSERVICE']._serialized_end=5836
+  _globals['_BRANDACTION']._serialized_start=5246
+  _globals['_BRANDACTION']._serialized_end=5370
+  _globals['_CREATEMONITORREQUEST']._serialized_start=398
+  _globals['_CREATEMONITORREQUEST']._serialized_end=488
+  _globals['_CREATEMONITORRESPONSE']._serialized_start=490
+  _globals['_CREATEMONITORRESPONSE']._serialized_end=561
+  _globals['_GETMONITORREQUEST']._serialized_start=563
+  _globals['_GETMONITORREQUEST']._serialized_end=594
+  _globals['_GETMONITORRESPONSE']._serialized_start=596
+  _globals['_GETMONITORRESPONSE']._serialized_end=664
+  _globals['_LISTMONITORSREQUEST']._serialized_start=666
+  _globals['_LISTMONITORSREQUEST']._serialized_end=750
+  _globals['_LISTMONITORSRESPONSE']._serialized_start=753
+  _globals['_LISTMONITORSRESPONSE']._serialized_end=907
+  _globals['_MONITOROVERVIEW']._serialized_start=910
+  _globals['_MONITOROVERVIEW']._serialized_end=1229
+  _globals['_UPDATEMONITORREQUEST']._serialized_start=1232
+  _globals['_UPDATEMONITORREQUEST']._serialized_end=1365
+  _globals['_UPDATEMONITORRESPONSE']._serialized_start=1367
+  _globals['_UPDATEMONITORRESPONSE']._serialized_end=1438
+  _globals['_DELETEMONITORREQUEST']._serialized_start=1440
+  _globals['_DELETEMONITORREQUEST']._serialized_end=1474
+  _globals['_DELETEMONITORRESPONSE']._serialized_start=1476
+  _globals['_DELETEMONITORRESPONSE']._serialized_end=1499
+  _globals['_READQUERIESREQUEST']._serialized_start=1501
+  _globals['_READQUERIESREQUEST']._serialized_end=1568
+  _globals['_READQUERIESRESPONSE']._serialized_start=1571
+  _globals['_READQUERIESRESPONSE']._serialized_end=1713
+  _globals['_CREATEEXAMPLEMONITORREQUEST']._serialized_start=1715
+  _globals['_CREATEEXAMPLEMONITORREQUEST']._serialized_end=1762
+  _globals['_CREATEEXAMPLEMONITORRESPONSE']._serialized_start=1764
+  _globals['_CREATEEXAMPLEMONITORRESPONSE']._serialized_end=1842
+  _globals['_ESTIMATERUNREQUEST']._serialized_start=1845
+  _globals['_ESTIMATERUNREQUEST']._serialized_end=2002
+  _globals['_ESTIMATERUNRESPONSE']._serialized_start=2004
+  _globals['_ESTIMATERUNRESPONSE']._serialized_end=2126
+  _globals['_RUNMONITORREQUEST']._serialized_start=2128
+  _globals['_RUNMONITORREQUEST']._serialized_end=2179
+  _globals['_RUNMONITORRESPONSE']._serialized_start=2181
+  _globals['_RUNMONITORRESPONSE']._serialized_end=2241
+  _globals['_GETRUNREQUEST']._serialized_start=2243
+  _globals['_GETRUNREQUEST']._serialized_end=2270
+  _globals['_GETRUNRESPONSE']._serialized_start=2272
+  _globals['_GETRUNRESPONSE']._serialized_end=2328
+  _globals['_WATCHRUNREQUEST']._serialized_start=2330
+  _globals['_WATCHRUNREQUEST']._serialized_end=2359
+  _globals['_WATCHRUNRESPONSE']._serialized_start=2361
+  _globals['_WATCHRUNRESPONSE']._serialized_end=2419
+  _globals['_LISTRUNSREQUEST']._serialized_start=2421
+  _globals['_LISTRUNSREQUEST']._serialized_end=2497
+  _globals['_LISTRUNSRESPONSE']._serialized_start=2499
+  _globals['_LISTRUNSRESPONSE']._serialized_end=2583
+  _globals['_CANCELRUNREQUEST']._serialized_start=2585
+  _globals['_CANCELRUNREQUEST']._serialized_end=2615
+  _globals['_CANCELRUNRESPONSE']._serialized_start=2617
+  _globals['_CANCELRUNRESPONSE']._serialized_end=2676
+  _globals['_GETREPORTREQUEST']._serialized_start=2679
+  _globals['_GETREPORTREQUEST']._serialized_end=2920
+  _globals['_REPORTFILTER']._serialized_start=2922
+  _globals['_REPORTFILTER']._serialized_end=2996
+  _globals['_GETREPORTRESPONSE']._serialized_start=2998
+  _globals['_GETREPORTRESPONSE']._serialized_end=3063
+  _globals['_EXPORTREPORTREQUEST']._serialized_start=3066
+  _globals['_EXPORTREPORTREQUEST']._serialized_end=3228
+  _globals['_EXPORTREPORTRESPONSE']._serialized_start=3230
+  _globals['_EXPORTREPORTRESPONSE']._serialized_end=3288
+  _globals['_LISTANSWERSREQUEST']._serialized_start=3291
+  _globals['_LISTANSWERSREQUEST']._serialized_end=3653
+  _globals['_LISTANSWERSRESPONSE']._serialized_start=3656
+  _globals['_LISTANSWERSRESPONSE']._serialized_end=3806
+  _globals['_MONITORANSWER']._serialized_start=3809
+  _globals['_MONITORANSWER']._serialized_end=4217
+  _globals['_ANSWERSTANDING']._serialized_start=4220
+  _globals['_ANSWERSTANDING']._serialized_end=4484
+  _globals['_RESCOREMONITORREQUEST']._serialized_start=4486
+  _globals['_RESCOREMONITORREQUEST']._serialized_end=4585
+  _globals['_RESCOREMONITORRESPONSE']._serialized_start=4587
+  _globals['_RESCOREMONITORRESPONSE']._serialized_end=4659
+  _globals['_REVIEWBRANDREQUEST']._serialized_start=4661
+  _globals['_REVIEWBRANDREQUEST']._serialized_end=4766
+  _globals['_REVIEWBRANDRESPONSE']._serialized_start=4768
+  _globals['_REVIEWBRANDRESPONSE']._serialized_end=4837
+  _globals['_MARKWRONGFACTREQUEST']._serialized_start=4839
+  _globals['_MARKWRONGFACTREQUEST']._serialized_end=4948
+  _globals['_MARKWRONGFACTRESPONSE']._serialized_start=4950
+  _globals['_MARKWRONGFACTRESPONSE']._serialized_end=5026
+  _globals['_EXPORTWRONGFACTSREQUEST']._serialized_start=5029
+  _globals['_EXPORTWRONGFACTSREQUEST']._serialized_end=5180
+  _globals['_EXPORTWRONGFACTSRESPONSE']._serialized_start=5182
+  _globals['_EXPORTWRONGFACTSRESPONSE']._serialized_end=5244
+  _globals['_MONITORSERVICE']._serialized_start=5373
+  _globals['_MONITORSERVICE']._serialized_end=7421
 # @@protoc_insertion_point(module_scope)

@@ -3,16 +3,20 @@
 isort:skip_file
 Tracking visibility over time."""
 
+from citeproof.gateway.v1 import brand_pb2 as _brand_pb2
 from citeproof.gateway.v1 import chart_service_pb2 as _chart_service_pb2
+from citeproof.gateway.v1 import judgment_pb2 as _judgment_pb2
 from citeproof.gateway.v1 import message_key_pb2 as _message_key_pb2
 from citeproof.gateway.v1 import monitor_pb2 as _monitor_pb2
 from citeproof.gateway.v1 import report_pb2 as _report_pb2
+from citeproof.gateway.v1 import wrong_fact_pb2 as _wrong_fact_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import field_mask_pb2 as _field_mask_pb2
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -23,6 +27,31 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _BrandAction:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _BrandActionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_BrandAction.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    BRAND_ACTION_UNSPECIFIED: _BrandAction.ValueType  # 0
+    BRAND_ACTION_MAKE_RIVAL: _BrandAction.ValueType  # 1
+    """Add it to `competitors`, with its other spellings as aliases."""
+    BRAND_ACTION_DISMISS: _BrandAction.ValueType  # 2
+    """Add its spellings to `dismissed_brands`."""
+    BRAND_ACTION_RESTORE: _BrandAction.ValueType  # 3
+    """Take it out of `dismissed_brands`."""
+
+class BrandAction(_BrandAction, metaclass=_BrandActionEnumTypeWrapper): ...
+
+BRAND_ACTION_UNSPECIFIED: BrandAction.ValueType  # 0
+BRAND_ACTION_MAKE_RIVAL: BrandAction.ValueType  # 1
+"""Add it to `competitors`, with its other spellings as aliases."""
+BRAND_ACTION_DISMISS: BrandAction.ValueType  # 2
+"""Add its spellings to `dismissed_brands`."""
+BRAND_ACTION_RESTORE: BrandAction.ValueType  # 3
+"""Take it out of `dismissed_brands`."""
+Global___BrandAction: _TypeAlias = BrandAction  # noqa: Y015
 
 @_typing.final
 class CreateMonitorRequest(_message.Message):
@@ -782,7 +811,8 @@ class ExportReportRequest(_message.Message):
     format: _chart_service_pb2.ExportFormat.ValueType
     """XLSX, CSV or JSON."""
     table: _builtins.str
-    """For CSV, one of "figures" (the default), "changes", "sources", "gaps", "passed_over", "searches" and "claims".
+    """For CSV, one of "figures" (the default), "changes", "sources", "gaps", "passed_over", "searches", "claims",
+    "also_named", "reasons" and "wrong_facts".
     Or one table of the report's page: "overall", "branded", "engine", "tag", "locale", "query", "periods", "markers",
     "kinds", "sites" or "pages". Every row ends with the report's filter, first day, last day and time zone.
     """
@@ -1008,6 +1038,12 @@ class AnswerStanding(_message.Message):
     MENTIONS_FIELD_NUMBER: _builtins.int
     ALL_MENTIONS_FIELD_NUMBER: _builtins.int
     RANK_FIELD_NUMBER: _builtins.int
+    HAS_BRANDS_FIELD_NUMBER: _builtins.int
+    OVERALL_RANK_FIELD_NUMBER: _builtins.int
+    OVERALL_MENTIONS_FIELD_NUMBER: _builtins.int
+    ALL_BRANDS_MENTIONS_FIELD_NUMBER: _builtins.int
+    STANCE_FIELD_NUMBER: _builtins.int
+    QUOTE_FIELD_NUMBER: _builtins.int
     is_cited: _builtins.bool
     """Whether the answer cites the brand's site. Unset if the brand has none, or if a link that hides its page leaves
     that open.
@@ -1018,6 +1054,16 @@ class AnswerStanding(_message.Message):
     """How often it names the user and all the rivals together."""
     rank: _builtins.int
     """The brand's position in order of first mention. 0 if it is not named."""
+    has_brands: _builtins.bool
+    """Whether the answer was read for brands. The rest need that."""
+    overall_rank: _builtins.int
+    """As `rank`, among all the answer's brands."""
+    overall_mentions: _builtins.int
+    """The brand's mentions, with those in spellings that the user did not list, and the mentions of all brands."""
+    all_brands_mentions: _builtins.int
+    stance: _brand_pb2.Stance.ValueType
+    quote: _builtins.str
+    """The answer's own words that show the stance."""
     def __init__(
         self,
         *,
@@ -1025,13 +1071,212 @@ class AnswerStanding(_message.Message):
         mentions: _builtins.int = ...,
         all_mentions: _builtins.int = ...,
         rank: _builtins.int = ...,
+        has_brands: _builtins.bool = ...,
+        overall_rank: _builtins.int = ...,
+        overall_mentions: _builtins.int = ...,
+        all_brands_mentions: _builtins.int = ...,
+        stance: _brand_pb2.Stance.ValueType = ...,
+        quote: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_is_cited", b"_is_cited", "is_cited", b"is_cited"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_is_cited", b"_is_cited", "all_mentions", b"all_mentions", "is_cited", b"is_cited", "mentions", b"mentions", "rank", b"rank"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_is_cited", b"_is_cited", "all_brands_mentions", b"all_brands_mentions", "all_mentions", b"all_mentions", "has_brands", b"has_brands", "is_cited", b"is_cited", "mentions", b"mentions", "overall_mentions", b"overall_mentions", "overall_rank", b"overall_rank", "quote", b"quote", "rank", b"rank", "stance", b"stance"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__is_cited: _TypeAlias = _typing.Literal["is_cited"]  # noqa: Y015
     _WhichOneofArgType__is_cited: _TypeAlias = _typing.Literal["_is_cited", b"_is_cited"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__is_cited) -> _WhichOneofReturnType__is_cited | None: ...
 
 Global___AnswerStanding: _TypeAlias = AnswerStanding  # noqa: Y015
+
+@_typing.final
+class RescoreMonitorRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    JUDGE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    judge: _judgment_pb2.Judge.ValueType
+    """The default is the local judge, which is free, whatever judge the monitor's runs use."""
+    request_id: _builtins.str
+    """A repeat with the same id starts nothing. At most 200 characters."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        judge: _judgment_pb2.Judge.ValueType = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "judge", b"judge", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RescoreMonitorRequest: _TypeAlias = RescoreMonitorRequest  # noqa: Y015
+
+@_typing.final
+class RescoreMonitorResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MONITOR_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def monitor(self) -> _monitor_pb2.Monitor:
+        """With its `rescoring`."""
+
+    def __init__(
+        self,
+        *,
+        monitor: _monitor_pb2.Monitor | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["monitor", b"monitor"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["monitor", b"monitor"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RescoreMonitorResponse: _TypeAlias = RescoreMonitorResponse  # noqa: Y015
+
+@_typing.final
+class ReviewBrandRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MONITOR_ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    monitor_id: _builtins.str
+    name: _builtins.str
+    """A brand in the report's `also_named`, by any of its spellings. For RESTORE, one of `dismissed_brands`."""
+    action: Global___BrandAction.ValueType
+    def __init__(
+        self,
+        *,
+        monitor_id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        action: Global___BrandAction.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "monitor_id", b"monitor_id", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviewBrandRequest: _TypeAlias = ReviewBrandRequest  # noqa: Y015
+
+@_typing.final
+class ReviewBrandResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MONITOR_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def monitor(self) -> _monitor_pb2.Monitor: ...
+    def __init__(
+        self,
+        *,
+        monitor: _monitor_pb2.Monitor | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["monitor", b"monitor"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["monitor", b"monitor"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviewBrandResponse: _TypeAlias = ReviewBrandResponse  # noqa: Y015
+
+@_typing.final
+class MarkWrongFactRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MONITOR_ID_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    monitor_id: _builtins.str
+    id: _builtins.str
+    """The wrong fact's `id`. One that the monitor's report lacks is NOT_FOUND."""
+    status: _wrong_fact_pb2.WrongFactStatus.ValueType
+    """FIXED, FALSE_ALARM, or OPEN to remove the mark."""
+    def __init__(
+        self,
+        *,
+        monitor_id: _builtins.str = ...,
+        id: _builtins.str = ...,
+        status: _wrong_fact_pb2.WrongFactStatus.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "monitor_id", b"monitor_id", "status", b"status"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MarkWrongFactRequest: _TypeAlias = MarkWrongFactRequest  # noqa: Y015
+
+@_typing.final
+class MarkWrongFactResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WRONG_FACT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def wrong_fact(self) -> _wrong_fact_pb2.WrongFact: ...
+    def __init__(
+        self,
+        *,
+        wrong_fact: _wrong_fact_pb2.WrongFact | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["wrong_fact", b"wrong_fact"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["wrong_fact", b"wrong_fact"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MarkWrongFactResponse: _TypeAlias = MarkWrongFactResponse  # noqa: Y015
+
+@_typing.final
+class ExportWrongFactsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPORT_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    format: _chart_service_pb2.ExportFormat.ValueType
+    """HTML, the default, or MARKDOWN."""
+    language: _builtins.str
+    """As in ExportReportRequest."""
+    @_builtins.property
+    def report(self) -> Global___GetReportRequest: ...
+    def __init__(
+        self,
+        *,
+        report: Global___GetReportRequest | None = ...,
+        format: _chart_service_pb2.ExportFormat.ValueType = ...,
+        language: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "language", b"language", "report", b"report"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportWrongFactsRequest: _TypeAlias = ExportWrongFactsRequest  # noqa: Y015
+
+@_typing.final
+class ExportWrongFactsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILE_NAME_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    file_name: _builtins.str
+    """Safe as a file's name on any system."""
+    content: _builtins.bytes
+    def __init__(
+        self,
+        *,
+        file_name: _builtins.str = ...,
+        content: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "file_name", b"file_name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportWrongFactsResponse: _TypeAlias = ExportWrongFactsResponse  # noqa: Y015

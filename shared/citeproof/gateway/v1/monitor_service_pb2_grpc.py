@@ -114,6 +114,26 @@ class MonitorServiceStub:
                 request_serializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ListAnswersRequest.SerializeToString,
                 response_deserializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ListAnswersResponse.FromString,
                 _registered_method=True)
+        self.RescoreMonitor = channel.unary_unary(
+                '/citeproof.gateway.v1.MonitorService/RescoreMonitor',
+                request_serializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.RescoreMonitorRequest.SerializeToString,
+                response_deserializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.RescoreMonitorResponse.FromString,
+                _registered_method=True)
+        self.ReviewBrand = channel.unary_unary(
+                '/citeproof.gateway.v1.MonitorService/ReviewBrand',
+                request_serializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ReviewBrandRequest.SerializeToString,
+                response_deserializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ReviewBrandResponse.FromString,
+                _registered_method=True)
+        self.MarkWrongFact = channel.unary_unary(
+                '/citeproof.gateway.v1.MonitorService/MarkWrongFact',
+                request_serializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.MarkWrongFactRequest.SerializeToString,
+                response_deserializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.MarkWrongFactResponse.FromString,
+                _registered_method=True)
+        self.ExportWrongFacts = channel.unary_unary(
+                '/citeproof.gateway.v1.MonitorService/ExportWrongFacts',
+                request_serializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ExportWrongFactsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ExportWrongFactsResponse.FromString,
+                _registered_method=True)
 
 
 class MonitorServiceServicer:
@@ -233,6 +253,35 @@ class MonitorServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RescoreMonitor(self, request, context):
+        """Reads the stored answers for brands, and checks them against the facts, as the monitor now asks. No engine is
+        asked and no page is opened. It returns at once, and GetMonitor shows the progress. The LLM judge spends money.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReviewBrand(self, request, context):
+        """Makes a brand of `also_named` a rival, dismisses it, or takes a dismissal back. The whole history follows.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MarkWrongFact(self, request, context):
+        """Marks a wrong fact as fixed or as a false alarm, or opens it again. The mark lasts as long as the monitor.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportWrongFacts(self, request, context):
+        """Returns the wrong facts that need work as an evidence file, with a draft correction request for each third party.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_MonitorServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -315,6 +364,26 @@ def add_MonitorServiceServicer_to_server(servicer, server):
                     servicer.ListAnswers,
                     request_deserializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ListAnswersRequest.FromString,
                     response_serializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ListAnswersResponse.SerializeToString,
+            ),
+            'RescoreMonitor': grpc.unary_unary_rpc_method_handler(
+                    servicer.RescoreMonitor,
+                    request_deserializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.RescoreMonitorRequest.FromString,
+                    response_serializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.RescoreMonitorResponse.SerializeToString,
+            ),
+            'ReviewBrand': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReviewBrand,
+                    request_deserializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ReviewBrandRequest.FromString,
+                    response_serializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ReviewBrandResponse.SerializeToString,
+            ),
+            'MarkWrongFact': grpc.unary_unary_rpc_method_handler(
+                    servicer.MarkWrongFact,
+                    request_deserializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.MarkWrongFactRequest.FromString,
+                    response_serializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.MarkWrongFactResponse.SerializeToString,
+            ),
+            'ExportWrongFacts': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExportWrongFacts,
+                    request_deserializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ExportWrongFactsRequest.FromString,
+                    response_serializer=citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ExportWrongFactsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -749,6 +818,114 @@ class MonitorService:
             '/citeproof.gateway.v1.MonitorService/ListAnswers',
             citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ListAnswersRequest.SerializeToString,
             citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ListAnswersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RescoreMonitor(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.gateway.v1.MonitorService/RescoreMonitor',
+            citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.RescoreMonitorRequest.SerializeToString,
+            citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.RescoreMonitorResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReviewBrand(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.gateway.v1.MonitorService/ReviewBrand',
+            citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ReviewBrandRequest.SerializeToString,
+            citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ReviewBrandResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MarkWrongFact(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.gateway.v1.MonitorService/MarkWrongFact',
+            citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.MarkWrongFactRequest.SerializeToString,
+            citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.MarkWrongFactResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportWrongFacts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.gateway.v1.MonitorService/ExportWrongFacts',
+            citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ExportWrongFactsRequest.SerializeToString,
+            citeproof_dot_gateway_dot_v1_dot_monitor__service__pb2.ExportWrongFactsResponse.FromString,
             options,
             channel_credentials,
             insecure,

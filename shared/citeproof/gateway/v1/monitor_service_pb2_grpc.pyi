@@ -67,6 +67,16 @@ class MonitorServiceStub:
     """Returns the report as a file."""
     ListAnswers: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.ListAnswersRequest, _monitor_service_pb2.ListAnswersResponse]
     """Lists the answers behind a report's figures, newest run first, scored for the monitor as it is now."""
+    RescoreMonitor: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.RescoreMonitorRequest, _monitor_service_pb2.RescoreMonitorResponse]
+    """Reads the stored answers for brands, and checks them against the facts, as the monitor now asks. No engine is
+    asked and no page is opened. It returns at once, and GetMonitor shows the progress. The LLM judge spends money.
+    """
+    ReviewBrand: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.ReviewBrandRequest, _monitor_service_pb2.ReviewBrandResponse]
+    """Makes a brand of `also_named` a rival, dismisses it, or takes a dismissal back. The whole history follows."""
+    MarkWrongFact: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.MarkWrongFactRequest, _monitor_service_pb2.MarkWrongFactResponse]
+    """Marks a wrong fact as fixed or as a false alarm, or opens it again. The mark lasts as long as the monitor."""
+    ExportWrongFacts: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.ExportWrongFactsRequest, _monitor_service_pb2.ExportWrongFactsResponse]
+    """Returns the wrong facts that need work as an evidence file, with a draft correction request for each third party."""
 
 @_typing.type_check_only
 class MonitorServiceAsyncStub(MonitorServiceStub):
@@ -107,6 +117,16 @@ class MonitorServiceAsyncStub(MonitorServiceStub):
     """Returns the report as a file."""
     ListAnswers: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.ListAnswersRequest, _monitor_service_pb2.ListAnswersResponse]  # type: ignore[assignment]
     """Lists the answers behind a report's figures, newest run first, scored for the monitor as it is now."""
+    RescoreMonitor: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.RescoreMonitorRequest, _monitor_service_pb2.RescoreMonitorResponse]  # type: ignore[assignment]
+    """Reads the stored answers for brands, and checks them against the facts, as the monitor now asks. No engine is
+    asked and no page is opened. It returns at once, and GetMonitor shows the progress. The LLM judge spends money.
+    """
+    ReviewBrand: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.ReviewBrandRequest, _monitor_service_pb2.ReviewBrandResponse]  # type: ignore[assignment]
+    """Makes a brand of `also_named` a rival, dismisses it, or takes a dismissal back. The whole history follows."""
+    MarkWrongFact: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.MarkWrongFactRequest, _monitor_service_pb2.MarkWrongFactResponse]  # type: ignore[assignment]
+    """Marks a wrong fact as fixed or as a false alarm, or opens it again. The mark lasts as long as the monitor."""
+    ExportWrongFacts: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.ExportWrongFactsRequest, _monitor_service_pb2.ExportWrongFactsResponse]  # type: ignore[assignment]
+    """Returns the wrong facts that need work as an evidence file, with a draft correction request for each third party."""
 
 class MonitorServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
@@ -240,5 +260,39 @@ class MonitorServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_monitor_service_pb2.ListAnswersResponse, _abc.Awaitable[_monitor_service_pb2.ListAnswersResponse]]:
         """Lists the answers behind a report's figures, newest run first, scored for the monitor as it is now."""
+
+    @_abc_1.abstractmethod
+    def RescoreMonitor(
+        self,
+        request: _monitor_service_pb2.RescoreMonitorRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_monitor_service_pb2.RescoreMonitorResponse, _abc.Awaitable[_monitor_service_pb2.RescoreMonitorResponse]]:
+        """Reads the stored answers for brands, and checks them against the facts, as the monitor now asks. No engine is
+        asked and no page is opened. It returns at once, and GetMonitor shows the progress. The LLM judge spends money.
+        """
+
+    @_abc_1.abstractmethod
+    def ReviewBrand(
+        self,
+        request: _monitor_service_pb2.ReviewBrandRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_monitor_service_pb2.ReviewBrandResponse, _abc.Awaitable[_monitor_service_pb2.ReviewBrandResponse]]:
+        """Makes a brand of `also_named` a rival, dismisses it, or takes a dismissal back. The whole history follows."""
+
+    @_abc_1.abstractmethod
+    def MarkWrongFact(
+        self,
+        request: _monitor_service_pb2.MarkWrongFactRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_monitor_service_pb2.MarkWrongFactResponse, _abc.Awaitable[_monitor_service_pb2.MarkWrongFactResponse]]:
+        """Marks a wrong fact as fixed or as a false alarm, or opens it again. The mark lasts as long as the monitor."""
+
+    @_abc_1.abstractmethod
+    def ExportWrongFacts(
+        self,
+        request: _monitor_service_pb2.ExportWrongFactsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_monitor_service_pb2.ExportWrongFactsResponse, _abc.Awaitable[_monitor_service_pb2.ExportWrongFactsResponse]]:
+        """Returns the wrong facts that need work as an evidence file, with a draft correction request for each third party."""
 
 def add_MonitorServiceServicer_to_server(servicer: MonitorServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

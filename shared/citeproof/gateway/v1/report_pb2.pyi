@@ -3,8 +3,10 @@
 isort:skip_file
 What a monitor's ended runs show. docs/monitors.md gives the methods."""
 
+from citeproof.gateway.v1 import brand_pb2 as _brand_pb2
 from citeproof.gateway.v1 import judgment_pb2 as _judgment_pb2
 from citeproof.gateway.v1 import message_key_pb2 as _message_key_pb2
+from citeproof.gateway.v1 import wrong_fact_pb2 as _wrong_fact_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -85,6 +87,10 @@ class _MetricEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Metric.ValueTy
     METRIC_BRAND_MENTION_RATE: _Metric.ValueType  # 2
     METRIC_RANK: _Metric.ValueType  # 3
     METRIC_SHARE_OF_VOICE: _Metric.ValueType  # 4
+    METRIC_OVERALL_RANK: _Metric.ValueType  # 5
+    METRIC_OVERALL_SHARE_OF_VOICE: _Metric.ValueType  # 6
+    METRIC_RECOMMENDED_RATE: _Metric.ValueType  # 7
+    METRIC_WARNED_RATE: _Metric.ValueType  # 8
 
 class Metric(_Metric, metaclass=_MetricEnumTypeWrapper): ...
 
@@ -93,6 +99,10 @@ METRIC_CITATION_RATE: Metric.ValueType  # 1
 METRIC_BRAND_MENTION_RATE: Metric.ValueType  # 2
 METRIC_RANK: Metric.ValueType  # 3
 METRIC_SHARE_OF_VOICE: Metric.ValueType  # 4
+METRIC_OVERALL_RANK: Metric.ValueType  # 5
+METRIC_OVERALL_SHARE_OF_VOICE: Metric.ValueType  # 6
+METRIC_RECOMMENDED_RATE: Metric.ValueType  # 7
+METRIC_WARNED_RATE: Metric.ValueType  # 8
 Global___Metric: _TypeAlias = Metric  # noqa: Y015
 
 class _ChangeSide:
@@ -171,6 +181,10 @@ class Report(_message.Message):
     BRAND_MENTION_RATE_FIELD_NUMBER: _builtins.int
     RANK_FIELD_NUMBER: _builtins.int
     SHARE_OF_VOICE_FIELD_NUMBER: _builtins.int
+    OVERALL_RANK_FIELD_NUMBER: _builtins.int
+    OVERALL_SHARE_OF_VOICE_FIELD_NUMBER: _builtins.int
+    RECOMMENDED_RATE_FIELD_NUMBER: _builtins.int
+    WARNED_RATE_FIELD_NUMBER: _builtins.int
     OVERALL_FIELD_NUMBER: _builtins.int
     BRANDED_FIELD_NUMBER: _builtins.int
     BY_ENGINE_FIELD_NUMBER: _builtins.int
@@ -192,6 +206,10 @@ class Report(_message.Message):
     WARNING_KEYS_FIELD_NUMBER: _builtins.int
     COMPLETENESS_FIELD_NUMBER: _builtins.int
     HAS_PARTIAL_LISTS_FIELD_NUMBER: _builtins.int
+    ALSO_NAMED_FIELD_NUMBER: _builtins.int
+    REASONS_FIELD_NUMBER: _builtins.int
+    WRONG_FACTS_FIELD_NUMBER: _builtins.int
+    RUNS_TO_RESCORE_FIELD_NUMBER: _builtins.int
     answers: _builtins.int
     """Counts over all queries: successful answers, failures, and searches for which no AI answer was shown.
     The last two are left out of every figure's denominator.
@@ -205,6 +223,10 @@ class Report(_message.Message):
     """
     has_partial_lists: _builtins.bool
     """The history has too many different pages or searches to count them all. Their counts may then be too low."""
+    runs_to_rescore: _builtins.int
+    """How many of the report's runs lack the brands or the fact checks that the monitor now asks for. RescoreMonitor
+    adds them.
+    """
     @_builtins.property
     def scope(self) -> Global___ReportScope:
         """The filter and the dates that the whole report covers."""
@@ -219,6 +241,14 @@ class Report(_message.Message):
     def rank(self) -> Global___Interval: ...
     @_builtins.property
     def share_of_voice(self) -> Global___Interval: ...
+    @_builtins.property
+    def overall_rank(self) -> Global___Interval: ...
+    @_builtins.property
+    def overall_share_of_voice(self) -> Global___Interval: ...
+    @_builtins.property
+    def recommended_rate(self) -> Global___Interval: ...
+    @_builtins.property
+    def warned_rate(self) -> Global___Interval: ...
     @_builtins.property
     def overall(self) -> Global___Slice: ...
     @_builtins.property
@@ -273,6 +303,18 @@ class Report(_message.Message):
     def completeness(self) -> Global___Completeness:
         """How much of what the runs planned to ask has an answer."""
 
+    @_builtins.property
+    def also_named(self) -> _containers.RepeatedCompositeFieldContainer[Global___AlsoNamed]:
+        """With `find_brands`: the 100 brands that are named most and that the user has neither listed nor dismissed."""
+
+    @_builtins.property
+    def reasons(self) -> _containers.RepeatedCompositeFieldContainer[Global___BrandReasons]:
+        """What engines hold for and against the user, each rival and the first 10 of `also_named`. It covers every query."""
+
+    @_builtins.property
+    def wrong_facts(self) -> _containers.RepeatedCompositeFieldContainer[_wrong_fact_pb2.WrongFact]:
+        """With `facts`: at most 200, over every query. Those that need work come first, and then the most frequent."""
+
     def __init__(
         self,
         *,
@@ -285,6 +327,10 @@ class Report(_message.Message):
         brand_mention_rate: Global___Interval | None = ...,
         rank: Global___Interval | None = ...,
         share_of_voice: Global___Interval | None = ...,
+        overall_rank: Global___Interval | None = ...,
+        overall_share_of_voice: Global___Interval | None = ...,
+        recommended_rate: Global___Interval | None = ...,
+        warned_rate: Global___Interval | None = ...,
         overall: Global___Slice | None = ...,
         branded: Global___Slice | None = ...,
         by_engine: _abc.Iterable[Global___Slice] | None = ...,
@@ -306,14 +352,157 @@ class Report(_message.Message):
         warning_keys: _abc.Iterable[_message_key_pb2.MessageKey] | None = ...,
         completeness: Global___Completeness | None = ...,
         has_partial_lists: _builtins.bool = ...,
+        also_named: _abc.Iterable[Global___AlsoNamed] | None = ...,
+        reasons: _abc.Iterable[Global___BrandReasons] | None = ...,
+        wrong_facts: _abc.Iterable[_wrong_fact_pb2.WrongFact] | None = ...,
+        runs_to_rescore: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["brand_mention_rate", b"brand_mention_rate", "branded", b"branded", "citation_rate", b"citation_rate", "completeness", b"completeness", "overall", b"overall", "rank", b"rank", "scope", b"scope", "share_of_voice", b"share_of_voice"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["brand_mention_rate", b"brand_mention_rate", "branded", b"branded", "citation_rate", b"citation_rate", "completeness", b"completeness", "overall", b"overall", "overall_rank", b"overall_rank", "overall_share_of_voice", b"overall_share_of_voice", "rank", b"rank", "recommended_rate", b"recommended_rate", "scope", b"scope", "share_of_voice", b"share_of_voice", "warned_rate", b"warned_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "brand_mention_rate", b"brand_mention_rate", "branded", b"branded", "by_engine", b"by_engine", "by_locale", b"by_locale", "by_period", b"by_period", "by_query", b"by_query", "by_tag", b"by_tag", "changes", b"changes", "citation_rate", b"citation_rate", "claims", b"claims", "completeness", b"completeness", "failed", b"failed", "gaps", b"gaps", "has_changed_cells", b"has_changed_cells", "has_partial_lists", b"has_partial_lists", "kinds", b"kinds", "markers", b"markers", "not_shown", b"not_shown", "overall", b"overall", "pages", b"pages", "passed_over", b"passed_over", "rank", b"rank", "runs", b"runs", "scope", b"scope", "searches", b"searches", "share_of_voice", b"share_of_voice", "sites", b"sites", "warning_keys", b"warning_keys", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["also_named", b"also_named", "answers", b"answers", "brand_mention_rate", b"brand_mention_rate", "branded", b"branded", "by_engine", b"by_engine", "by_locale", b"by_locale", "by_period", b"by_period", "by_query", b"by_query", "by_tag", b"by_tag", "changes", b"changes", "citation_rate", b"citation_rate", "claims", b"claims", "completeness", b"completeness", "failed", b"failed", "gaps", b"gaps", "has_changed_cells", b"has_changed_cells", "has_partial_lists", b"has_partial_lists", "kinds", b"kinds", "markers", b"markers", "not_shown", b"not_shown", "overall", b"overall", "overall_rank", b"overall_rank", "overall_share_of_voice", b"overall_share_of_voice", "pages", b"pages", "passed_over", b"passed_over", "rank", b"rank", "reasons", b"reasons", "recommended_rate", b"recommended_rate", "runs", b"runs", "runs_to_rescore", b"runs_to_rescore", "scope", b"scope", "searches", b"searches", "share_of_voice", b"share_of_voice", "sites", b"sites", "warned_rate", b"warned_rate", "warning_keys", b"warning_keys", "warnings", b"warnings", "wrong_facts", b"wrong_facts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Report: _TypeAlias = Report  # noqa: Y015
+
+@_typing.final
+class AlsoNamed(_message.Message):
+    """A brand that answers name and that the user has not listed. Its spellings are counted together."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    OTHER_SPELLINGS_FIELD_NUMBER: _builtins.int
+    ANSWERS_FIELD_NUMBER: _builtins.int
+    RECOMMENDED_FIELD_NUMBER: _builtins.int
+    WARNED_FIELD_NUMBER: _builtins.int
+    MENTION_RATE_FIELD_NUMBER: _builtins.int
+    ENGINES_FIELD_NUMBER: _builtins.int
+    TREND_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The most usual spelling."""
+    answers: _builtins.int
+    """How many answers name it, recommend it and warn against it."""
+    recommended: _builtins.int
+    warned: _builtins.int
+    mention_rate: _builtins.float
+    """`answers` as a percentage of the answers that were read for brands."""
+    @_builtins.property
+    def other_spellings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def trend(self) -> _containers.RepeatedCompositeFieldContainer[Global___PeriodRate]:
+        """Its `mention_rate` in each point of `by_period` that has one, oldest first. Unset in a Gap."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        other_spellings: _abc.Iterable[_builtins.str] | None = ...,
+        answers: _builtins.int = ...,
+        recommended: _builtins.int = ...,
+        warned: _builtins.int = ...,
+        mention_rate: _builtins.float = ...,
+        engines: _abc.Iterable[_builtins.str] | None = ...,
+        trend: _abc.Iterable[Global___PeriodRate] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "engines", b"engines", "mention_rate", b"mention_rate", "name", b"name", "other_spellings", b"other_spellings", "recommended", b"recommended", "trend", b"trend", "warned", b"warned"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AlsoNamed: _TypeAlias = AlsoNamed  # noqa: Y015
+
+@_typing.final
+class PeriodRate(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PERIOD_FIELD_NUMBER: _builtins.int
+    RATE_FIELD_NUMBER: _builtins.int
+    period: _builtins.str
+    """The name of the period's slice."""
+    rate: _builtins.float
+    def __init__(
+        self,
+        *,
+        period: _builtins.str = ...,
+        rate: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["period", b"period", "rate", b"rate"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PeriodRate: _TypeAlias = PeriodRate  # noqa: Y015
+
+@_typing.final
+class BrandReasons(_message.Message):
+    """The recurring reasons for and against one brand: at most 5 of each, the most frequent first."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BRAND_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    REASONS_FOR_FIELD_NUMBER: _builtins.int
+    REASONS_AGAINST_FIELD_NUMBER: _builtins.int
+    brand: _builtins.str
+    """As `Standing.party`, or `AlsoNamed.name`."""
+    kind: _brand_pb2.BrandKind.ValueType
+    @_builtins.property
+    def reasons_for(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecurringReason]: ...
+    @_builtins.property
+    def reasons_against(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecurringReason]: ...
+    def __init__(
+        self,
+        *,
+        brand: _builtins.str = ...,
+        kind: _brand_pb2.BrandKind.ValueType = ...,
+        reasons_for: _abc.Iterable[Global___RecurringReason] | None = ...,
+        reasons_against: _abc.Iterable[Global___RecurringReason] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brand", b"brand", "kind", b"kind", "reasons_against", b"reasons_against", "reasons_for", b"reasons_for"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BrandReasons: _TypeAlias = BrandReasons  # noqa: Y015
+
+@_typing.final
+class RecurringReason(_message.Message):
+    """A reason that at least two answers give in similar words."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    ENGINES_FIELD_NUMBER: _builtins.int
+    ANALYSIS_ID_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """One answer's own words."""
+    count: _builtins.int
+    analysis_id: _builtins.str
+    """The analysis that `text` is from."""
+    @_builtins.property
+    def engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        count: _builtins.int = ...,
+        engines: _abc.Iterable[_builtins.str] | None = ...,
+        analysis_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis_id", b"analysis_id", "count", b"count", "engines", b"engines", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecurringReason: _TypeAlias = RecurringReason  # noqa: Y015
 
 @_typing.final
 class Completeness(_message.Message):
@@ -482,6 +671,10 @@ class Standing(_message.Message):
     BRAND_MENTION_RATE_FIELD_NUMBER: _builtins.int
     RANK_FIELD_NUMBER: _builtins.int
     SHARE_OF_VOICE_FIELD_NUMBER: _builtins.int
+    OVERALL_RANK_FIELD_NUMBER: _builtins.int
+    OVERALL_SHARE_OF_VOICE_FIELD_NUMBER: _builtins.int
+    RECOMMENDED_RATE_FIELD_NUMBER: _builtins.int
+    WARNED_RATE_FIELD_NUMBER: _builtins.int
     party: _builtins.str
     """The brand's name, or else its domain."""
     is_own: _builtins.bool
@@ -495,6 +688,20 @@ class Standing(_message.Message):
 
     @_builtins.property
     def share_of_voice(self) -> Global___Interval: ...
+    @_builtins.property
+    def overall_rank(self) -> Global___Interval:
+        """The rest count only the answers that were read for brands. These two are like `rank` and `share_of_voice`, but
+        among all the brands that the answers name.
+        """
+
+    @_builtins.property
+    def overall_share_of_voice(self) -> Global___Interval: ...
+    @_builtins.property
+    def recommended_rate(self) -> Global___Interval:
+        """The answers that recommend the brand, and those that warn against it, of all answers, naming it or not."""
+
+    @_builtins.property
+    def warned_rate(self) -> Global___Interval: ...
     def __init__(
         self,
         *,
@@ -504,10 +711,14 @@ class Standing(_message.Message):
         brand_mention_rate: Global___Interval | None = ...,
         rank: Global___Interval | None = ...,
         share_of_voice: Global___Interval | None = ...,
+        overall_rank: Global___Interval | None = ...,
+        overall_share_of_voice: Global___Interval | None = ...,
+        recommended_rate: Global___Interval | None = ...,
+        warned_rate: Global___Interval | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["brand_mention_rate", b"brand_mention_rate", "citation_rate", b"citation_rate", "rank", b"rank", "share_of_voice", b"share_of_voice"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["brand_mention_rate", b"brand_mention_rate", "citation_rate", b"citation_rate", "overall_rank", b"overall_rank", "overall_share_of_voice", b"overall_share_of_voice", "rank", b"rank", "recommended_rate", b"recommended_rate", "share_of_voice", b"share_of_voice", "warned_rate", b"warned_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brand_mention_rate", b"brand_mention_rate", "citation_rate", b"citation_rate", "is_own", b"is_own", "party", b"party", "rank", b"rank", "share_of_voice", b"share_of_voice"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brand_mention_rate", b"brand_mention_rate", "citation_rate", b"citation_rate", "is_own", b"is_own", "overall_rank", b"overall_rank", "overall_share_of_voice", b"overall_share_of_voice", "party", b"party", "rank", b"rank", "recommended_rate", b"recommended_rate", "share_of_voice", b"share_of_voice", "warned_rate", b"warned_rate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -643,6 +854,8 @@ class Figure(_message.Message):
     SOURCE_FIELD_NUMBER: _builtins.int
     PASSED_OVER_FIELD_NUMBER: _builtins.int
     SEARCH_FIELD_NUMBER: _builtins.int
+    ALSO_NAMED_FIELD_NUMBER: _builtins.int
+    WRONG_FACT_FIELD_NUMBER: _builtins.int
     ONLY_HITS_FIELD_NUMBER: _builtins.int
     PERIOD_START_FIELD_NUMBER: _builtins.int
     SIDE_FIELD_NUMBER: _builtins.int
@@ -660,8 +873,12 @@ class Figure(_message.Message):
     """The URL of a page in `passed_over`."""
     search: _builtins.str
     """The text of a search."""
+    also_named: _builtins.str
+    """The `name` of a brand in `also_named`."""
+    wrong_fact: _builtins.str
+    """The `id` of a wrong fact."""
     only_hits: _builtins.bool
-    """With a rate: only the answers that cite or name the brand."""
+    """With a rate: only the answers that cite, name, recommend or warn against the brand."""
     side: Global___ChangeSide.ValueType
     """One side of a change."""
     @_builtins.property
@@ -683,17 +900,19 @@ class Figure(_message.Message):
         source: Global___CitedSource | None = ...,
         passed_over: _builtins.str = ...,
         search: _builtins.str = ...,
+        also_named: _builtins.str = ...,
+        wrong_fact: _builtins.str = ...,
         only_hits: _builtins.bool = ...,
         period_start: _timestamp_pb2.Timestamp | None = ...,
         side: Global___ChangeSide.ValueType = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["metric", b"metric", "passed_over", b"passed_over", "period_start", b"period_start", "search", b"search", "side", b"side", "source", b"source", "span", b"span", "subject", b"subject"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["also_named", b"also_named", "metric", b"metric", "passed_over", b"passed_over", "period_start", b"period_start", "search", b"search", "side", b"side", "source", b"source", "span", b"span", "subject", b"subject", "wrong_fact", b"wrong_fact"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dimension", b"dimension", "is_branded", b"is_branded", "metric", b"metric", "name", b"name", "only_hits", b"only_hits", "passed_over", b"passed_over", "period_start", b"period_start", "rival", b"rival", "search", b"search", "side", b"side", "source", b"source", "span", b"span", "subject", b"subject"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["also_named", b"also_named", "dimension", b"dimension", "is_branded", b"is_branded", "metric", b"metric", "name", b"name", "only_hits", b"only_hits", "passed_over", b"passed_over", "period_start", b"period_start", "rival", b"rival", "search", b"search", "side", b"side", "source", b"source", "span", b"span", "subject", b"subject", "wrong_fact", b"wrong_fact"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_span: _TypeAlias = _typing.Literal["period_start", "side"]  # noqa: Y015
     _WhichOneofArgType_span: _TypeAlias = _typing.Literal["span", b"span"]  # noqa: Y015
-    _WhichOneofReturnType_subject: _TypeAlias = _typing.Literal["metric", "source", "passed_over", "search"]  # noqa: Y015
+    _WhichOneofReturnType_subject: _TypeAlias = _typing.Literal["metric", "source", "passed_over", "search", "also_named", "wrong_fact"]  # noqa: Y015
     _WhichOneofArgType_subject: _TypeAlias = _typing.Literal["subject", b"subject"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_span) -> _WhichOneofReturnType_span | None: ...
@@ -841,7 +1060,9 @@ Global___CitedSource: _TypeAlias = CitedSource  # noqa: Y015
 
 @_typing.final
 class Gap(_message.Message):
-    """A query for which a rival is cited and the user is not: never, or under a fifth as often as that rival."""
+    """A query for which a rival is cited and the user is not: never, or under a fifth as often as that rival. Or one for
+    which an unlisted brand is named and the user is not, by the same rule.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -850,10 +1071,14 @@ class Gap(_message.Message):
     OWN_COUNT_FIELD_NUMBER: _builtins.int
     RIVALS_FIELD_NUMBER: _builtins.int
     PAGES_FIELD_NUMBER: _builtins.int
+    ALSO_NAMED_FIELD_NUMBER: _builtins.int
+    OWN_NAMED_COUNT_FIELD_NUMBER: _builtins.int
     query: _builtins.str
     answers: _builtins.int
     own_count: _builtins.int
     """How many of the answers cite the user."""
+    own_named_count: _builtins.int
+    """How many of the answers name the user."""
     @_builtins.property
     def rivals(self) -> _containers.RepeatedCompositeFieldContainer[Global___CitedSource]:
         """The rivals by name, each with how many of the answers cite it."""
@@ -861,6 +1086,10 @@ class Gap(_message.Message):
     @_builtins.property
     def pages(self) -> _containers.RepeatedCompositeFieldContainer[Global___CitedSource]:
         """The pages that are cited most for this query."""
+
+    @_builtins.property
+    def also_named(self) -> _containers.RepeatedCompositeFieldContainer[Global___AlsoNamed]:
+        """The five unlisted brands that are named most for this query."""
 
     def __init__(
         self,
@@ -870,10 +1099,12 @@ class Gap(_message.Message):
         own_count: _builtins.int = ...,
         rivals: _abc.Iterable[Global___CitedSource] | None = ...,
         pages: _abc.Iterable[Global___CitedSource] | None = ...,
+        also_named: _abc.Iterable[Global___AlsoNamed] | None = ...,
+        own_named_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "own_count", b"own_count", "pages", b"pages", "query", b"query", "rivals", b"rivals"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["also_named", b"also_named", "answers", b"answers", "own_count", b"own_count", "own_named_count", b"own_named_count", "pages", b"pages", "query", b"query", "rivals", b"rivals"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,6 +4,7 @@ isort:skip_file
 Internal. Reads documents and answers, and judges what they state."""
 
 from citeproof.gateway.v1 import analysis_pb2 as _analysis_pb2
+from citeproof.gateway.v1 import brand_pb2 as _brand_pb2
 from citeproof.gateway.v1 import chart_pb2 as _chart_pb2
 from citeproof.gateway.v1 import chart_service_pb2 as _chart_service_pb2
 from citeproof.gateway.v1 import gateway_pb2 as _gateway_pb2
@@ -247,22 +248,318 @@ class Brand(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     NAMES_FIELD_NUMBER: _builtins.int
+    MENTIONS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Its name, and then its aliases."""
+
+    @_builtins.property
+    def mentions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Range]:
+        """Where the answer names it, in text order. Only FindBrands and CheckFacts read this."""
 
     def __init__(
         self,
         *,
         names: _abc.Iterable[_builtins.str] | None = ...,
+        mentions: _abc.Iterable[Global___Range] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["names", b"names"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["mentions", b"mentions", "names", b"names"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Brand: _TypeAlias = Brand  # noqa: Y015
+
+@_typing.final
+class Range(_message.Message):
+    """A range of an answer, in Unicode code points, end exclusive. Stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    start: _builtins.int
+    end: _builtins.int
+    def __init__(
+        self,
+        *,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Range: _TypeAlias = Range  # noqa: Y015
+
+@_typing.final
+class FindBrandsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TERMS_FIELD_NUMBER: _builtins.int
+    ANSWER_FIELD_NUMBER: _builtins.int
+    QUESTION_FIELD_NUMBER: _builtins.int
+    LISTED_FIELD_NUMBER: _builtins.int
+    answer: _builtins.str
+    question: _builtins.str
+    """What was asked."""
+    @_builtins.property
+    def terms(self) -> Global___Terms: ...
+    @_builtins.property
+    def listed(self) -> _containers.RepeatedCompositeFieldContainer[Global___Brand]:
+        """The user's brand and its competitors. Each that has a mention is among those found."""
+
+    def __init__(
+        self,
+        *,
+        terms: Global___Terms | None = ...,
+        answer: _builtins.str = ...,
+        question: _builtins.str = ...,
+        listed: _abc.Iterable[Global___Brand] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["terms", b"terms"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "listed", b"listed", "question", b"question", "terms", b"terms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindBrandsRequest: _TypeAlias = FindBrandsRequest  # noqa: Y015
+
+@_typing.final
+class FindBrandsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FOUND_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def found(self) -> Global___FoundBrands: ...
+    def __init__(
+        self,
+        *,
+        found: Global___FoundBrands | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["found", b"found"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["found", b"found"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindBrandsResponse: _TypeAlias = FindBrandsResponse  # noqa: Y015
+
+@_typing.final
+class FoundBrands(_message.Message):
+    """An answer's brands. They do not say whose each is, so they can be scored for any user and rivals. Stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BRANDS_FIELD_NUMBER: _builtins.int
+    HAS_FAILED_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    WARNING_KEYS_FIELD_NUMBER: _builtins.int
+    COST_USD_FIELD_NUMBER: _builtins.int
+    has_failed: _builtins.bool
+    """The answer could not be read for brands, and a warning says why."""
+    cost_usd: _builtins.float
+    @_builtins.property
+    def brands(self) -> _containers.RepeatedCompositeFieldContainer[Global___FoundBrand]:
+        """In order of first mention."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def warning_keys(self) -> _containers.RepeatedCompositeFieldContainer[_message_key_pb2.MessageKey]: ...
+    def __init__(
+        self,
+        *,
+        brands: _abc.Iterable[Global___FoundBrand] | None = ...,
+        has_failed: _builtins.bool = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        warning_keys: _abc.Iterable[_message_key_pb2.MessageKey] | None = ...,
+        cost_usd: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd", "cost_usd", b"cost_usd"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd", "brands", b"brands", "cost_usd", b"cost_usd", "has_failed", b"has_failed", "warning_keys", b"warning_keys", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cost_usd: _TypeAlias = _typing.Literal["cost_usd"]  # noqa: Y015
+    _WhichOneofArgType__cost_usd: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cost_usd) -> _WhichOneofReturnType__cost_usd | None: ...
+
+Global___FoundBrands: _TypeAlias = FoundBrands  # noqa: Y015
+
+@_typing.final
+class FoundBrand(_message.Message):
+    """One brand in one answer. Every text is the answer's own characters. Stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAMES_FIELD_NUMBER: _builtins.int
+    MENTIONS_FIELD_NUMBER: _builtins.int
+    STANCE_FIELD_NUMBER: _builtins.int
+    QUOTE_FIELD_NUMBER: _builtins.int
+    REASONS_FOR_FIELD_NUMBER: _builtins.int
+    REASONS_AGAINST_FIELD_NUMBER: _builtins.int
+    stance: _brand_pb2.Stance.ValueType
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Its best name, and then its other spellings."""
+
+    @_builtins.property
+    def mentions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Range]:
+        """In text order. No two of an answer's mentions overlap, unless two listed brands share a name."""
+
+    @_builtins.property
+    def quote(self) -> Global___Range:
+        """The words that show the stance, at most 1,000 characters."""
+
+    @_builtins.property
+    def reasons_for(self) -> _containers.RepeatedCompositeFieldContainer[Global___Range]:
+        """At most 5 of each, and each of at most 300 characters."""
+
+    @_builtins.property
+    def reasons_against(self) -> _containers.RepeatedCompositeFieldContainer[Global___Range]: ...
+    def __init__(
+        self,
+        *,
+        names: _abc.Iterable[_builtins.str] | None = ...,
+        mentions: _abc.Iterable[Global___Range] | None = ...,
+        stance: _brand_pb2.Stance.ValueType = ...,
+        quote: Global___Range | None = ...,
+        reasons_for: _abc.Iterable[Global___Range] | None = ...,
+        reasons_against: _abc.Iterable[Global___Range] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["quote", b"quote"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["mentions", b"mentions", "names", b"names", "quote", b"quote", "reasons_against", b"reasons_against", "reasons_for", b"reasons_for", "stance", b"stance"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FoundBrand: _TypeAlias = FoundBrand  # noqa: Y015
+
+@_typing.final
+class FactSheet(_message.Message):
+    """A document of facts about the user's brand. Stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: _builtins.int
+    APPLIES_FROM_FIELD_NUMBER: _builtins.int
+    URL_FIELD_NUMBER: _builtins.int
+    applies_from: _builtins.str
+    """The date from which it applies, as 2016-09-15, 2016-09 or 2016. Empty for always."""
+    url: _builtins.str
+    """The address that `source` was fetched from, if any."""
+    @_builtins.property
+    def source(self) -> Global___Source: ...
+    def __init__(
+        self,
+        *,
+        source: Global___Source | None = ...,
+        applies_from: _builtins.str = ...,
+        url: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["applies_from", b"applies_from", "source", b"source", "url", b"url"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FactSheet: _TypeAlias = FactSheet  # noqa: Y015
+
+@_typing.final
+class CheckFactsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ANSWER_FIELD_NUMBER: _builtins.int
+    FACTS_FIELD_NUMBER: _builtins.int
+    ANSWERED_ON_FIELD_NUMBER: _builtins.int
+    answered_on: _builtins.str
+    """The day on which the answer was given, as 2016-09-15."""
+    @_builtins.property
+    def answer(self) -> Global___JudgeAnswerRequest:
+        """The first of its `brands` is the user's. A page that was not opened has a `problem`."""
+
+    @_builtins.property
+    def facts(self) -> _containers.RepeatedCompositeFieldContainer[Global___FactSheet]: ...
+    def __init__(
+        self,
+        *,
+        answer: Global___JudgeAnswerRequest | None = ...,
+        facts: _abc.Iterable[Global___FactSheet] | None = ...,
+        answered_on: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "answered_on", b"answered_on", "facts", b"facts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckFactsRequest: _TypeAlias = CheckFactsRequest  # noqa: Y015
+
+@_typing.final
+class CheckFactsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHECKED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def checked(self) -> Global___CheckedFacts: ...
+    def __init__(
+        self,
+        *,
+        checked: Global___CheckedFacts | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["checked", b"checked"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checked", b"checked"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckFactsResponse: _TypeAlias = CheckFactsResponse  # noqa: Y015
+
+@_typing.final
+class CheckedFacts(_message.Message):
+    """An answer's statements about the user's brand, with their fact checks. Stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATEMENTS_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    WARNING_KEYS_FIELD_NUMBER: _builtins.int
+    COST_USD_FIELD_NUMBER: _builtins.int
+    HAS_FAILED_FIELD_NUMBER: _builtins.int
+    cost_usd: _builtins.float
+    has_failed: _builtins.bool
+    """Some statements could not be checked, and a warning says why."""
+    @_builtins.property
+    def statements(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Statement]:
+        """In text order, without verdicts of their own. A contradicted one has the origin THIRD_PARTY for any page that says
+        it, or no origin if its pages were not at hand. Whose pages they are is decided when the answer is scored.
+        """
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def warning_keys(self) -> _containers.RepeatedCompositeFieldContainer[_message_key_pb2.MessageKey]: ...
+    def __init__(
+        self,
+        *,
+        statements: _abc.Iterable[_judgment_pb2.Statement] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        warning_keys: _abc.Iterable[_message_key_pb2.MessageKey] | None = ...,
+        cost_usd: _builtins.float | None = ...,
+        has_failed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd", "cost_usd", b"cost_usd"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd", "cost_usd", b"cost_usd", "has_failed", b"has_failed", "statements", b"statements", "warning_keys", b"warning_keys", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cost_usd: _TypeAlias = _typing.Literal["cost_usd"]  # noqa: Y015
+    _WhichOneofArgType__cost_usd: _TypeAlias = _typing.Literal["_cost_usd", b"_cost_usd"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cost_usd) -> _WhichOneofReturnType__cost_usd | None: ...
+
+Global___CheckedFacts: _TypeAlias = CheckedFacts  # noqa: Y015
 
 @_typing.final
 class JudgeAnswerResponse(_message.Message):
@@ -974,16 +1271,20 @@ class DiagnoseResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     FINDINGS_FIELD_NUMBER: _builtins.int
+    CAN_FIND_BRANDS_FIELD_NUMBER: _builtins.int
+    can_find_brands: _builtins.bool
+    """Whether the models that FindBrands needs are on this machine."""
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[_gateway_pb2.Finding]: ...
     def __init__(
         self,
         *,
         findings: _abc.Iterable[_gateway_pb2.Finding] | None = ...,
+        can_find_brands: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["findings", b"findings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["can_find_brands", b"can_find_brands", "findings", b"findings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

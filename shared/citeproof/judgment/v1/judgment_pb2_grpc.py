@@ -44,6 +44,16 @@ class JudgmentServiceStub:
                 request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerRequest.SerializeToString,
                 response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerResponse.FromString,
                 _registered_method=True)
+        self.FindBrands = channel.unary_unary(
+                '/citeproof.judgment.v1.JudgmentService/FindBrands',
+                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindBrandsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindBrandsResponse.FromString,
+                _registered_method=True)
+        self.CheckFacts = channel.unary_unary(
+                '/citeproof.judgment.v1.JudgmentService/CheckFacts',
+                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.CheckFactsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.CheckFactsResponse.FromString,
+                _registered_method=True)
         self.StoreDocument = channel.unary_unary(
                 '/citeproof.judgment.v1.JudgmentService/StoreDocument',
                 request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.StoreDocumentRequest.SerializeToString,
@@ -113,6 +123,20 @@ class JudgmentServiceServicer:
 
     def JudgeAnswer(self, request, context):
         """Splits an answer into the sentences that state something, and judges each against the pages that it cites.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindBrands(self, request, context):
+        """Finds every brand that an answer names, and the answer's stance toward each.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckFacts(self, request, context):
+        """Judges an answer's statements about the user's brand against facts, and looks for each wrong one in its pages.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -207,6 +231,16 @@ def add_JudgmentServiceServicer_to_server(servicer, server):
                     servicer.JudgeAnswer,
                     request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerRequest.FromString,
                     response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerResponse.SerializeToString,
+            ),
+            'FindBrands': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindBrands,
+                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindBrandsRequest.FromString,
+                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindBrandsResponse.SerializeToString,
+            ),
+            'CheckFacts': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckFacts,
+                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.CheckFactsRequest.FromString,
+                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.CheckFactsResponse.SerializeToString,
             ),
             'StoreDocument': grpc.unary_unary_rpc_method_handler(
                     servicer.StoreDocument,
@@ -318,6 +352,60 @@ class JudgmentService:
             '/citeproof.judgment.v1.JudgmentService/JudgeAnswer',
             citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerRequest.SerializeToString,
             citeproof_dot_judgment_dot_v1_dot_judgment__pb2.JudgeAnswerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindBrands(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.judgment.v1.JudgmentService/FindBrands',
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindBrandsRequest.SerializeToString,
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.FindBrandsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckFacts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.judgment.v1.JudgmentService/CheckFacts',
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.CheckFactsRequest.SerializeToString,
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.CheckFactsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,10 @@ class JudgmentServiceStub:
     """Judges claims against documents. An unreadable document is INVALID_ARGUMENT, with the field "documents[i]"."""
     JudgeAnswer: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.JudgeAnswerRequest, _judgment_pb2.JudgeAnswerResponse]
     """Splits an answer into the sentences that state something, and judges each against the pages that it cites."""
+    FindBrands: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.FindBrandsRequest, _judgment_pb2.FindBrandsResponse]
+    """Finds every brand that an answer names, and the answer's stance toward each."""
+    CheckFacts: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.CheckFactsRequest, _judgment_pb2.CheckFactsResponse]
+    """Judges an answer's statements about the user's brand against facts, and looks for each wrong one in its pages."""
     StoreDocument: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.StoreDocumentRequest, _judgment_pb2.StoreDocumentResponse]
     """Reads a document and has persistence store it, unless it has those bytes already."""
     FindDocument: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.FindDocumentRequest, _judgment_pb2.FindDocumentResponse]
@@ -65,6 +69,10 @@ class JudgmentServiceAsyncStub(JudgmentServiceStub):
     """Judges claims against documents. An unreadable document is INVALID_ARGUMENT, with the field "documents[i]"."""
     JudgeAnswer: _aio.UnaryUnaryMultiCallable[_judgment_pb2.JudgeAnswerRequest, _judgment_pb2.JudgeAnswerResponse]  # type: ignore[assignment]
     """Splits an answer into the sentences that state something, and judges each against the pages that it cites."""
+    FindBrands: _aio.UnaryUnaryMultiCallable[_judgment_pb2.FindBrandsRequest, _judgment_pb2.FindBrandsResponse]  # type: ignore[assignment]
+    """Finds every brand that an answer names, and the answer's stance toward each."""
+    CheckFacts: _aio.UnaryUnaryMultiCallable[_judgment_pb2.CheckFactsRequest, _judgment_pb2.CheckFactsResponse]  # type: ignore[assignment]
+    """Judges an answer's statements about the user's brand against facts, and looks for each wrong one in its pages."""
     StoreDocument: _aio.UnaryUnaryMultiCallable[_judgment_pb2.StoreDocumentRequest, _judgment_pb2.StoreDocumentResponse]  # type: ignore[assignment]
     """Reads a document and has persistence store it, unless it has those bytes already."""
     FindDocument: _aio.UnaryUnaryMultiCallable[_judgment_pb2.FindDocumentRequest, _judgment_pb2.FindDocumentResponse]  # type: ignore[assignment]
@@ -104,6 +112,22 @@ class JudgmentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_judgment_pb2.JudgeAnswerResponse, _abc.Awaitable[_judgment_pb2.JudgeAnswerResponse]]:
         """Splits an answer into the sentences that state something, and judges each against the pages that it cites."""
+
+    @_abc_1.abstractmethod
+    def FindBrands(
+        self,
+        request: _judgment_pb2.FindBrandsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_judgment_pb2.FindBrandsResponse, _abc.Awaitable[_judgment_pb2.FindBrandsResponse]]:
+        """Finds every brand that an answer names, and the answer's stance toward each."""
+
+    @_abc_1.abstractmethod
+    def CheckFacts(
+        self,
+        request: _judgment_pb2.CheckFactsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_judgment_pb2.CheckFactsResponse, _abc.Awaitable[_judgment_pb2.CheckFactsResponse]]:
+        """Judges an answer's statements about the user's brand against facts, and looks for each wrong one in its pages."""
 
     @_abc_1.abstractmethod
     def StoreDocument(

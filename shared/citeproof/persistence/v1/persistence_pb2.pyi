@@ -139,6 +139,48 @@ class Plan(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class FoundBrandsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _judgment_pb2.FoundBrands: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _judgment_pb2.FoundBrands | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class CheckedFactsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _judgment_pb2.CheckedFacts: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _judgment_pb2.CheckedFacts | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     QUESTION_FIELD_NUMBER: _builtins.int
     SKIP_URL_CHECKS_FIELD_NUMBER: _builtins.int
     SOURCES_FIELD_NUMBER: _builtins.int
@@ -148,6 +190,11 @@ class Plan(_message.Message):
     REOPENED_BY_FIELD_NUMBER: _builtins.int
     REOPEN_FINGERPRINT_FIELD_NUMBER: _builtins.int
     EARLIER_JUDGE_FIELD_NUMBER: _builtins.int
+    BRANDS_JUDGE_FIELD_NUMBER: _builtins.int
+    FOUND_BRANDS_FIELD_NUMBER: _builtins.int
+    FACTS_FIELD_NUMBER: _builtins.int
+    FACTS_JUDGE_FIELD_NUMBER: _builtins.int
+    CHECKED_FACTS_FIELD_NUMBER: _builtins.int
     skip_url_checks: _builtins.bool
     judge: _judgment_pb2_1.Judge.ValueType
     """The judge for the statements. It is UNSPECIFIED if the request did not set `verify`."""
@@ -157,6 +204,10 @@ class Plan(_message.Message):
     """The fingerprint of that request."""
     earlier_judge: _judgment_pb2_1.Judge.ValueType
     """The judge that last checked the statements before this analysis was scored again."""
+    brands_judge: _judgment_pb2_1.Judge.ValueType
+    """The judge that finds the brands. It is UNSPECIFIED if the request did not set `find_brands`."""
+    facts_judge: _judgment_pb2_1.Judge.ValueType
+    """The judge that checks the answers against `facts`. It is UNSPECIFIED if there are none, or the checks are kept."""
     @_builtins.property
     def question(self) -> _provider_pb2.Question: ...
     @_builtins.property
@@ -168,6 +219,16 @@ class Plan(_message.Message):
     @_builtins.property
     def judged(self) -> _containers.MessageMap[_builtins.str, _judgment_pb2.JudgedAnswer]:
         """The verdicts, by engine. Like `checks`, they are empty until the analysis is finished, except in a reanalysis."""
+
+    @_builtins.property
+    def found_brands(self) -> _containers.MessageMap[_builtins.str, _judgment_pb2.FoundBrands]:
+        """The answers' brands, by engine. They are filled in like `judged`."""
+
+    @_builtins.property
+    def facts(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.FactSheet]: ...
+    @_builtins.property
+    def checked_facts(self) -> _containers.MessageMap[_builtins.str, _judgment_pb2.CheckedFacts]:
+        """The fact checks, by engine. They are filled in like `judged`."""
 
     def __init__(
         self,
@@ -181,10 +242,15 @@ class Plan(_message.Message):
         reopened_by: _builtins.str = ...,
         reopen_fingerprint: _builtins.str = ...,
         earlier_judge: _judgment_pb2_1.Judge.ValueType = ...,
+        brands_judge: _judgment_pb2_1.Judge.ValueType = ...,
+        found_brands: _abc.Mapping[_builtins.str, _judgment_pb2.FoundBrands] | None = ...,
+        facts: _abc.Iterable[_judgment_pb2.FactSheet] | None = ...,
+        facts_judge: _judgment_pb2_1.Judge.ValueType = ...,
+        checked_facts: _abc.Mapping[_builtins.str, _judgment_pb2.CheckedFacts] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["question", b"question"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["checks", b"checks", "earlier_judge", b"earlier_judge", "judge", b"judge", "judged", b"judged", "question", b"question", "reopen_fingerprint", b"reopen_fingerprint", "reopened_by", b"reopened_by", "skip_url_checks", b"skip_url_checks", "sources", b"sources"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brands_judge", b"brands_judge", "checked_facts", b"checked_facts", "checks", b"checks", "earlier_judge", b"earlier_judge", "facts", b"facts", "facts_judge", b"facts_judge", "found_brands", b"found_brands", "judge", b"judge", "judged", b"judged", "question", b"question", "reopen_fingerprint", b"reopen_fingerprint", "reopened_by", b"reopened_by", "skip_url_checks", b"skip_url_checks", "sources", b"sources"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
