@@ -2,7 +2,7 @@
 
 from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof_common.messages import msg, set_message
-from citeproof_judgment.models.catalog import MODELS
+from citeproof_judgment.models.catalog import FOR_BRANDS, MODELS
 from citeproof_judgment.models.store import ModelStore
 
 
@@ -31,3 +31,8 @@ def diagnose(store: ModelStore) -> pb.Finding:
     set_message(finding, "detail", detail)
     set_message(finding, "remedy", remedy)
     return finding
+
+
+def can_find_brands(store: ModelStore) -> bool:
+    """Return whether brands can be found without a download."""
+    return all(map(store.has, FOR_BRANDS))
