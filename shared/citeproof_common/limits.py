@@ -28,8 +28,8 @@ def check_count(items: Sized, limit: int, field: str) -> None:
         raise invalid(field, problem)
 
 
-def check_characters_in_all(characters: int) -> None:
+def check_characters_in_all(characters: int, field: str = "documents") -> None:
     """Refuse a request whose documents hold too much text together."""
     if characters > _MAX_CHARACTERS_IN_ALL:
         limit = f"{_MAX_CHARACTERS_IN_ALL:,}"
-        raise invalid("documents", msg("The documents hold more than {limit} characters of text in all.", limit=limit))
+        raise invalid(field, msg("The documents hold more than {limit} characters of text in all.", limit=limit))

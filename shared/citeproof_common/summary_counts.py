@@ -13,12 +13,16 @@ from citeproof_common.verdicts import UNSUPPORTED, is_about_brand
 
 
 def fill_result_counts(summary: Summary, results: Collection[EngineResult]) -> None:
-    """Count the cited sites, the brand's mentions and the statements of all results into a summary."""
+    """Count the cited sites, the brand's mentions, the fact checks and the statements of all results into a summary."""
     sites = {citation.site for result in results for citation in result.citations}
     summary.unique_sites_cited = len(sites - {""})
     summary.brand_mentions = sum(result.brand_mention_count for result in results)
 
-    statements = [statement for result in results for statement in result.statements]
+    fact_checks = [statement.fact_check for result in results for statement in result.statements]
+    for verdict, count in sorted(Counter(check.verdict for check in fact_checks if check.verdict).items()):
+        summary.fact_counts.add(verdict=verdict, count=count)
+
+    statements = [statement for result in results if not result.has_only_fact_checks for statement in result.statements]
     summary.statement_count = len(statements)
     for verdict, count in sorted(Counter(statement.verdict for statement in statements).items()):
         summary.verdict_counts.add(verdict=verdict, count=count)

@@ -18,7 +18,7 @@ from citeproof.persistence.v1.persistence_pb2 import (
 )
 from citeproof.provider.v1.provider_pb2 import DescribeLlmRequest
 from citeproof_gateway.peers import Peers
-from citeproof_gateway.verify.choice import JudgedRequest, choose_judge
+from citeproof_gateway.verify.choice import JudgedRequest, choose_judge, needs_judge
 from citeproof_gateway.work.requests import Repeatable
 
 _KINDS: dict[type, Kind.ValueType] = {
@@ -40,9 +40,9 @@ async def may_spend(request: Message, peers: Peers) -> bool:
     match request:
         case pb.AnalyzeRequest():
             asks_engines = bool(request.engines) or not request.answers
-            return asks_engines or (request.verify and await _asks_llm(request, peers))
+            return asks_engines or (needs_judge(request) and await _asks_llm(request, peers))
         case pb.ReanalyzeRequest():
-            return request.verify and await _asks_llm(request, peers)
+            return needs_judge(request) and await _asks_llm(request, peers)
         case pb.VerifyClaimsRequest() | pb.VerifyTextRequest() | ScoreJudgeRequest():
             return await _asks_llm(request, peers)
         case CreateChartRequest() | RejudgeChartRequest():

@@ -1,4 +1,4 @@
-"""The end of an analysis whose answers are in: checking or judging its cited pages, and scoring it."""
+"""The end of an analysis whose answers are in: finding its brands, checking its pages and facts, and scoring it."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -10,6 +10,7 @@ from citeproof.provider.v1.provider_pb2 import CheckLinksRequest, RawAnswer
 from citeproof_common.errors import CiteproofError, message_of
 from citeproof_common.messages import msg, set_message
 from citeproof_common.runtime.outages import retry
+from citeproof_gateway.analyze.brands_and_facts import check_facts, find_brands
 from citeproof_gateway.analyze.progress import Progress
 from citeproof_gateway.analyze.verifying import verify
 from citeproof_gateway.peers import Peers
@@ -19,12 +20,17 @@ _log = logging.getLogger(__name__)
 
 
 async def conclude(progress: Progress, peers: Peers, on_change: Callable[[], None] = lambda: None) -> pb.Analysis:
-    """Return the finished analysis. The URL checks and verdicts are also added to the record's plan."""
+    """Return the finished analysis. What is found on the way is also added to the record's plan."""
     record = progress.record
+    if record.plan.brands_judge:
+        await find_brands(progress, peers, on_change)
+    pages = None
     if record.plan.judge:
-        await verify(progress, peers, on_change)
+        pages = await verify(progress, peers, on_change)
     elif not progress.is_reanalysis:  # a reanalysis keeps the checks of its original
         await _check_links(progress, peers)
+    if record.plan.facts_judge:
+        await check_facts(progress, pages, peers, on_change)
     scored = await retry(lambda: peers.citation.call(peers.citation.rpc.Score, progress.score_request()))
     return _mark_ended(record.analysis, scored.figures)
 

@@ -2,7 +2,7 @@
 
 from citeproof.gateway.v1.gateway_pb2 import EstimateAnalysisRequest, EstimateAnalysisResponse
 from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM, Judge
-from citeproof.provider.v1.provider_pb2 import DescribeLlmRequest, PlanQuestionRequest, Question
+from citeproof.provider.v1.provider_pb2 import DescribeLlmRequest, DescribeLlmResponse, PlanQuestionRequest, Question
 from citeproof_common.messages import UserMessage, add_messages, msg
 from citeproof_gateway.engine_prices import describe_engines, estimate_answer
 from citeproof_gateway.limits import check_enum
@@ -27,16 +27,20 @@ async def estimate_analysis(request: EstimateAnalysisRequest, peers: Peers) -> E
         if not terms.has_price:
             warnings.append(msg("No price is known for {model}, so its tokens will cost extra.", model=terms.model))
     response.cost_usd = round(sum(engine.answer_usd for engine in response.engines), 6)
-    if request.verify:
+    checks_sentences = request.verify or request.has_facts
+    if checks_sentences or request.find_brands:
         response.judge = await choose_judge(request, peers)
     if response.judge == JUDGE_LLM:
-        warnings.append(await _llm_judge_warning(peers))
+        llm = await peers.provider.call(peers.provider.rpc.DescribeLlm, DescribeLlmRequest())
+        if checks_sentences:
+            warnings.append(_llm_judge_warning(llm))
+        if request.find_brands:
+            warnings.append(msg("The LLM, {model}, is paid once for each answer, to find its brands.", model=llm.model))
     add_messages(response, "warnings", warnings)
     return response
 
 
-async def _llm_judge_warning(peers: Peers) -> UserMessage:
-    llm = await peers.provider.call(peers.provider.rpc.DescribeLlm, DescribeLlmRequest())
+def _llm_judge_warning(llm: DescribeLlmResponse) -> UserMessage:
     if llm.HasField("input_price"):
         return msg("The LLM judge, {model}, is paid for each sentence that it checks.", model=llm.model)
     return msg(

@@ -1,6 +1,8 @@
 """From a request to the record of a new analysis. All that can be refused is refused here, before anything is paid."""
 
 import asyncio
+import copy
+from collections.abc import Sequence
 
 from google.protobuf.field_mask_pb2 import FieldMask
 
@@ -8,18 +10,25 @@ from citeproof.citation.v1.citation_pb2 import CheckTargetsRequest, CheckTargets
 from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING, Analysis
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_READ_ONLY, ERROR_REASON_STILL_PROCESSING
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
-from citeproof.gateway.v1.judgment_pb2 import JUDGE_UNSPECIFIED
+from citeproof.gateway.v1.judgment_pb2 import JUDGE_UNSPECIFIED, Document
 from citeproof.persistence.v1.persistence_pb2 import Key, Plan, Record
 from citeproof.provider.v1.provider_pb2 import PlanQuestionRequest, Question, RawAnswer
 from citeproof_common.errors import FailedPrecondition, invalid, quoted
 from citeproof_common.messages import add_messages, get_messages, msg
+from citeproof_gateway.analyze import fact_sheets
+from citeproof_gateway.analyze.inputs import last_judge
 from citeproof_gateway.analyze.progress import Progress, read_progress, targets_of
 from citeproof_gateway.peers import Peers
-from citeproof_gateway.verify.choice import choose_judge
+from citeproof_gateway.verify.choice import choose_judge, needs_judge
+
+_REPLACEABLE_TARGETS = {"my_domain", "other_domains", "my_brand", "brand_aliases", "competitors"}
 
 
-async def new_analysis(request: AnalyzeRequest, key: Key, peers: Peers) -> Progress:
-    """Check a request with the citation service and the provider, and return its analysis, not yet stored."""
+async def new_analysis(request: AnalyzeRequest, key: Key, peers: Peers, *, is_in_run: bool = False) -> Progress:
+    """Check a request with the other services, and return its analysis, not yet stored.
+
+    The facts of a monitor's run are not checked again, since they were when the monitor was saved.
+    """
     targets = targets_of(request)
     to_check = CheckTargetsRequest(
         targets=targets,
@@ -49,8 +58,11 @@ async def new_analysis(request: AnalyzeRequest, key: Key, peers: Peers) -> Progr
         for answer in request.answers
     ]
     plan = Plan(question=planned.question, skip_url_checks=request.skip_url_checks, sources=request.sources)
-    if request.verify:
-        plan.judge = await choose_judge(request, peers)
+    if is_in_run:
+        plan.facts.extend(fact_sheets.library_sheet(document) for document in request.facts)
+    elif request.facts:
+        await _add_fact_sheets(plan, request.facts, key, checked, peers)
+    await _choose_judges(plan, request, peers)
     analysis = _empty_analysis(key, plan, targets, checked, [*planned.engines, *(raw.engine for raw in supplied)])
     return await read_progress(Record(key=key, analysis=analysis, plan=plan, answers=supplied), peers)
 
@@ -61,12 +73,11 @@ async def new_reanalysis(request: ReanalyzeRequest, original: Record, key: Key, 
     earlier = original.analysis
     record.analysis.reanalysis_of = original.key.id
     record.analysis.asked_at.CopyFrom(earlier.asked_at if earlier.HasField("asked_at") else earlier.created_at)
+    plan = record.plan
     if request.verify:
-        record.plan.judged.clear()
-    for judged in record.plan.judged.values():
-        judged.ClearField("cost_usd")
-    for raw in record.answers:
-        raw.ClearField("cost_usd")
+        plan.judged.clear()
+    for paid in (*plan.judged.values(), *plan.found_brands.values(), *plan.checked_facts.values(), *record.answers):
+        paid.ClearField("cost_usd")
     return await read_progress(record, peers)
 
 
@@ -98,27 +109,54 @@ async def _unscored_copy(request: ReanalyzeRequest, original: Record, key: Key, 
     checked = await peers.citation.call(peers.citation.rpc.CheckTargets, CheckTargetsRequest(targets=targets))
     stored = {raw.engine for raw in original.answers}
     engines = [engine for engine in original.analysis.engines if engine in stored]
-    record = Record(
-        key=key,
-        analysis=_empty_analysis(key, original.plan, targets, checked, engines),
-        plan=original.plan,
-        answers=original.answers,
-    )
-    record.plan.earlier_judge = original.plan.judge or original.plan.earlier_judge
-    record.plan.judge = await choose_judge(request, peers) if request.verify else JUDGE_UNSPECIFIED
-    record.plan.ClearField("reopened_by")
-    return record
+    plan = copy.deepcopy(original.plan)
+    plan.earlier_judge = last_judge(plan)
+    plan.ClearField("reopened_by")
+    if request.facts or "facts" in request.replace_mask.paths or targets.my_brand != original.analysis.my_brand:
+        _drop_facts(plan)
+    if request.facts:
+        fact_sheets.check_brand_is_given(targets.my_brand)
+        await _add_fact_sheets(plan, request.facts, key, checked, peers)
+    await _choose_judges(plan, request, peers)
+    analysis = _empty_analysis(key, plan, targets, checked, engines)
+    return Record(key=key, analysis=analysis, plan=plan, answers=original.answers)
+
+
+async def _add_fact_sheets(
+    plan: Plan, documents: Sequence[Document], key: Key, checked: CheckTargetsResponse, peers: Peers
+) -> None:
+    """Add a request's facts to the plan, and the warnings from reading them to those about its targets."""
+    plan.facts.extend(await fact_sheets.open_fact_sheets(key.workspace, documents, peers))
+    add_messages(checked, "warnings", await fact_sheets.check_readable(key.workspace, plan.facts, peers))
+
+
+def _drop_facts(plan: Plan) -> None:
+    plan.ClearField("facts")
+    plan.ClearField("checked_facts")
+
+
+async def _choose_judges(plan: Plan, request: AnalyzeRequest | ReanalyzeRequest, peers: Peers) -> None:
+    """Give a judge to each part of the work that a request asks for, and none to the others."""
+    judge = await choose_judge(request, peers) if needs_judge(request) else JUDGE_UNSPECIFIED
+    # Reading the pages again can change where a wrong fact came from.
+    checks_facts = bool(request.facts) or (request.verify and bool(plan.facts))
+    plan.judge = judge if request.verify else JUDGE_UNSPECIFIED
+    plan.brands_judge = judge if request.find_brands else JUDGE_UNSPECIFIED
+    plan.facts_judge = judge if checks_facts else JUDGE_UNSPECIFIED
 
 
 def _changed_targets(request: ReanalyzeRequest, original: Analysis) -> Targets:
     """Return the original's targets, with the fields replaced that the request sets or names in its mask."""
     given = targets_of(request)
     targets = targets_of(original)
-    replaced = {field.name for field, _ in given.ListFields()} | set(request.replace_mask.paths)
-    if unknown := replaced - set(Targets.DESCRIPTOR.fields_by_name):
+    masked = set(request.replace_mask.paths) - {"facts"}
+    replaced = {field.name for field, _ in given.ListFields()} | masked
+    if unknown := replaced - _REPLACEABLE_TARGETS:
         raise invalid("replaceMask", msg("{name} is not a field that can be replaced.", name=quoted(min(unknown))))
     if "my_brand" in replaced and given.my_brand != original.my_brand:
         replaced.add("brand_aliases")
+    if "my_domain" in replaced and given.my_domain != original.my_domain:
+        replaced.add("other_domains")
     FieldMask(paths=replaced).MergeMessage(given, targets, replace_repeated_field=True)
     return targets
 
@@ -131,11 +169,13 @@ def _empty_analysis(
         status=ANALYSIS_STATUS_PROCESSING,
         query=plan.question.query,
         my_domain=targets.my_domain,
+        other_domains=targets.other_domains,
         my_brand=targets.my_brand,
         brand_aliases=targets.brand_aliases,
         competitors=checked.competitors,
         locale=plan.question.locale if plan.question.HasField("locale") else None,
         engines=engines,
+        fact_documents=[sheet.source.name for sheet in plan.facts],
     )
     analysis.created_at.GetCurrentTime()
     add_messages(analysis, "warnings", get_messages(checked, "warnings"))

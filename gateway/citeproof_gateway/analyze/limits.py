@@ -8,10 +8,14 @@ from citeproof.gateway.v1.judgment_pb2 import Judge
 from citeproof_common.errors import invalid, quoted
 from citeproof_common.limits import MAX_DOCUMENT_BYTES, check_count, check_length
 from citeproof_common.messages import msg
+from citeproof_gateway.analyze.fact_sheets import check_brand_is_given
 from citeproof_gateway.limits import check_enum, check_id, check_request_id
+from citeproof_gateway.verify.limits import check_document
 
 _MAX_ANSWER_BYTES = 8 * 2**20
 _MAX_NAME = 200
+_MAX_OTHER_DOMAINS = 20
+_MAX_FACT_SHEETS = 20
 
 
 def check_analyze(request: AnalyzeRequest) -> None:
@@ -30,6 +34,8 @@ def check_analyze(request: AnalyzeRequest) -> None:
     check_enum(analysis_pb2.SearchDepth, request.search_depth, "searchDepth")
     _check_answers(request)
     _check_common(request)
+    if request.facts:
+        check_brand_is_given(request.my_brand)
 
 
 def check_reanalyze(request: ReanalyzeRequest) -> None:
@@ -40,9 +46,14 @@ def check_reanalyze(request: ReanalyzeRequest) -> None:
 def _check_common(request: AnalyzeRequest | ReanalyzeRequest) -> None:
     check_request_id(request.request_id)
     _check_names(request.my_brand, "myBrand", request.brand_aliases, "brandAliases")
+    check_count(request.other_domains, _MAX_OTHER_DOMAINS, "otherDomains")
     check_count(request.competitors, 200, "competitors")
     for index, rival in enumerate(request.competitors):
         _check_names(rival.name, f"competitors[{index}].name", rival.aliases, f"competitors[{index}].aliases")
+        check_count(rival.other_domains, _MAX_OTHER_DOMAINS, f"competitors[{index}].otherDomains")
+    check_count(request.facts, _MAX_FACT_SHEETS, "facts")
+    for index, document in enumerate(request.facts):
+        check_document(document, f"facts[{index}]")
     check_enum(Judge, request.judge, "judge")
 
 

@@ -1,5 +1,6 @@
 """An analysis as far as it has got, and how it looks to a caller."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ from citeproof.citation.v1.citation_pb2 import ScoreRequest, Targets
 from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING, ERROR_KIND_TIMEOUT, Analysis
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
 from citeproof.gateway.v1.monitor_pb2 import Monitor
-from citeproof.persistence.v1.persistence_pb2 import GetAnalysisRequest, Key, Record
+from citeproof.persistence.v1.persistence_pb2 import GetAnalysisRequest, Key, Plan, Record
 from citeproof.provider.v1.provider_pb2 import Answer, Failure, ReadAnswersRequest
 from citeproof_common.errors import Unavailable
 from citeproof_common.messages import msg, set_message
@@ -39,6 +40,11 @@ class Progress:
         return [engine for engine in self.record.analysis.engines if engine not in self.answers]
 
     @property
+    def successes(self) -> list[Answer]:
+        """The answers that have arrived, without the failures."""
+        return [answer for answer in self.answers.values() if not answer.HasField("failure")]
+
+    @property
     def is_reanalysis(self) -> bool:
         """Whether stored answers are being scored again, in a new analysis or in place."""
         analysis = self.record.analysis
@@ -51,18 +57,31 @@ class Progress:
             for engine in self.record.analysis.engines
             if pending_as_late or engine in self.answers
         ]
-        targets = targets_of(self.record.analysis)
-        plan = self.record.plan
-        return ScoreRequest(targets=targets, answers=answers, checks=plan.checks, judged=plan.judged)
+        request = request_to_score(answers, self.record.plan)
+        request.targets.CopyFrom(targets_of(self.record.analysis))
+        return request
+
+
+def request_to_score(answers: Iterable[Answer], plan: Plan) -> ScoreRequest:
+    """Return the request that scores answers with all that their plan has found of them. It has no targets yet."""
+    return ScoreRequest(
+        answers=answers,
+        checks=plan.checks,
+        judged=plan.judged,
+        found_brands=plan.found_brands,
+        checked_facts=plan.checked_facts,
+    )
 
 
 def targets_of(holder: Analysis | AnalyzeRequest | ReanalyzeRequest | Monitor) -> Targets:
-    """Return the site, the brand and the rivals that answers are scored for."""
+    """Return the sites, the brand and the rivals that answers are scored for."""
     return Targets(
         my_domain=holder.my_domain,
+        other_domains=holder.other_domains,
         my_brand=holder.my_brand,
         brand_aliases=holder.brand_aliases,
         competitors=holder.competitors,
+        dismissed_brands=holder.dismissed_brands if isinstance(holder, Monitor) else (),
     )
 
 

@@ -66,7 +66,7 @@ class AnalysisRun:
             self._work.publish(progress)
         # An outage of our own is no engine's outcome, so the engines that are still pending are asked again.
         await retry(lambda: self._ask_pending_engines(progress))
-        if record.plan.judge != JUDGE_LLM:
+        if JUDGE_LLM not in (record.plan.judge, record.plan.brands_judge, record.plan.facts_judge):
             return await self._conclude(progress)
         is_queued = self._llm_turns.locked()
         async with self._llm_turns:

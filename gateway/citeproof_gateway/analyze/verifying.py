@@ -1,4 +1,4 @@
-"""The last part of an analysis with `verify`: opening the cited pages, and having each answer judged."""
+"""The part of an analysis with `verify`: opening the cited pages, and having each answer judged."""
 
 import asyncio
 from collections.abc import Callable
@@ -6,27 +6,27 @@ from collections.abc import Callable
 from citeproof.citation.v1.citation_pb2 import ListStatementsRequest
 from citeproof.gateway.v1.analysis_pb2 import Analysis
 from citeproof.gateway.v1.judgment_pb2 import VERDICT_UNCHECKED
-from citeproof.judgment.v1.judgment_pb2 import Brand, JudgeAnswerRequest, JudgedAnswer, Terms
+from citeproof.judgment.v1.judgment_pb2 import Brand, JudgeAnswerRequest, JudgedAnswer
+from citeproof.persistence.v1.persistence_pb2 import Record
 from citeproof.provider.v1.provider_pb2 import Answer
 from citeproof_common.errors import CiteproofError, message_of
 from citeproof_common.messages import add_messages, msg, msg_plural
-from citeproof_common.runtime.outages import RetryWindow, retry
+from citeproof_common.runtime.outages import retry
+from citeproof_gateway.analyze.judging_calls import terms_of, through_outage
 from citeproof_gateway.analyze.progress import Progress
 from citeproof_gateway.peers import Peers
 from citeproof_gateway.verify.answers import judge_answer
 from citeproof_gateway.verify.sources import Pages, open_cited, supplied_sources
 
-# How long to wait for the judgment service. This covers a restart; after that the answers are worth more.
-_WAIT_SECONDS = 5
-# No caller waits for a monitor's analysis, and its report can't be corrected afterwards.
-_MONITOR_WAIT_SECONDS = 600
 
+async def verify(progress: Progress, peers: Peers, on_change: Callable[[], None]) -> Pages:
+    """Add the URL checks and the verdicts to the plan, and return the pages.
 
-async def verify(progress: Progress, peers: Peers, on_change: Callable[[], None]) -> None:
-    """Add the URL checks and the verdicts to the plan. Opening a page is its check, so none is fetched twice."""
+    Opening a page is its check, so none is fetched twice.
+    """
     record = progress.record
     plan = record.plan
-    answers = [answer for answer in progress.answers.values() if not answer.HasField("failure")]
+    answers = progress.successes
     pages = Pages()
     if not plan.skip_url_checks:
         supplied_urls = [source.url for source in plan.sources]
@@ -35,43 +35,35 @@ async def verify(progress: Progress, peers: Peers, on_change: Callable[[], None]
         del plan.checks[:]
         plan.checks.extend(pages.checks)
     pages.sources[:0] = supplied_sources(plan.sources)
-    common = JudgeAnswerRequest(
-        terms=Terms(judge=plan.judge, workspace=record.key.workspace, call_id=_call_id(record.analysis)),
-        question=record.analysis.query,
-        brands=_brands(record.analysis),
-        record_id=record.key.id,
-        or_unchecked=True,
-    )
-    wait_seconds = _MONITOR_WAIT_SECONDS if record.analysis.run_id else _WAIT_SECONDS
 
     async def judge(answer: Answer) -> None:
-        judged = await _judge_or_list(answer, pages, common, wait_seconds, peers)
+        judged = await _judge_or_list(answer, pages, record, peers)
         _keep_from_earlier_check(judged, plan.judged[answer.engine])
         plan.judged[answer.engine].CopyFrom(judged)
         on_change()
 
     await asyncio.gather(*map(judge, answers))
+    return pages
 
 
-async def _judge_or_list(
-    answer: Answer, pages: Pages, common: JudgeAnswerRequest, wait_seconds: float, peers: Peers
-) -> JudgedAnswer:
+async def _judge_or_list(answer: Answer, pages: Pages, record: Record, peers: Peers) -> JudgedAnswer:
     """Return an answer's verdicts. If it can't be judged, return its statements as unchecked, with a warning."""
-    is_within_window = RetryWindow(wait_seconds)
-
-    def should_retry(error: CiteproofError) -> bool:
-        # An outage that other analyses have waited out already is not waited for again.
-        return is_within_window(error) and peers.judgment.away_seconds() < wait_seconds
-
+    template = JudgeAnswerRequest(
+        terms=terms_of(record, record.plan.judge),
+        question=record.analysis.query,
+        brands=_brands(record.analysis),
+        record_id=record.key.id,
+        or_unchecked=True,
+    )
     try:
-        return await retry(lambda: judge_answer(answer, pages, common, peers), should_retry)
+        return await through_outage(lambda: judge_answer(answer, pages, template, peers), record, peers)
     except CiteproofError as error:
         request = ListStatementsRequest(answer=answer, checks=pages.checks)
         listed = await retry(lambda: peers.citation.call(peers.citation.rpc.ListStatements, request))
         warning = msg(
             "No statement was judged. {cause} To judge them, reanalyze {id} with verify.",
             cause=message_of(error),
-            id=common.record_id,
+            id=record.key.id,
         )
         add_messages(listed.unjudged, "warnings", [warning])
         return listed.unjudged
@@ -95,13 +87,6 @@ def _keep_from_earlier_check(judged: JudgedAnswer, earlier: JudgedAnswer) -> Non
             kept,
         )
         add_messages(judged, "warnings", [warning])
-
-
-def _call_id(analysis: Analysis) -> str:
-    """Return the id under which the LLM's replies are cached and charged. Each check of an analysis has its own."""
-    if analysis.HasField("rescored_at"):
-        return f"{analysis.id}-{analysis.rescored_at.ToMicroseconds()}"
-    return analysis.id
 
 
 def _brands(analysis: Analysis) -> list[Brand]:

@@ -36,6 +36,7 @@ async def diagnose(peers: Peers) -> pb.DiagnoseResponse:
 
     async def ask_judgment() -> Sequence[pb.Finding]:
         report = await peers.judgment.call(peers.judgment.rpc.Diagnose, judgment_pb2.DiagnoseRequest(), _REPORT_SECONDS)
+        response.can_find_brands = report.can_find_brands
         return report.findings
 
     findings_by_service = await asyncio.gather(

@@ -82,6 +82,20 @@ class MonitorService(MonitorServiceServicer):
     async def ListAnswers(self, request: pb.ListAnswersRequest, context: Context) -> pb.ListAnswersResponse:
         return await self._monitors.answers(workspace(), request, reply_by(context))
 
+    async def RescoreMonitor(self, request: pb.RescoreMonitorRequest, context: Context) -> pb.RescoreMonitorResponse:
+        raise NotImplementedError
+
+    async def ReviewBrand(self, request: pb.ReviewBrandRequest, context: Context) -> pb.ReviewBrandResponse:
+        raise NotImplementedError
+
+    async def MarkWrongFact(self, request: pb.MarkWrongFactRequest, context: Context) -> pb.MarkWrongFactResponse:
+        raise NotImplementedError
+
+    async def ExportWrongFacts(
+        self, request: pb.ExportWrongFactsRequest, context: Context
+    ) -> pb.ExportWrongFactsResponse:
+        raise NotImplementedError
+
 
 def _hide_webhooks_from_viewer(monitors: Iterable[Monitor]) -> None:
     """Blank the webhooks' addresses for a viewer. Knowing one is often enough to post to it."""

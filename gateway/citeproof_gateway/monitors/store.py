@@ -2,12 +2,13 @@
 
 from collections.abc import AsyncIterator, Iterable, Sequence
 
-from citeproof.citation.v1.citation_pb2 import Sample, ScoreRequest
+from citeproof.citation.v1.citation_pb2 import Sample
 from citeproof.gateway.v1.analysis_pb2 import Locale
 from citeproof.gateway.v1.monitor_pb2 import Monitor, Run
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.provider.v1.provider_pb2 import ReadAnswersRequest
 from citeproof_common.text.locales import locale_name
+from citeproof_gateway.analyze.progress import request_to_score
 from citeproof_gateway.peers import Peers
 
 PLAN_PART = "plan"
@@ -101,7 +102,7 @@ class MonitorStore:
         samples = []
         for record in records:
             answers = [next(parsed) for _ in record.answers]
-            answered = ScoreRequest(answers=answers, checks=record.plan.checks, judged=record.plan.judged)
+            answered = request_to_score(answers, record.plan)
             locale = locale_name(record.analysis.locale)
             sample = Sample(analysis_id=record.key.id, query=record.analysis.query, locale=locale, answered=answered)
             samples.append(sample)

@@ -13,6 +13,14 @@ JUDGING_SECONDS = 6 * 3600
 
 async def judge_answer(answer: Answer, pages: Pages, template: JudgeAnswerRequest, peers: Peers) -> JudgedAnswer:
     """Judge an answer's statements. `template` is the request without the answer, its citations and their pages."""
+    request = await request_to_judge(answer, pages, template, peers)
+    return (await peers.judgment.call(peers.judgment.rpc.JudgeAnswer, request, JUDGING_SECONDS)).judged
+
+
+async def request_to_judge(
+    answer: Answer, pages: Pages, template: JudgeAnswerRequest, peers: Peers
+) -> JudgeAnswerRequest:
+    """Return `template` with an answer, its citations and the page of each."""
     to_match = MatchPagesRequest(answer=answer, checks=pages.checks, urls=[page.name for page in pages.sources])
     matched = await peers.citation.call(peers.citation.rpc.MatchPages, to_match)
     request = JudgeAnswerRequest(answer=answer.text, citations=matched.citations)
@@ -24,4 +32,4 @@ async def judge_answer(answer: Answer, pages: Pages, template: JudgeAnswerReques
         else:
             set_message(page, "problem", msg("The page was not opened."))
         page.name = citation.clean_url
-    return (await peers.judgment.call(peers.judgment.rpc.JudgeAnswer, request, JUDGING_SECONDS)).judged
+    return request

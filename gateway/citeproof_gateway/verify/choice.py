@@ -11,6 +11,7 @@ from citeproof.gateway.v1.gateway_pb2 import (
     VerifyTextRequest,
 )
 from citeproof.gateway.v1.judge_score_pb2 import EstimateJudgeScoreRequest, ScoreJudgeRequest
+from citeproof.gateway.v1.monitor_pb2 import Monitor
 from citeproof.gateway.v1.research_pb2 import ResearchRequest
 from citeproof.provider.v1.provider_pb2 import DescribeLlmRequest
 from citeproof_common.errors import FailedPrecondition
@@ -29,6 +30,11 @@ JudgedRequest = (
     | EstimateJudgeScoreRequest
     | ScoreJudgeRequest
 )
+
+
+def needs_judge(request: AnalyzeRequest | ReanalyzeRequest | Monitor) -> bool:
+    """Return whether an analysis, or each of a monitor's, has work for a judge."""
+    return request.verify or request.find_brands or bool(request.facts)
 
 
 async def choose_judge(request: JudgedRequest, peers: Peers) -> pb.Judge.ValueType:

@@ -17,6 +17,7 @@ from citeproof.gateway.v1.research_pb2 import PlanResearchRequest, ResearchReque
 from citeproof_common.messages import msg
 from citeproof_common.runtime.lanes import Lane, upload_lane
 from citeproof_gateway.settings import GatewaySettings
+from citeproof_gateway.verify.choice import needs_judge
 
 _READING_OR_JUDGING = (
     pb.VerifyClaimsRequest,
@@ -79,7 +80,7 @@ class Capacity:
 
     def _lane_of(self, request: Message) -> Lane:
         if isinstance(request, pb.AnalyzeRequest | pb.ReanalyzeRequest):
-            return self._judging if request.verify else self._analyses
+            return self._judging if needs_judge(request) else self._analyses
         if isinstance(request, RunMonitorRequest):
             return self._runs
         return self._judging if isinstance(request, _READING_OR_JUDGING) else self._others

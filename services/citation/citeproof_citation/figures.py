@@ -7,11 +7,13 @@ from statistics import fmean
 
 from citeproof.citation.v1.citation_pb2 import ScoreRequest, ScoreResponse
 from citeproof.gateway.v1 import analysis_pb2 as pb
+from citeproof_citation.brand_totals import fill_brand_totals
 from citeproof_citation.pages import Locator
 from citeproof_citation.parties import ME, Parties, parties_of
-from citeproof_citation.results import Standing, fill_result
+from citeproof_citation.results import Standing
 from citeproof_citation.rivals import are_named_apart, names_that_may_be_lists
-from citeproof_citation.support import add_statements, fill_support
+from citeproof_citation.scoring import score_answer
+from citeproof_citation.support import fill_support
 from citeproof_common.messages import add_messages
 from citeproof_common.summary_counts import fill_result_counts
 
@@ -29,6 +31,7 @@ def score(request: ScoreRequest) -> ScoreResponse:
     standings = _fill_results(analysis, request, parties)
 
     _fill_summary(analysis, standings, parties)
+    fill_brand_totals(analysis, standings, parties)
     for party in range(ME + 1, len(parties.all)):
         analysis.competitor_analysis.append(_competitor(standings, parties, party))
     if standings:
@@ -49,12 +52,8 @@ def _fill_results(analysis: pb.Analysis, request: ScoreRequest, parties: Parties
     locator = Locator(request.checks)
     standings = []
     for answer in request.answers:
-        standing = fill_result(analysis.results[answer.engine], answer, parties, locator)
-        if standing is None:
-            continue
-        if answer.engine in request.judged:
-            add_statements(standing.result, request.judged[answer.engine], standing.my_mentions, parties)
-        standings.append(standing)
+        if standing := score_answer(analysis.results[answer.engine], answer, request, parties, locator):
+            standings.append(standing)
     return standings
 
 
@@ -64,7 +63,7 @@ def _fill_summary(analysis: pb.Analysis, standings: Sequence[Standing], parties:
     summary.CopyFrom(_totals(results, standings))
     fill_result_counts(summary, results)
     fill_support(summary, [statement for standing in standings for statement in standing.result.statements])
-    if parties.all[ME].scope:
+    if parties.all[ME].scopes:
         summary.MergeFrom(_my_citations(standings))
     if parties.all[ME].names:
         summary.MergeFrom(_my_mentions(standings))
@@ -127,7 +126,7 @@ def _competitor(standings: Sequence[Standing], parties: Parties, party: int) -> 
     return pb.CompetitorAnalysis(
         competitor=rival.title,
         citations=[_competitor_citation(citation) for citation in citations],
-        citation_rate=_citation_rate(standings, party) if rival.scope else None,
+        citation_rate=_citation_rate(standings, party) if rival.scopes else None,
         avg_position=_mean(citation.position for citation in citations),
         brand_mentions=_count_mentions(standings, party),
         share_of_voice=_share_of_voice(standings, party) if rival.names else None,

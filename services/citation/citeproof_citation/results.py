@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from citeproof.gateway.v1 import analysis_pb2 as pb
+from citeproof.gateway.v1.brand_pb2 import NamedBrand
 from citeproof.provider.v1.provider_pb2 import Answer, Span
-from citeproof_citation.brands.finder import TooManyMatches
+from citeproof_citation.brands.finder import Mention, TooManyMatches
 from citeproof_citation.pages import Locator, Page
 from citeproof_citation.parties import ME, Parties
 from citeproof_common.messages import (
@@ -44,7 +45,12 @@ class Standing:
     all_mentions: int = 0
     # The offset at which each mention of my brand starts.
     my_mentions: list[int] = field(default_factory=list)
+    # Every party's mentions, in text order.
+    places: list[Mention] = field(default_factory=list)
     pages: list[Page] = field(default_factory=list)
+    # If the answer was read for brands: each named party's row of `result.brands`, and all the rows' mentions.
+    brands: dict[int, NamedBrand] = field(default_factory=dict)
+    all_brands_mentions: int = 0
 
 
 def fill_result(result: pb.EngineResult, answer: Answer, parties: Parties, locator: Locator) -> Standing | None:
@@ -144,6 +150,7 @@ def _fill_mentions(standing: Standing, text: str, parties: Parties) -> None:
         warning = msg("Brands were not counted: the names' letters occur too often in this answer.")
         add_messages(standing.result, "warnings", [warning])
         return
+    standing.places = mentions
     standing.mentions.update(mention.brand for mention in mentions)
     standing.all_mentions = len({mention.start for mention in mentions})
     mine = [mention for mention in mentions if mention.brand == ME]

@@ -11,6 +11,7 @@ from citeproof.citation.v1.citation_pb2 import Targets
 from citeproof.gateway.v1.analysis_pb2 import Competitor
 from citeproof_citation.brands.finder import BrandFinder, TooManyMatches
 from citeproof_citation.parties import Parties, Party, parties_of
+from citeproof_citation.scopes import Scope, parse_scope
 from citeproof_common.errors import quoted
 from citeproof_common.messages import UserMessage, msg
 from citeproof_common.text.brand_names import is_address, split_names_and_sites
@@ -33,7 +34,7 @@ def distinct_rivals(targets: Targets) -> DistinctRivals:
     kept: dict[Party, Competitor] = {}
     warnings = []
     for party, rival in zip(others, targets.competitors, strict=True):
-        if _are_one(me, party) or me.main_spellings & party.main_spellings:
+        if _are_one(me, party):
             warnings.append(msg("{name} is your own brand, so it is left out of the rivals.", name=quoted(party.title)))
         elif twin := next((earlier for earlier in kept if _are_one(earlier, party)), None):
             kept[twin] = _merged(kept[twin], rival)
@@ -85,11 +86,18 @@ def overlaps(parties: Parties) -> list[UserMessage]:
 
 def _are_one(first: Party, second: Party) -> bool:
     """Return whether two entries describe the same brand."""
-    if first.scope and second.scope and first.scope != second.scope:
-        return False
-    if first.scope and second.scope and (_is_only_a_site(first) or _is_only_a_site(second)):
+    if first.main_spellings & second.main_spellings:
         return True
+    if first.scopes and second.scopes:
+        if not _share_a_site(first, second):
+            return False
+        if _is_only_a_site(first) or _is_only_a_site(second):
+            return True
     return bool(first.main_spellings & second.spellings or second.main_spellings & first.spellings)
+
+
+def _share_a_site(first: Party, second: Party) -> bool:
+    return not set(first.scopes).isdisjoint(second.scopes)
 
 
 def _is_only_a_site(party: Party) -> bool:
@@ -99,7 +107,12 @@ def _is_only_a_site(party: Party) -> bool:
 def _merged(first: Competitor, second: Competitor) -> Competitor:
     names = [first.name, *first.aliases, second.name, *second.aliases]
     name, *aliases = dict.fromkeys(name for name in names if name.strip()) or [""]
-    return Competitor(name=name, domain=first.domain.strip() or second.domain, aliases=aliases)
+    sites: dict[Scope, str] = {}
+    for site in (first.domain, *first.other_domains, second.domain, *second.other_domains):
+        if site.strip():
+            sites.setdefault(parse_scope(site), site.strip())
+    domain, *other_domains = list(sites.values()) or [""]
+    return Competitor(name=name, domain=domain, other_domains=other_domains, aliases=aliases)
 
 
 def _is_more_than_a_name(name: str) -> bool:
@@ -115,7 +128,7 @@ def _overlaps(parties: Parties) -> Iterator[UserMessage]:
                 first=quoted(first.title),
                 second=quoted(second.title),
             )
-        if first.scope and first.scope == second.scope:
+        if _share_a_site(first, second):
             yield msg(
                 "{first} and {second} share a site. Each citation of it counts for both.",
                 first=quoted(first.title),

@@ -3,7 +3,7 @@
 import asyncio
 import importlib
 from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -11,11 +11,12 @@ from citeproof.citation.v1 import citation_pb2 as pb
 from citeproof.citation.v1 import citation_pb2_grpc as rpc
 from citeproof.gateway.v1.analysis_pb2 import UnifiedCitation
 from citeproof.gateway.v1.judgment_pb2 import VERDICT_UNCHECKED
-from citeproof.judgment.v1.judgment_pb2 import JudgedAnswer
+from citeproof.judgment.v1.judgment_pb2 import Brand, JudgedAnswer
 from citeproof_citation import urls
+from citeproof_citation.brands.finder import TooManyMatches
 from citeproof_citation.figures import score
 from citeproof_citation.pages import Locator
-from citeproof_citation.parties import parse_field
+from citeproof_citation.parties import parse_field, parties_of
 from citeproof_citation.rivals import distinct_rivals
 from citeproof_citation.scopes import parse_filter
 from citeproof_common.errors import invalid, quoted
@@ -40,6 +41,9 @@ class CitationService(rpc.CitationServiceServicer):
 
     async def MatchPages(self, request: pb.MatchPagesRequest, context: Context) -> pb.MatchPagesResponse:
         return await compute(request.ByteSize(), partial(_match_pages, request))
+
+    async def FindMentions(self, request: pb.FindMentionsRequest, context: Context) -> pb.FindMentionsResponse:
+        return await asyncio.to_thread(_find_mentions, request)
 
     async def ListStatements(self, request: pb.ListStatementsRequest, context: Context) -> pb.ListStatementsResponse:
         return pb.ListStatementsResponse(unjudged=await asyncio.to_thread(_unjudged, request))
@@ -96,6 +100,15 @@ def _check_targets(request: pb.CheckTargetsRequest) -> pb.CheckTargetsResponse:
 def _match_pages(request: pb.MatchPagesRequest) -> pb.MatchPagesResponse:
     pages = Locator(request.checks).find_among(request.answer, request.urls)
     return pb.MatchPagesResponse(citations=_citations(request), pages=pages)
+
+
+def _find_mentions(request: pb.FindMentionsRequest) -> pb.FindMentionsResponse:
+    parties = parties_of(request.targets)
+    response = pb.FindMentionsResponse(brands=[Brand(names=party.names) for party in parties.all])
+    with suppress(TooManyMatches):  # the answer's result warns of it
+        for start, end, party in parties.brands.mentions(request.answer):
+            response.brands[party].mentions.add(start=start, end=end)
+    return response
 
 
 def _unjudged(request: pb.ListStatementsRequest) -> JudgedAnswer:

@@ -13,7 +13,7 @@ from citeproof_common.messages import msg
 from citeproof_common.runtime.handlers import Context
 from citeproof_common.runtime.serving import Service
 from citeproof_common.runtime.settings import Environment, StartupError
-from citeproof_judgment.diagnosis import diagnose
+from citeproof_judgment.diagnosis import can_find_brands, diagnose
 from citeproof_judgment.models.store import ModelStore
 from citeproof_judgment.settings import JudgmentSettings
 
@@ -39,6 +39,18 @@ class JudgmentService(rpc.JudgmentServiceServicer):
     async def JudgeAnswer(self, request: pb.JudgeAnswerRequest, context: Context) -> pb.JudgeAnswerResponse:
         backend = await self._get_backend()
         return pb.JudgeAnswerResponse(judged=await backend.judge_answer(request))
+
+    async def FindBrands(self, request: pb.FindBrandsRequest, context: Context) -> pb.FindBrandsResponse:
+        backend = await self._get_backend()
+        return pb.FindBrandsResponse(found=await backend.find_brands(request))
+
+    async def CheckFacts(self, request: pb.CheckFactsRequest, context: Context) -> pb.CheckFactsResponse:
+        backend = await self._get_backend()
+        return pb.CheckFactsResponse(checked=await backend.check_facts(request))
+
+    async def ReadFacts(self, request: pb.ReadFactsRequest, context: Context) -> pb.ReadFactsResponse:
+        backend = await self._get_backend()
+        return await backend.fact_sheets.check(request)
 
     async def StoreDocument(self, request: pb.StoreDocumentRequest, context: Context) -> pb.StoreDocumentResponse:
         backend = await self._get_backend()
@@ -84,7 +96,9 @@ class JudgmentService(rpc.JudgmentServiceServicer):
             yield pb.PullModelsResponse(model=model)
 
     async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
-        return pb.DiagnoseResponse(findings=[await asyncio.to_thread(diagnose, self._model_store)])
+        finding = await asyncio.to_thread(diagnose, self._model_store)
+        has_models = await asyncio.to_thread(can_find_brands, self._model_store)
+        return pb.DiagnoseResponse(findings=[finding], can_find_brands=has_models)
 
     async def _get_backend(self) -> "Backend":
         """Return the backend, importing it on first use.

@@ -37,7 +37,7 @@ def fill_verdict(
     """
     opened = [page for page in cited if page.index is not None]
     pages = {f"D{number}": page for number, page in enumerate(opened, 1)}
-    passed = [evidence for evidence in judgment.evidence if evidence.decision == pb.DECISION_PASS]
+    passed = _passed_evidence(judgment)
 
     # The silence of an inherited page, or of one that was read in part, proves nothing. Such a page counts only
     # where it settles the matter.
@@ -55,10 +55,10 @@ def fill_verdict(
     statement.score = judgment.score
     statement.pages_read = len(counted_labels)
     statement.pages_supporting = len(counted_labels & supporting_labels)
-    if deciding := _deciding_evidence(judgment, passed):
-        statement.quote = _as_quote(deciding)
+    if deciding := deciding_evidence(judgment):
+        statement.quote = as_quote(deciding)
         statement.source_url = pages[deciding[0].document].name
-        statement.quote_position = "; ".join(dict.fromkeys(evidence.position for evidence in deciding))
+        statement.quote_position = position_of(deciding)
     else:
         _fill_nearest_passage(statement, judgment, pages)
 
@@ -79,8 +79,9 @@ def list_problems(pages: Sequence[Page]) -> UserMessage:
     return join_messages(problems[:_MAX_PROBLEMS_LISTED])
 
 
-def _deciding_evidence(judgment: pb.Judgment, passed: Sequence[pb.Evidence]) -> list[pb.Evidence]:
+def deciding_evidence(judgment: pb.Judgment) -> list[pb.Evidence]:
     """Return the evidence that decides the verdict, all from the page with the best evidence."""
+    passed = _passed_evidence(judgment)
     if judgment.verdict == pb.VERDICT_CONTRADICTED:
         contradicted = {feature.id for feature in judgment.features if feature.status == pb.VERDICT_CONTRADICTED}
         return [evidence for evidence in passed if evidence.feature in contradicted][:1]
@@ -94,7 +95,7 @@ def _fill_nearest_passage(statement: pb.Statement, judgment: pb.Judgment, pages:
     if not candidates:
         return
     nearest = max(candidates, key=lambda evidence: evidence.score)
-    statement.nearest.quote = _as_quote([nearest])
+    statement.nearest.quote = as_quote([nearest])
     statement.nearest.position = nearest.position
     statement.nearest.source_url = pages[nearest.document].name
 
@@ -103,7 +104,17 @@ def _is_worth_showing(evidence: pb.Evidence) -> bool:
     return evidence.score >= MIN_NEAREST_RELEVANCE and len(terms(evidence.content)) >= _MIN_NEAREST_TERMS
 
 
-def _as_quote(quoted: Sequence[pb.Evidence]) -> str:
+def _passed_evidence(judgment: pb.Judgment) -> list[pb.Evidence]:
+    return [evidence for evidence in judgment.evidence if evidence.decision == pb.DECISION_PASS]
+
+
+def position_of(quoted: Sequence[pb.Evidence]) -> str:
+    """Return where some evidence stands, with each position once."""
+    return "; ".join(dict.fromkeys(evidence.position for evidence in quoted))
+
+
+def as_quote(quoted: Sequence[pb.Evidence]) -> str:
+    """Return some evidence as one quotation on one line."""
     sentences = [" ".join(evidence.content.split()) for evidence in quoted]
     return " … ".join(sentences)[:_MAX_QUOTE_CHARACTERS]
 

@@ -15,7 +15,7 @@ from citeproof_persistence import charges, history, verdicts
 from citeproof_persistence.rows import ID, digest, is_request
 from citeproof_persistence.tables import analyses, answers, insert_new
 
-_NOT_IN_LISTS = ("results", "competitor_analysis")
+_NOT_IN_LISTS = ("results", "competitor_analysis", "brands", "other_brands")
 
 # Built once, since building a statement takes longer than running it.
 _IS_KEY = (analyses.c.id == sa.bindparam("key_id")) & (analyses.c.workspace == sa.bindparam("key_workspace"))

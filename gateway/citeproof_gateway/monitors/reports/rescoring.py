@@ -2,10 +2,9 @@
 
 from google.protobuf.field_mask_pb2 import FieldMask
 
-from citeproof.citation.v1.citation_pb2 import ScoreRequest
 from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING, Analysis
 from citeproof.persistence.v1.persistence_pb2 import KIND_MONITOR, KIND_RUN, Key
-from citeproof_gateway.analyze.progress import load_record, targets_of
+from citeproof_gateway.analyze.progress import load_record, request_to_score, targets_of
 from citeproof_gateway.monitors.store import MonitorStore
 
 _UNSCORED_FIELDS = FieldMask(
@@ -23,15 +22,13 @@ async def score_for_monitor(store: MonitorStore, analysis: Analysis) -> Analysis
     [sample] = await store.samples([record])
     answers = {answer.engine: answer for answer in sample.answered.answers}
     targets = targets_of(monitor)
-    request = ScoreRequest(
-        targets=targets,
-        answers=[answers[engine] for engine in analysis.engines if engine in answers],
-        checks=sample.answered.checks,
-        judged=sample.answered.judged,
-    )
+    request = request_to_score([answers[engine] for engine in analysis.engines if engine in answers], record.plan)
+    request.targets.CopyFrom(targets)
     scored = (await store.peers.citation.call(store.peers.citation.rpc.Score, request)).figures
     _UNSCORED_FIELDS.MergeMessage(analysis, scored)
     scored.my_domain = targets.my_domain
+    scored.other_domains.extend(targets.other_domains)
+    scored.fact_documents.extend(sheet.source.name for sheet in record.plan.facts)
     scored.my_brand = targets.my_brand
     scored.brand_aliases.extend(targets.brand_aliases)
     scored.competitors.extend(targets.competitors)

@@ -85,7 +85,7 @@ class TaskHandlers:
 
         key = Key(workspace=store.workspace, id=analysis_id(run, number))
         monitor = await self._monitor_as_planned(store, run)
-        record = (await new_analysis(request_at(monitor, number), key, self._peers)).record
+        record = (await new_analysis(request_at(monitor, number), key, self._peers, is_in_run=True)).record
         record.analysis.run_id = run.id
         # The time is part of the call's id, since a restore can give the analysis's id to another run.
         call_id = f"{key.id}/{run.created_at.ToMicroseconds()}"

@@ -119,7 +119,7 @@ def _value_of(metric: pb.Metric.ValueType, sums: Numbers) -> float:
 
 def _metrics_of(party: Party, *, with_ratios: bool) -> list[pb.Metric.ValueType]:
     metrics = []
-    if party.scope:
+    if party.scopes:
         metrics.append(pb.METRIC_CITATION_RATE)
     if party.names:
         metrics.append(pb.METRIC_BRAND_MENTION_RATE)

@@ -15,8 +15,8 @@ from citeproof_citation.parties import ME, Parties, parties_of
 from citeproof_citation.reports.counts import Cell, Column, Counts, Numbers
 from citeproof_citation.reports.details import NO_PARTY, Details, increment, pack_details, source_key, unpack_details
 from citeproof_citation.reports.site_kinds import kind_of
-from citeproof_citation.results import Standing, fill_result
-from citeproof_citation.support import add_statements
+from citeproof_citation.results import Standing
+from citeproof_citation.scoring import score_answer
 from citeproof_common.verdicts import UNSUPPORTED
 
 _MAX_TEXT_CHARACTERS = 500
@@ -57,13 +57,10 @@ def score_samples(samples: Iterable[pb.Sample], parties: Parties) -> Iterator[Sc
     """Yield each engine's outcome in each sample, scored for the parties."""
     for sample in samples:
         locator = Locator(sample.answered.checks)
-        judged = sample.answered.judged
         names_brand = _names_brand(sample.query, parties)
         for answer in sample.answered.answers:
             result = EngineResult()
-            standing = fill_result(result, answer, parties, locator)
-            if standing and answer.engine in judged:
-                add_statements(result, judged[answer.engine], standing.my_mentions, parties)
+            standing = score_answer(result, answer, sample.answered, parties, locator)
             yield ScoredAnswer(sample, Cell(sample.query, sample.locale, answer.engine, names_brand), result, standing)
 
 
@@ -82,8 +79,8 @@ def count_answer(answer: ScoredAnswer, parties: Parties, numbers: Numbers, detai
 
 def _names_brand(query: str, parties: Parties) -> bool:
     """Return whether a query names the user's site or brand."""
-    scope = parties.all[ME].scope
-    if scope and "/".join((scope.root.host, *scope.root.path)).lower() in query.lower():
+    sites = ["/".join((scope.root.host, *scope.root.path)) for scope in parties.all[ME].scopes]
+    if any(site.lower() in query.lower() for site in sites):
         return True
     return any(mention.brand == ME for mention in parties.brands.mentions(query))
 

@@ -65,7 +65,7 @@ def slice_of(name: str, span: Span, parties: Parties, *, with_absent_rivals: boo
         result.standings.add(
             party=party.title,
             is_own=index == ME,
-            citation_rate=intervals.rate(cited, known) if party.scope else None,
+            citation_rate=intervals.rate(cited, known) if party.scopes else None,
             brand_mention_rate=intervals.rate(named, answers) if party.names else None,
             rank=intervals.rank(rows, brand_count) if is_ranked else None,
             share_of_voice=intervals.share_of_voice(rows) if is_ranked else None,

@@ -55,7 +55,7 @@ def add_lists(
 
 def _gaps(counts: Counts, by_query: Mapping[str, Details], parties: Parties) -> list[pb.Gap]:
     """Return the queries for which a rival is cited far more often than the user, widest gap first."""
-    if not parties.all[ME].scope:
+    if not parties.all[ME].scopes:
         return []
     gaps = []
     for query, indexes in group_cells(pb.DIMENSION_QUERY, counts.cells, {}).items():

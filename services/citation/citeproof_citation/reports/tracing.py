@@ -187,7 +187,7 @@ def _row_of(answer: ScoredAnswer, numbers: Numbers, party: int, parties: Parties
         return row
     row.rivals_cited.extend(parties.all[index].title for index in answer.standing.citations if index != ME)
     counted = numbers[party].tolist()
-    is_citation_known = parties.all[party].scope and counted[Column.CITATION_KNOWN]
+    is_citation_known = parties.all[party].scopes and counted[Column.CITATION_KNOWN]
     standing = AnswerStanding(
         is_cited=bool(counted[Column.CITED]) if is_citation_known else None,
         mentions=counted[Column.MENTIONS],

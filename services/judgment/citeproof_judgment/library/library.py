@@ -79,6 +79,13 @@ class Library:
         info = await self._document_store.get_from_library(workspace, document_id)
         return await self._reread_if_outdated(workspace, info)
 
+    async def find_stored(self, workspace: str, document_id: str) -> pb.DocumentInfo:
+        """Like `find`, and also for a document that has left the library but that a job still needs."""
+        known = await self._document_store.find(workspace, document_id)
+        if known is None:
+            raise NotFound(msg("Document {id} was deleted.", id=document_id))
+        return await self._reread_if_outdated(workspace, known.info) if known.in_library else known.info
+
     async def read(self, request: ReadDocumentRequest) -> pb.GetDocumentResponse:
         """Return the text of a stored document, or read a new one without storing it."""
         if request.HasField("source"):

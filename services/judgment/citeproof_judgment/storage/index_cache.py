@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from citeproof.gateway.v1.library_pb2 import DocumentInfo
 from citeproof.judgment.v1.judgment_pb2 import Source
@@ -69,6 +69,13 @@ class IndexCache:
             index = self._indexes.add(key, await asyncio.to_thread(Index, document))
         if embed:
             await self._load_vectors(workspace, info.id, index, embed)
+        return index
+
+    async def derived(self, key: tuple[str, ...], build: Callable[[], Index]) -> Index:
+        """Return an index that is built from another. `key` has the workspace, and all else that it depends on."""
+        index = self._indexes.get(key)
+        if index is None:
+            index = self._indexes.add(key, await asyncio.to_thread(build))
         return index
 
     async def index_documents(

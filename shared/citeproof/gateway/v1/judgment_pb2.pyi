@@ -524,7 +524,7 @@ class Document(_message.Message):
     """The id that AddDocument returned."""
     published_date: _builtins.str
     """When it was made public, as 2016-09-15, 2016-09 or 2016. Default: what a patent's front page says.
-    In `facts`, it is the date from which they apply, and has no default.
+    In `facts`, it is the date from which they apply. Only a library document has a default there: its own date.
     """
     def __init__(
         self,

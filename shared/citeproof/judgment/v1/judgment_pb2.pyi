@@ -452,7 +452,9 @@ class FactSheet(_message.Message):
     url: _builtins.str
     """The address that `source` was fetched from, if any."""
     @_builtins.property
-    def source(self) -> Global___Source: ...
+    def source(self) -> Global___Source:
+        """Of a `stored` one, only the id is read."""
+
     def __init__(
         self,
         *,
@@ -467,6 +469,55 @@ class FactSheet(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___FactSheet: _TypeAlias = FactSheet  # noqa: Y015
+
+@_typing.final
+class ReadFactsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    FACTS_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    @_builtins.property
+    def facts(self) -> _containers.RepeatedCompositeFieldContainer[Global___FactSheet]: ...
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        facts: _abc.Iterable[Global___FactSheet] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadFactsRequest: _TypeAlias = ReadFactsRequest  # noqa: Y015
+
+@_typing.final
+class ReadFactsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    WARNING_KEYS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What may have been misread or left out."""
+
+    @_builtins.property
+    def warning_keys(self) -> _containers.RepeatedCompositeFieldContainer[_message_key_pb2.MessageKey]: ...
+    def __init__(
+        self,
+        *,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        warning_keys: _abc.Iterable[_message_key_pb2.MessageKey] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["warning_keys", b"warning_keys", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadFactsResponse: _TypeAlias = ReadFactsResponse  # noqa: Y015
 
 @_typing.final
 class CheckFactsRequest(_message.Message):

@@ -54,6 +54,11 @@ class JudgmentServiceStub:
                 request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.CheckFactsRequest.SerializeToString,
                 response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.CheckFactsResponse.FromString,
                 _registered_method=True)
+        self.ReadFacts = channel.unary_unary(
+                '/citeproof.judgment.v1.JudgmentService/ReadFacts',
+                request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadFactsRequest.SerializeToString,
+                response_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadFactsResponse.FromString,
+                _registered_method=True)
         self.StoreDocument = channel.unary_unary(
                 '/citeproof.judgment.v1.JudgmentService/StoreDocument',
                 request_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.StoreDocumentRequest.SerializeToString,
@@ -137,6 +142,13 @@ class JudgmentServiceServicer:
 
     def CheckFacts(self, request, context):
         """Judges an answer's statements about the user's brand against facts, and looks for each wrong one in its pages.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadFacts(self, request, context):
+        """Reads documents of facts, and loads no model. An unreadable one is INVALID_ARGUMENT, with the field "facts[i]".
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -241,6 +253,11 @@ def add_JudgmentServiceServicer_to_server(servicer, server):
                     servicer.CheckFacts,
                     request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.CheckFactsRequest.FromString,
                     response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.CheckFactsResponse.SerializeToString,
+            ),
+            'ReadFacts': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadFacts,
+                    request_deserializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadFactsRequest.FromString,
+                    response_serializer=citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadFactsResponse.SerializeToString,
             ),
             'StoreDocument': grpc.unary_unary_rpc_method_handler(
                     servicer.StoreDocument,
@@ -406,6 +423,33 @@ class JudgmentService:
             '/citeproof.judgment.v1.JudgmentService/CheckFacts',
             citeproof_dot_judgment_dot_v1_dot_judgment__pb2.CheckFactsRequest.SerializeToString,
             citeproof_dot_judgment_dot_v1_dot_judgment__pb2.CheckFactsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadFacts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.judgment.v1.JudgmentService/ReadFacts',
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadFactsRequest.SerializeToString,
+            citeproof_dot_judgment_dot_v1_dot_judgment__pb2.ReadFactsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,6 +39,8 @@ class JudgmentServiceStub:
     """Finds every brand that an answer names, and the answer's stance toward each."""
     CheckFacts: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.CheckFactsRequest, _judgment_pb2.CheckFactsResponse]
     """Judges an answer's statements about the user's brand against facts, and looks for each wrong one in its pages."""
+    ReadFacts: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.ReadFactsRequest, _judgment_pb2.ReadFactsResponse]
+    """Reads documents of facts, and loads no model. An unreadable one is INVALID_ARGUMENT, with the field "facts[i]"."""
     StoreDocument: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.StoreDocumentRequest, _judgment_pb2.StoreDocumentResponse]
     """Reads a document and has persistence store it, unless it has those bytes already."""
     FindDocument: _grpc.UnaryUnaryMultiCallable[_judgment_pb2.FindDocumentRequest, _judgment_pb2.FindDocumentResponse]
@@ -73,6 +75,8 @@ class JudgmentServiceAsyncStub(JudgmentServiceStub):
     """Finds every brand that an answer names, and the answer's stance toward each."""
     CheckFacts: _aio.UnaryUnaryMultiCallable[_judgment_pb2.CheckFactsRequest, _judgment_pb2.CheckFactsResponse]  # type: ignore[assignment]
     """Judges an answer's statements about the user's brand against facts, and looks for each wrong one in its pages."""
+    ReadFacts: _aio.UnaryUnaryMultiCallable[_judgment_pb2.ReadFactsRequest, _judgment_pb2.ReadFactsResponse]  # type: ignore[assignment]
+    """Reads documents of facts, and loads no model. An unreadable one is INVALID_ARGUMENT, with the field "facts[i]"."""
     StoreDocument: _aio.UnaryUnaryMultiCallable[_judgment_pb2.StoreDocumentRequest, _judgment_pb2.StoreDocumentResponse]  # type: ignore[assignment]
     """Reads a document and has persistence store it, unless it has those bytes already."""
     FindDocument: _aio.UnaryUnaryMultiCallable[_judgment_pb2.FindDocumentRequest, _judgment_pb2.FindDocumentResponse]  # type: ignore[assignment]
@@ -128,6 +132,14 @@ class JudgmentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_judgment_pb2.CheckFactsResponse, _abc.Awaitable[_judgment_pb2.CheckFactsResponse]]:
         """Judges an answer's statements about the user's brand against facts, and looks for each wrong one in its pages."""
+
+    @_abc_1.abstractmethod
+    def ReadFacts(
+        self,
+        request: _judgment_pb2.ReadFactsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_judgment_pb2.ReadFactsResponse, _abc.Awaitable[_judgment_pb2.ReadFactsResponse]]:
+        """Reads documents of facts, and loads no model. An unreadable one is INVALID_ARGUMENT, with the field "facts[i]"."""
 
     @_abc_1.abstractmethod
     def StoreDocument(

@@ -1,0 +1,1 @@
+"""The fact check: judging statements about the user's brand against the user's own facts."""
