@@ -23,13 +23,14 @@ from citeproof.gateway.v1.analysis_pb2 import Analysis
 from citeproof.gateway.v1.chart_pb2 import Chart
 from citeproof.gateway.v1.chart_service_pb2_grpc import ChartServiceStub
 from citeproof.gateway.v1.gateway_pb2_grpc import GatewayServiceStub
-from citeproof.gateway.v1.judgment_pb2 import Document, LocalModel
+from citeproof.gateway.v1.judgment_pb2 import JUDGE_UNSPECIFIED, Document, Judge, LocalModel
 from citeproof.gateway.v1.library_pb2_grpc import LibraryServiceStub
 from citeproof.gateway.v1.monitor_pb2 import Monitor, Run, RunEstimate
 from citeproof.gateway.v1.monitor_service_pb2_grpc import MonitorServiceStub
 from citeproof.gateway.v1.report_pb2 import Report
 from citeproof.gateway.v1.research_pb2 import Research, ResearchProgress, ResearchRequest
 from citeproof.gateway.v1.research_pb2_grpc import ResearchServiceStub
+from citeproof.gateway.v1.wrong_fact_pb2 import WrongFact, WrongFactStatus
 
 RequestT = TypeVar("RequestT")
 ResponseT = TypeVar("ResponseT")
@@ -86,9 +87,14 @@ class Client:
         for response in self._stream(self._stub.AnalyzeStream, request):
             yield response.arrival if response.HasField("arrival") else response.analysis
 
-    def estimate_analysis(self, engines: Sequence[str], *, verify: bool = False) -> pb.EstimateAnalysisResponse:
+    def estimate_analysis(
+        self, engines: Sequence[str], *, verify: bool = False, find_brands: bool = False, has_facts: bool = False
+    ) -> pb.EstimateAnalysisResponse:
         """Say what asking these engines one question would cost."""
-        return self._call(self._stub.EstimateAnalysis, pb.EstimateAnalysisRequest(engines=engines, verify=verify))
+        request = pb.EstimateAnalysisRequest(
+            engines=engines, verify=verify, find_brands=find_brands, has_facts=has_facts
+        )
+        return self._call(self._stub.EstimateAnalysis, request)
 
     def get_analysis_inputs(self, analysis_id: str) -> pb.AnalyzeRequest:
         """Return the request that would make a stored analysis again."""
@@ -332,6 +338,30 @@ class Client:
     def list_answer_pages(self, request: monitors.ListAnswersRequest) -> Iterator[monitors.ListAnswersResponse]:
         """Yield the pages of `list_answers`. With a `figure`, each also has the figure's value and total."""
         return self._pages(self._monitors.ListAnswers, copy.deepcopy(request))
+
+    def rescore_monitor(
+        self, monitor_id: str, *, judge: Judge.ValueType = JUDGE_UNSPECIFIED, request_id: str = ""
+    ) -> Monitor:
+        """Start reading a monitor's stored answers for brands and facts, or resume that. It returns at once.
+
+        `get_monitor` shows the progress in `rescoring`. The default judge is the local one. The LLM spends money.
+        """
+        request = monitors.RescoreMonitorRequest(id=monitor_id, judge=judge, request_id=request_id)
+        return self._call(self._monitors.RescoreMonitor, request).monitor
+
+    def review_brand(self, monitor_id: str, name: str, action: monitors.BrandAction.ValueType) -> Monitor:
+        """Make a brand of the report's `also_named` a rival, dismiss it, or take a dismissal back."""
+        request = monitors.ReviewBrandRequest(monitor_id=monitor_id, name=name, action=action)
+        return self._call(self._monitors.ReviewBrand, request).monitor
+
+    def mark_wrong_fact(self, monitor_id: str, wrong_fact_id: str, status: WrongFactStatus.ValueType) -> WrongFact:
+        """Mark one of the report's wrong facts as FIXED or as a FALSE_ALARM. OPEN removes the mark."""
+        request = monitors.MarkWrongFactRequest(monitor_id=monitor_id, id=wrong_fact_id, status=status)
+        return self._call(self._monitors.MarkWrongFact, request).wrong_fact
+
+    def export_wrong_facts(self, request: monitors.ExportWrongFactsRequest) -> monitors.ExportWrongFactsResponse:
+        """Return the wrong facts that need work as an evidence file, with drafts of correction requests."""
+        return self._call(self._monitors.ExportWrongFacts, request)
 
     def pull_models(self) -> Iterator[LocalModel]:
         """Fetch the local judge's models ahead of their first use, yielding each one's progress."""
