@@ -178,10 +178,9 @@ def test_what_may_be_several_rivals_is_refused_with_a_way_to_write_one(typed):
         "nuri.example\tgaram.example",
         "누리생명 nuri.example 가람손해보험 garam.example",
         "누리생명=nuri.example, 가람손해보험=garam.example",
-        "누리생명=nuri.example;garam.example",
     ],
 )
-def test_several_sites_are_refused(typed):
+def test_sites_that_may_be_of_several_rivals_are_refused(typed):
     with pytest.raises(InvalidArgument, match=r"'nuri.example' and 'garam.example' are two sites"):
         arguments.rivals([typed])
 
@@ -232,8 +231,8 @@ def test_a_rows_fields(fields, expected):
         (("누리생명, 누리", "nuri.example"), "name"),
         (("누리생명\n가람손해보험", "nuri.example"), "name"),
         (("누리생명 garam.example", "nuri.example"), "name"),
-        (("누리생명", "nuri.example garam.example"), "site"),
-        (("누리생명", "nuri.example\ngaram.example"), "site"),
+        (("", "nuri.example garam.example"), "site"),
+        (("누리생명", "nuri.example 가람 garam.example"), "site"),
         (("누리생명", "nuri.example", "누리\tgaram.example\n가람"), "other_names"),
     ],
 )
@@ -247,6 +246,29 @@ def test_an_ambiguous_row_names_the_field_at_fault(fields, at_fault):
 def test_a_stored_name_is_shown_so_that_it_reads_back(name):
     stored = rival(name, "a.example", name, "Other")
     assert in_row(*fields_of(stored)) == [stored]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        ("누리생명=nuri.example,blog.naver.com/nuri",),
+        ("누리생명 = nuri.example; blog.naver.com/nuri; nuri.example",),
+        ("누리생명 (nuri.example, blog.naver.com/nuri)",),
+        ("누리생명\tnuri.example\tblog.naver.com/nuri",),
+        ('Name\tSites\n누리생명\t"nuri.example\nblog.naver.com/nuri"',),
+        ("누리생명", "nuri.example blog.naver.com/nuri"),
+        ("누리생명", "nuri.example\nblog.naver.com/nuri"),
+    ],
+)
+def test_a_rival_may_have_several_sites(fields):
+    expected = Competitor(name="누리생명", domain="nuri.example", other_domains=["blog.naver.com/nuri"])
+    assert in_row(*fields) == [expected]
+    assert in_row(*fields_of(expected)) == [expected]
+
+
+def test_the_first_of_the_users_sites_is_the_main_one():
+    mine = arguments.own_brand(Fields(site="Nuri.example, https://a.example/x,y, blog.nuri.example"))
+    assert mine == Competitor(domain="Nuri.example", other_domains=["https://a.example/x,y", "blog.nuri.example"])
 
 
 def test_the_users_brand():

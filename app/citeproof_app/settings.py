@@ -34,3 +34,4 @@ class HttpSettings(Settings):
 class ClientSettings(Settings):
     token: SecretStr | None = None
     server_ca: Path | None = None
+    find_brands: bool = True

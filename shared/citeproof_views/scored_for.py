@@ -12,7 +12,7 @@ from citeproof_views.i18n import tr, translate
 @dataclass(frozen=True)
 class Brand:
     name: str
-    # Its other names and its site, or which of its figures can't be counted.
+    # Its other names and its sites, or which of its figures can't be counted.
     details: str
 
     @property
@@ -31,8 +31,9 @@ def scored_for(record: Analysis | Monitor) -> ScoredFor:
     """Return the user's brand and the rivals, in the order in which they were given."""
     mine = None
     if record.my_brand.strip() or record.my_domain.strip():
-        mine = _brand(record.my_brand, record.brand_aliases, record.my_domain)
-    return ScoredFor(mine, [_brand(rival.name, rival.aliases, rival.domain) for rival in record.competitors])
+        mine = _brand(record.my_brand, record.brand_aliases, [record.my_domain, *record.other_domains])
+    rivals = [_brand(rival.name, rival.aliases, [rival.domain, *rival.other_domains]) for rival in record.competitors]
+    return ScoredFor(mine, rivals)
 
 
 def describe(record: Analysis | Monitor) -> list[str]:
@@ -51,8 +52,9 @@ def warnings(analysis: Analysis) -> list[str]:
     return [translate(warning) for warning in get_messages(analysis, "warnings")]
 
 
-def _brand(name: str, aliases: Iterable[str], site: str) -> Brand:
-    name, site = name.strip(), site.strip()
+def _brand(name: str, aliases: Iterable[str], sites: Iterable[str]) -> Brand:
+    name = name.strip()
+    site = ", ".join(site.strip() for site in sites if site.strip())
     if not name:
         return Brand(site, tr("no name, so mentions are not counted"))
     details = [site or tr("no site, so citations are not counted")]

@@ -97,7 +97,7 @@ def test_others_text_stays_text(tmp_path):
             "starts as JSON but is truncated",
         ),
         (["analyze", "q", "--answer", "claude=missing.md"], {}, "missing.md: No such file"),
-        (["analyze", "q", "--domain", "a.example", "--domain", "b.example"], {}, "can be given once"),
+        (["analyze", "q", "--brand", "A", "--brand", "B"], {}, "can be given once"),
         (["analyze", "q", "--answer", "cut.json"], {}, "is not ENGINE=FILE"),
         (["analyze", "q"], {"CITEPROOF_ENGINE_TIMEOUT": "5"}, "Did you mean CITEPROOF_ENGINE_TIMEOUT_S"),
         (

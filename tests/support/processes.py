@@ -67,6 +67,7 @@ def isolated(home, settings):
         "LANGUAGE": "en",
         "CITEPROOF_HOME": str(home),
         "CITEPROOF_FETCH": "off",
+        "CITEPROOF_FIND_BRANDS": "off",
         **_no_indexes(settings),
         **settings,
     }

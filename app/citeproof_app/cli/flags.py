@@ -1,22 +1,27 @@
 """Reading flags' values into a request's parts."""
 
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from citeproof import Competitor, Locale, SuppliedAnswer
+from citeproof import Competitor, Document, Locale, SuppliedAnswer
 from citeproof.gateway.v1.gateway_pb2 import SuppliedSource
 from citeproof.gateway.v1.judgment_pb2 import JUDGMENT_MODE_DEEP, JUDGMENT_MODE_QUICK, Judge, JudgmentMode
 from citeproof_app import files
 from citeproof_app.cli import terminal
 from citeproof_app.notation import arguments
-from citeproof_app.notation.fields import Fields, read_aliases
+from citeproof_app.notation.fields import Ambiguous, Fields, read_aliases, read_sites, sites_of, unique_sites
+from citeproof_common.dates import as_date
 from citeproof_common.errors import invalid, message_of, quoted
 from citeproof_common.messages import join_messages, msg
 from citeproof_common.text.brand_names import split_names_and_sites
 from citeproof_common.text.files import MAX_FILE_BYTES, UnreadableFile, decode_file, read_bytes
 from citeproof_common.text.locales import parse_locale
+
+# "2026-03-01=prices.pdf". Anything that looks like a date is taken for one, so that a mistyped date is reported.
+_DATED_FACTS = re.compile(r"(?P<date>[0-9][-0-9./ 년월일]{3,})=(?P<source>.+)", re.DOTALL)
 
 
 def pair(value: str, flag: str, form: str) -> tuple[str, str]:
@@ -28,7 +33,7 @@ def pair(value: str, flag: str, form: str) -> tuple[str, str]:
 
 
 def single_value(values: Sequence[str] | None, flag: str) -> str:
-    """Return the value of `--domain` or `--brand`, which may be given once. Without one, return ""."""
+    """Return the value of a flag such as `--brand`, which may be given once. Without one, return ""."""
     if not values:
         return ""
     if len(values) > 1:
@@ -38,7 +43,14 @@ def single_value(values: Sequence[str] | None, flag: str) -> str:
 
 def own_brand(brand: Sequence[str] | None, domain: Sequence[str] | None, alias: Sequence[str] | None) -> dict[str, Any]:
     """Return the request's fields that `--brand`, `--domain` and `--alias` fill."""
-    mine = arguments.own_brand(Fields(single_value(brand, "--brand"), single_value(domain, "--domain")))
+    main_site, *other_sites = domain or [""]
+    mine = arguments.own_brand(Fields(single_value(brand, "--brand"), main_site))
+    try:
+        sites = unique_sites([*sites_of(mine), *read_sites(other_sites)])
+    except Ambiguous as error:
+        raise invalid("--domain", error.problem) from None
+    mine.domain = sites[0] if sites else ""
+    mine.other_domains[:] = sites[1:]
     mine.aliases.extend(read_aliases(alias or ()))
     return arguments.own_fields(mine)
 
@@ -102,6 +114,21 @@ def _url_and_path(value: str) -> tuple[str, str]:
     if not url or not path:
         raise invalid("--source", msg("A source must be URL=FILE, such as https://example.com/terms=terms.pdf."))
     return url, path
+
+
+def facts(values: Iterable[str]) -> list[Document]:
+    """Return the documents that `--facts [DATE=]FILE` flags name. Each is a file, a URL or a library id."""
+    return files.within_one_message((_dated_facts(value) for value in values), "--facts")
+
+
+def _dated_facts(value: str) -> Document:
+    dated = _DATED_FACTS.fullmatch(value)
+    if not dated or files.is_file(value):
+        return files.document(value, "--facts")
+    applies_from = as_date(dated["date"], "--facts")
+    document = files.document(dated["source"], "--facts")
+    document.published_date = applies_from
+    return document
 
 
 def mode(quick: bool) -> JudgmentMode.ValueType:

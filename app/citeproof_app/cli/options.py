@@ -50,12 +50,33 @@ Server = Annotated[
 Json = Annotated[bool, typer.Option("--json", help=tr("Print the response as JSON, and nothing else."))]
 Full = Annotated[bool, typer.Option("--full", help=tr("Show every answer, source and search too."))]
 Domain = Annotated[
-    Texts, option("--domain", "DOMAIN", tr("Your site. Add a path to narrow it, as in blog.naver.com/name."))
+    Texts,
+    option(
+        "--domain",
+        "DOMAIN",
+        tr("Your site. Add a path to narrow it, as in blog.naver.com/name. Repeatable; give the main one first."),
+    ),
 ]
 Brand = Annotated[Texts, option("--brand", "NAME", tr("Your brand."))]
 Aliases = Annotated[Texts, option("--alias", "NAME[,NAME…]", tr("Another name of your brand. Repeatable."))]
-Rivals = Annotated[Texts, option("--competitor", "NAME[,ALIAS…][=DOMAIN]", tr("A rival. Repeatable."))]
+Rivals = Annotated[Texts, option("--competitor", "NAME[,ALIAS…][=DOMAIN,…]", tr("A rival. Repeatable."))]
 Verify = Annotated[bool, typer.Option("--verify", help=tr("Judge each sentence against the pages that it cites."))]
+FindBrands = Annotated[
+    bool | None,
+    typer.Option(
+        "--find-brands/--no-find-brands",
+        help=tr("Find every brand that the answers name, and their stance. Default: on once the models are fetched."),
+        show_default=False,
+    ),
+]
+Facts = Annotated[
+    Texts,
+    option(
+        "--facts",
+        "[DATE=]FILE",
+        tr("What is true of your brand, from DATE on: a file, a URL or a library id. Repeatable."),
+    ),
+]
 Judge = Annotated[
     JudgeName | None,
     typer.Option(help=tr("The judge to use. Default: llm when CITEPROOF_LLM_MODEL is set."), case_sensitive=False),

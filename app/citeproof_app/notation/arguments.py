@@ -28,7 +28,7 @@ def rivals(values: Iterable[str]) -> list[Competitor]:
 
 
 def own_brand(fields: Fields) -> Competitor:
-    """Return the user's brand, with its site and its other names."""
+    """Return the user's brand, with its sites and its other names."""
     try:
         return read_brand(fields)
     except SeveralNames as error:
@@ -53,4 +53,9 @@ def own_brand_from_list(names: str, site: str) -> Competitor:
 
 def own_fields(brand: Competitor) -> dict[str, Any]:
     """Return the fields of a request or a monitor that hold the user's brand."""
-    return {"my_domain": brand.domain, "my_brand": brand.name, "brand_aliases": list(brand.aliases)}
+    return {
+        "my_domain": brand.domain,
+        "other_domains": list(brand.other_domains),
+        "my_brand": brand.name,
+        "brand_aliases": list(brand.aliases),
+    }

@@ -8,6 +8,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from citeproof.gateway.v1.analysis_pb2 import Analysis, Competitor
+from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest
 from citeproof.gateway.v1.monitor_pb2 import Monitor
 from citeproof_app.notation.fields import Ambiguous, Fields, SeveralNames, fields_of, read_rival
 from citeproof_app.notation.pasted import spread
@@ -17,10 +18,12 @@ from citeproof_common.messages import join_messages, msg
 
 # The input of each field. The first also takes whole lines, such as "Name, Other name = rival.com".
 _INPUTS = {"name": "competitors", "site": "rivalSite", "other_names": "rivalAliases"}
+# The field that fills each part of a request's rival.
+_FIELDS_BY_PART = {"": "name", ".name": "name", ".domain": "site", ".otherDomains": "site", ".aliases": "other_names"}
 _MAX_CHARACTERS = 100_000
 
 
-def read_rivals(page_request: PageRequest, shown: Analysis | Monitor) -> list[Competitor]:
+def read_rivals(page_request: PageRequest, shown: Analysis | AnalyzeRequest | Monitor) -> list[Competitor]:
     """Return the rivals in the form. A row that still shows one of `shown` is not read again."""
     unchanged = {fields_of(rival): rival for rival in shown.competitors}
     removed = page_request.texts("removedRivals")
@@ -33,7 +36,7 @@ def read_rivals(page_request: PageRequest, shown: Analysis | Monitor) -> list[Co
             rivals += in_row
             row_indexes += [index] * len(in_row)
     for position, index in enumerate(row_indexes):
-        for part, field in (("", "name"), (".name", "name"), (".domain", "site"), (".aliases", "other_names")):
+        for part, field in _FIELDS_BY_PART.items():
             page_request.inputs_by_field[f"competitors[{position}]{part}"] = (_INPUTS[field], index)
     return rivals
 

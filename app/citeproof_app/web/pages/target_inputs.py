@@ -22,8 +22,8 @@ async def engines_of(page_request: PageRequest) -> pb.DiagnoseResponse:
     return diagnosis or pb.DiagnoseResponse()
 
 
-def targets(page_request: PageRequest, shown: Analysis | Monitor) -> dict[str, Any]:
-    """Return a request's fields for the user's site, brand and rivals, as they were typed into the form.
+def targets(page_request: PageRequest, shown: Analysis | pb.AnalyzeRequest | Monitor) -> dict[str, Any]:
+    """Return a request's fields for the user's sites, brand and rivals, as they were typed into the form.
 
     `shown` is the record that filled the form in. A brand that the user left unchanged is taken from it and not
     read again, so that saving a form never alters what the API stored.
@@ -32,6 +32,7 @@ def targets(page_request: PageRequest, shown: Analysis | Monitor) -> dict[str, A
     typed = Fields(page_request.text("myBrand"), page_request.text("myDomain"), page_request.text("brandAliases"))
     if typed != fields_of(mine):
         mine = own_brand(typed)
+    page_request.inputs_by_field["otherDomains"] = ("myDomain", 0)
     return {**own_fields(mine), "competitors": read_rivals(page_request, shown)}
 
 
