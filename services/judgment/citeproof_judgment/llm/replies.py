@@ -23,6 +23,7 @@ Confidence = Annotated[float, Field(ge=0, le=1)]
 _MAX_CLAUSES = 20
 _MAX_FEATURES = 200
 _MAX_ITEMS = 8
+_MAX_BRANDS = 60
 # These lists have at most one item for each id of the given kind.
 _ID_KIND_BY_LIST = {"decisions": "passage", "statuses": "feature", "searches": "feature"}
 
@@ -99,3 +100,16 @@ class DecidedFeature(Reply):
 
 class AtOnce(Reply):
     features: Annotated[list[DecidedFeature], Field(min_length=1, max_length=_MAX_FEATURES)]
+
+
+class NamedBrand(Reply):
+    names: list[str]
+    quote: str
+    reasons_for: list[str]
+    reasons_against: list[str]
+    stance: Annotated[Literal["RECOMMENDED", "NEUTRAL", "WARNED", "UNKNOWN"], _UpperCased]
+
+
+class NamedBrands(Reply):
+    # A longer list is still read, since it has been paid for.
+    brands: Annotated[list[NamedBrand], Field(json_schema_extra={"maxItems": _MAX_BRANDS})]

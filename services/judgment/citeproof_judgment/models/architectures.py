@@ -28,7 +28,8 @@ def build(config: Config, checkpoint: Path, folder: Path) -> None:
 def _write_deberta(graph: Graph, config: Config) -> list[str]:
     """Write DeBERTa, which gives logits for one unpadded pair of texts.
 
-    Besides the tokens, it takes what `runtime.relative_positions` gives.
+    Besides the tokens, it takes what `runtime.relative_positions` gives. If the configuration has `state_layers`, a
+    second output holds each token's states after those layers, side by side.
     """
     heads = config["num_attention_heads"]
     width = config["hidden_size"]
@@ -57,6 +58,7 @@ def _write_deberta(graph: Graph, config: Config) -> list[str]:
     hidden = graph.normalize(
         graph.look_up("deberta.embeddings.word_embeddings", tokens), "deberta.embeddings.LayerNorm"
     )
+    states = []
     for number in range(depth):
         layer = f"deberta.encoder.layer.{number}"
         to_query, to_key, to_value = (f"{layer}.attention.self.{part}_proj" for part in ("query", "key", "value"))
@@ -74,7 +76,10 @@ def _write_deberta(graph: Graph, config: Config) -> list[str]:
             attended = graph.op("Gather", attended, graph.integers(0))
             hidden = graph.op("Gather", hidden, graph.integers(0))
         hidden = graph.finish_layer(attended, hidden, layer)
-    return [graph.linear(graph.op("Gelu", graph.linear(hidden, "pooler.dense")), "classifier")]
+        if number + 1 in config["state_layers"]:
+            states.append(hidden)
+    logits = graph.linear(graph.op("Gelu", graph.linear(hidden, "pooler.dense")), "classifier")
+    return [logits, graph.op("Concat", *states, axis=1)] if states else [logits]
 
 
 def _distance_vectors(graph: Graph) -> Floats:

@@ -20,6 +20,8 @@ class Model:
     download_bytes: int
     # SHA-256, by file name.
     digests: Mapping[str, str] = field(hash=False)
+    # The layers, counted from 1, whose token states the graph gives besides its verdict.
+    state_layers: tuple[int, ...] = ()
 
     @property
     def name(self) -> str:
@@ -62,6 +64,7 @@ MULTILINGUAL = Model(
         TOKENIZER: "3aca3ce69a0a35aeb144a52c4f1d41c4246b8785f8f398315cc8fb6b24057810",
         CHECKPOINT: "65af59b1ff4450b09ecbf13ca35c840dbf038b26ff8e10e5ea89ca724828ed1e",
     },
+    state_layers=(8, 10),
 )
 SECOND_OPINION = Model(
     repository="MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
@@ -97,5 +100,5 @@ RANKING = Model(
     },
 )
 FOR_JUDGING = (EMBEDDING, ENGLISH_QUICK, ENGLISH, MULTILINGUAL, SECOND_OPINION)
-FOR_BRANDS = (EMBEDDING, ENGLISH_QUICK, SECOND_OPINION)
+FOR_BRANDS = (MULTILINGUAL,)
 MODELS = (*FOR_JUDGING, RANKING)

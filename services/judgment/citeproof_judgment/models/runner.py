@@ -13,7 +13,7 @@ from typing import TypeVar
 from citeproof.gateway.v1.judgment_pb2 import LocalModel
 from citeproof_common.messages import set_message
 from citeproof_common.runtime.workspaces import FairThread
-from citeproof_judgment.models.catalog import EMBEDDING, FOR_JUDGING, MODELS, RANKING, Model
+from citeproof_judgment.models.catalog import EMBEDDING, FOR_BRANDS, FOR_JUDGING, MODELS, MULTILINGUAL, RANKING, Model
 from citeproof_judgment.models.runtime import Classifier, Encoder, Floats, Inference, Ranker
 from citeproof_judgment.models.store import ModelStore
 
@@ -60,9 +60,18 @@ class ModelRunner:
         """Return whether the local judge can run without a download."""
         return all(map(self._store.has, FOR_JUDGING))
 
+    def can_find_brands(self) -> bool:
+        """Return whether brands can be found without a download."""
+        return all(map(self._store.has, FOR_BRANDS))
+
     async def infer(self, model: Model, premise: str, hypothesis: str) -> Inference:
         classifier = await self._load(model, Classifier, self._classifiers)
         return await self._passes.run(lambda: self._infer(classifier, premise, hypothesis))
+
+    async def read(self, first: Sequence[str], second: Sequence[str]) -> Floats:
+        """Return a vector for each piece of a pair of texts, which tells what the piece means where it stands."""
+        classifier = await self._load(MULTILINGUAL, Classifier, self._classifiers)
+        return await self._passes.run(lambda: classifier.read(first, second))
 
     async def embed(self, texts: Sequence[str]) -> Floats:
         encoder = await self._load(EMBEDDING, Encoder, self._encoders)

@@ -31,6 +31,7 @@ _T5_REPLIES = {"entailment": "Yes", "neutral": "It", "contradiction": "No"}
 _MAX_EMBEDDED_TOKENS = 128
 _MAX_QUESTION_TOKENS = 96
 _MAX_RANKED_TOKENS = 320
+_MAX_PIECE_TOKENS = 256
 
 
 class Inference(NamedTuple):
@@ -74,6 +75,25 @@ class Classifier(_Network):
             return float(logits.get(label, -math.inf) - np.logaddexp.reduce(others))
 
         return Inference(log_odds("entailment"), log_odds("contradiction"))
+
+    def read(self, first: Sequence[str], second: Sequence[str]) -> Floats:
+        """Read a pair of texts that are given in pieces, and return each piece's mean token state.
+
+        Only a model with `state_layers` can do this.
+        """
+        opening, separator = self.tokens("")
+        tokens = [opening]
+        ranges = []
+        for pieces in (first, second):
+            for piece in pieces:
+                start = len(tokens)
+                tokens += self.tokens(piece)[1:-1][:_MAX_PIECE_TOKENS]
+                # A piece with no tokens takes the state of the token after it.
+                ranges.append(slice(start, max(len(tokens), start + 1)))
+            tokens.append(separator)
+        inputs = {"tokens": np.array(tokens, dtype=np.int64), **relative_positions(len(tokens), self._config)}
+        _, states = self._run(inputs)
+        return np.stack([states[piece_range].mean(axis=0) for piece_range in ranges])
 
     def _classify(self, premise: str, hypothesis: str) -> dict[str, float]:
         *premise_tokens, separator = self.tokens(premise)

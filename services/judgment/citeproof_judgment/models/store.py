@@ -38,7 +38,7 @@ class ModelStore:
             return built
         files = self._get_files(model, on_progress)
         try:
-            _build(files, built)
+            _build(model, files, built)
         except OSError as error:
             problem = msg(
                 "The local judge needs {model}, but it can't be prepared in {folder}: {cause}.",
@@ -108,7 +108,8 @@ def _built_folder(model: Model) -> Path:
     """Return where a built model is kept: beside the hub's own cache, where users already keep and clear models."""
     from huggingface_hub.constants import HF_ASSETS_CACHE
 
-    return Path(HF_ASSETS_CACHE) / "citeproof" / f"{model.name}-{model.short_revision}-{_GRAPH_VERSION}"
+    parts = (model.name, model.short_revision, _GRAPH_VERSION, *model.state_layers)
+    return Path(HF_ASSETS_CACHE) / "citeproof" / "-".join(map(str, parts))
 
 
 def _check_digest(model: Model, name: str, path: Path) -> None:
@@ -125,7 +126,7 @@ def _check_digest(model: Model, name: str, path: Path) -> None:
         raise _no_model_error(problem)
 
 
-def _build(files: dict[str, Path], built: Path) -> None:
+def _build(model: Model, files: dict[str, Path], built: Path) -> None:
     """Build a model in a scratch folder and then rename that, so that no process sees a half-built one."""
     from citeproof_judgment.models.architectures import build
 
@@ -133,7 +134,8 @@ def _build(files: dict[str, Path], built: Path) -> None:
     with tempfile.TemporaryDirectory(dir=built.parent, prefix=".building-") as scratch:
         draft = Path(scratch, "model")
         draft.mkdir()
-        build(json.loads(files[CONFIG].read_bytes()), files[CHECKPOINT], draft)
+        config = json.loads(files[CONFIG].read_bytes()) | {"state_layers": model.state_layers}
+        build(config, files[CHECKPOINT], draft)
         for name in (CONFIG, TOKENIZER):
             shutil.copyfile(files[name], draft / name)
         try:

@@ -1,0 +1,1 @@
+"""Finding the brands that an answer names, and its stance toward each."""

@@ -1,0 +1,135 @@
+"""Merging the spellings, short forms and product names of each brand."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from citeproof_judgment.brands.brand import Brand
+from citeproof_judgment.brands.layout import Layout, Span
+from citeproof_judgment.brands.mentions import add_mentions
+from citeproof_judgment.brands.names import Name, has_korean
+
+# "모르벤(Morven)", "**Northline Telecom** (NT)"
+_IN_BRACKETS = re.compile(r"[*_]* ?[(（](?P<alias>[^\W\d_][\w .&'’-]{1,40})[)）]")
+# Between a brand and its product: "Quillbill's **Solo**", "한결화재의 '든든보험'".
+_POSSESSIVE = re.compile(r"""[*_]*(?:['’]s|의) [*_"'“‘]*""")
+# Between a product and its brand: "Solo by Quillbill".
+_MADE_BY = re.compile(r"[*_]* \(?by [*_]*")
+_SHORTEST_SHORT_FORM = 2
+
+
+def group_names(layout: Layout, names: Sequence[Name], listed: Sequence[Brand]) -> list[Brand]:
+    """Return the listed brands with the further names that are theirs, and a candidate for each other brand."""
+    groups = _Groups(layout, listed)
+    for name in names:
+        groups.add(name)
+    groups.merge_aliases(names)
+    groups.merge_products(names)
+    groups.merge_short_forms()
+    add_mentions(layout, groups.brands)
+    return [brand for brand in groups.brands if brand.mentions]
+
+
+class _Groups:
+    def __init__(self, layout: Layout, listed: Sequence[Brand]) -> None:
+        self._layout = layout
+        self.brands = [Brand([*brand.names], [*brand.mentions], is_listed=True) for brand in listed]
+        self._by_key = {_key(name): brand for brand in self.brands for name in brand.names}
+        self._listed_at = {
+            offset: brand
+            for brand in self.brands
+            for start, end in brand.mentions
+            for offset in range(start, min(end, len(layout.prose)))
+        }
+
+    def add(self, name: Name) -> None:
+        whole, head = self._layout.text(name.span), self._layout.text(name.head)
+        if listed := self._listed_in(name.span):
+            self._by_key.setdefault(_key(whole), listed)
+            return
+        # Where a Korean product's name ends is hard to tell, and where an English brand's name ends.
+        spelling = head if has_korean(whole) else whole
+        brand = self._by_key.get(_key(whole)) or self._by_key.get(_key(head))
+        if brand is None:
+            brand = Brand([])
+            self.brands.append(brand)
+        elif not brand.is_listed and brand.names[0].startswith(f"{head} ") and spelling != brand.names[0]:
+            brand.names.insert(0, head)  # it names several products, so they go by what they share
+        brand.add_names(spelling)
+        self._by_key.setdefault(_key(whole), brand)
+        self._by_key.setdefault(_key(head), brand)
+
+    def merge_aliases(self, names: Sequence[Name]) -> None:
+        """Merge a name with what follows it in brackets, if that is its initials or is in the other script."""
+        for name in names:
+            brackets = _IN_BRACKETS.match(self._layout.prose, name.span.end)
+            if not brackets:
+                continue
+            text, alias = self._layout.text(name.span), brackets["alias"]
+            other = self._by_key.get(_key(alias))
+            is_translated = has_korean(text) != has_korean(alias) and (other or has_korean(text))
+            if is_translated or alias == _initials(text):
+                brand = self._brand_of(name)
+                self._merge(brand, other or brand)
+                self._brand_of(name).add_names(alias)
+
+    def merge_products(self, names: Sequence[Name]) -> None:
+        """Merge a product with the brand that it is said to belong to."""
+        for name, following in pairwise(names):
+            gap = self._layout.text(Span(name.span.end, following.span.start))
+            if _POSSESSIVE.fullmatch(gap):
+                self._merge(self._brand_of(name), self._brand_of(following))
+            elif _MADE_BY.fullmatch(gap):
+                self._merge(self._brand_of(following), self._brand_of(name))
+
+    def merge_short_forms(self) -> None:
+        """Merge a name with the longer one that it shortens. One that could shorten several stays apart."""
+        for brand in list(self.brands):
+            longer = [
+                other
+                for other in self.brands
+                if other is not brand and any(_shortens(brand.names[0], name) for name in other.names)
+            ]
+            if all(other.names[0].startswith(f"{brand.names[0]} ") for other in longer):
+                for product in longer:
+                    self._merge(self._by_key[_key(brand.names[0])], product)
+            elif len(longer) == 1:
+                self._merge(longer[0], brand)
+
+    def _listed_in(self, span: Span) -> Brand | None:
+        return next((self._listed_at[offset] for offset in range(*span) if offset in self._listed_at), None)
+
+    def _brand_of(self, name: Name) -> Brand:
+        return self._listed_in(name.span) or self._by_key[_key(self._layout.text(name.span))]
+
+    def _merge(self, kept: Brand, merged: Brand) -> None:
+        """Make two brands one. A listed brand is always the one that is kept, and two listed brands stay apart."""
+        if kept is merged or (kept.is_listed and merged.is_listed) or merged not in self.brands:
+            return
+        if merged.is_listed:
+            kept, merged = merged, kept
+        kept.add_names(*merged.names)
+        self.brands.remove(merged)
+        self._by_key = {key: kept if brand is merged else brand for key, brand in self._by_key.items()}
+
+
+def _key(name: str) -> str:
+    """Return what the spellings of one name share: "The Old-Mill" and "oldmill" have one key."""
+    return re.sub(r"^the |[\s.'’-]", "", name.casefold())
+
+
+def _initials(name: str) -> str:
+    return "".join(word[0] for word in name.split() if word[0].isupper())
+
+
+def _shortens(short: str, name: str) -> bool:
+    """Return whether `short` could stand for `name`, as "Harlow" does for "Harlow Desk"."""
+    if not _SHORTEST_SHORT_FORM <= len(short) < len(name):
+        return False
+    if f" {short} " in f" {name} " or short == _initials(name):
+        return True
+    if not has_korean(short):
+        return name.startswith(short) and has_korean(name[len(short)])  # KB for KB손해보험
+    # 모루 for 디자인모루, and 다온손보 for 다온손해보험
+    letters = iter(name)
+    return name.endswith(short) or (short[:2] == name[:2] and all(letter in letters for letter in short))

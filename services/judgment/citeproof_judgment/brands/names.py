@@ -1,0 +1,112 @@
+"""Joining tagged words into names."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from citeproof_common.text.korean import is_syllable
+from citeproof_judgment.brands.layout import Layout, Segment, Span
+from citeproof_judgment.brands.particles import Stems
+from citeproof_judgment.brands.tagging import Tag
+from citeproof_judgment.language.terms import STOP_WORDS
+from citeproof_judgment.models.runtime import Floats
+
+# The probability of each tag, by word.
+Tags = Mapping[Span, Floats]
+# A name grows from a word that is at least this likely to be a brand's. `selection` drops the doubtful names later.
+_SEED = 0.1
+# A neighbour joins the name if it is this likely to be part of one. A capital in running text needs less.
+_JOINS = 0.5
+_JOINS_WITH_CAPITAL = 0.03
+# Between two words of one name: "Root & Ladle", "Joe's Garage", "Dr. Bright".
+_GAP = re.compile(r" | [&+] |['’]s |(?<=\b[A-Z][a-z])\. ")
+_LINKING_WORDS = frozenset(("of", "de", "the"))
+_MAX_WORDS = 7
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """One place where the answer seems to name a brand."""
+
+    # With any product words: "Quillbill Solo".
+    span: Span
+    # Without them: "Quillbill".
+    head: Span
+
+
+def find_names(layout: Layout, tags: Tags) -> list[Name]:
+    """Return the names in text order. They do not overlap."""
+    stems = Stems(layout)
+    return [name for segment in layout.segments for name in _NameReader(layout, segment, tags, stems).names()]
+
+
+class _NameReader:
+    """Reads the names of one segment. Its methods take the index of a word."""
+
+    def __init__(self, layout: Layout, segment: Segment, tags: Tags, stems: Stems) -> None:
+        self._layout = layout
+        self._words = segment.words
+        self._texts = [layout.text(word) for word in segment.words]
+        self._tags = [tags[word] for word in segment.words]
+        self._stems = stems
+
+    def names(self) -> Iterator[Name]:
+        first_free = 0
+        for seed in range(len(self._words)):
+            if seed < first_free or not self._is_seed(seed):
+                continue
+            first = last = seed
+            while first > first_free and self._is_joined(first) and self._belongs(first - 1):
+                first -= 1
+            while last - first < _MAX_WORDS and (following := self._next_word(last)):
+                last = following
+            first_free = last + 1
+            yield self._name(first, last)
+
+    def _is_seed(self, index: int) -> bool:
+        return self._tags[index][Tag.BRAND] >= _SEED and self._texts[index].lower() not in STOP_WORDS
+
+    def _next_word(self, index: int) -> int | None:
+        """Return the word that the name goes on to, if any. It may lie past a linking word, as in "Bank of Avon"."""
+        following = index + 1
+        if not self._is_joined(following):
+            return None
+        if self._texts[following] in _LINKING_WORDS:
+            goes_on = self._is_joined(following + 1) and self._likelihood(following + 1) >= _JOINS
+            return following + 1 if goes_on and self._likelihood(following) >= _SEED else None
+        return following if self._belongs(following) else None
+
+    def _is_joined(self, index: int) -> bool:
+        """Return whether no punctuation and no particle divides a word from the one before it."""
+        if index >= len(self._words):
+            return False
+        end_of_previous = self._stems.of(self._words[index - 1]).end
+        return bool(_GAP.fullmatch(self._layout.prose, end_of_previous, self._words[index].start))
+
+    def _belongs(self, index: int) -> bool:
+        text = self._texts[index]
+        if text[0].isupper() and index > 0:
+            return self._likelihood(index) >= _JOINS_WITH_CAPITAL
+        return self._likelihood(index) >= _JOINS and text not in STOP_WORDS
+
+    def _likelihood(self, index: int) -> float:
+        return float(1 - self._tags[index][Tag.OUTSIDE])
+
+    def _name(self, first: int, last: int) -> Name:
+        last_of_head = first
+        while last_of_head < last and self._extends_head(last_of_head + 1):
+            last_of_head += 1
+        start = self._words[first].start
+        return Name(
+            span=Span(start, self._stems.of(self._words[last]).end),
+            head=Span(start, self._stems.of(self._words[last_of_head]).end),
+        )
+
+    def _extends_head(self, index: int) -> bool:
+        gap = self._layout.text(Span(self._words[index - 1].end, self._words[index].start))
+        is_linked = gap.strip() in ("&", "+", ".") or self._texts[index - 1].lower() in _LINKING_WORDS
+        return is_linked or self._tags[index][Tag.BRAND] > self._tags[index][Tag.PRODUCT]
+
+
+def has_korean(text: str) -> bool:
+    return any(map(is_syllable, text))

@@ -1,0 +1,55 @@
+"""Telling where a name ends in a Korean word. The 과 of 서울안과 is part of the name, and that of 한빛은행과 is not."""
+
+import re
+from collections import defaultdict
+
+from citeproof_common.text.korean import is_ending, is_syllable
+from citeproof_judgment.brands.layout import Layout, Span
+
+# Endings that are far more often grammar than the last syllable of a name. Longer endings always are.
+_USUAL_ENDINGS = frozenset("은는이가을를의에와과도로만나랑")
+# What follows a name that stands alone: "**서울안과**", "서울안과:", "서울안과(강남)", "서울안과, ", "서울안과 – ".
+_AFTER_BARE_NAME = re.compile(r"""[*_:,(·/)"'”’]| ?[|\n]| [(–—-]|$""")
+_SHORTEST_NAME = 2
+_LONGEST_WORD = 40
+
+
+class Stems:
+    """Removes particles, by how the whole answer writes each word."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        # The endings that each possible stem is seen with. A stem that stands alone has the ending "".
+        self._endings: defaultdict[str, set[str]] = defaultdict(set)
+        for word in layout.words:
+            text = layout.text(word)
+            for stem in _possible_stems(text):
+                if stem != text or self._stands_alone(word):
+                    self._endings[stem].add(text.removeprefix(stem))
+
+    def of(self, word: Span) -> Span:
+        """Return a word without its particles."""
+        text = self._layout.text(word)
+        stem = max(_possible_stems(text), key=lambda stem: self._evidence(stem, text.removeprefix(stem)))
+        return Span(word.start, word.start + len(stem))
+
+    def _stands_alone(self, word: Span) -> bool:
+        return bool(_AFTER_BARE_NAME.match(self._layout.prose, word.end))
+
+    def _evidence(self, stem: str, ending: str) -> float:
+        """Return how strongly the answer suggests this split of a word."""
+        other_uses = len(self._endings[stem] - {ending})
+        if not ending:
+            return other_uses + (1.2 if "" in self._endings[stem] else 0.5)
+        if not is_syllable(stem[-1]):  # Notion은
+            return other_uses + 3
+        if len(ending) > 1:
+            return other_uses + 1.3 + len(ending) / 100
+        return other_uses + (1 if ending in _USUAL_ENDINGS else 0)
+
+
+def _possible_stems(word: str) -> list[str]:
+    if not is_syllable(word[-1]) or len(word) > _LONGEST_WORD:
+        return [word]
+    cuts = range(_SHORTEST_NAME, len(word))
+    return [word, *(word[:cut] for cut in cuts if is_ending(word[cut:], word[cut - 1]))]

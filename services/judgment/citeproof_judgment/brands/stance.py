@@ -1,0 +1,127 @@
+"""Telling an answer's stance toward a brand from the tones of its remarks, and choosing the quote and the reasons."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from citeproof.gateway.v1 import brand_pb2 as pb
+from citeproof_common.text.blocks import Block, Kind
+from citeproof_judgment.brands.attribution import Remark, attribute
+from citeproof_judgment.brands.brand import Brand
+from citeproof_judgment.brands.layout import Layout, Segment, Span
+from citeproof_judgment.brands.tones import SUBJECT, Tone, masked
+from citeproof_judgment.models.runtime import Floats
+
+# The classes of the regression, in its order.
+STANCES = (pb.STANCE_RECOMMENDED, pb.STANCE_NEUTRAL, pb.STANCE_WARNED, pb.STANCE_UNKNOWN)
+# The probability of each tone, by masked text.
+Tones = Mapping[str, Floats]
+_TONES_THAT_SHOW = {
+    pb.STANCE_RECOMMENDED: (Tone.RECOMMENDS, Tone.PRAISES),
+    pb.STANCE_WARNED: (Tone.WARNS, Tone.CRITICISES),
+    pb.STANCE_UNKNOWN: (Tone.KNOWS_NOTHING, Tone.KNOWS_NOTHING),
+}
+_NO_TONE = np.eye(len(Tone), dtype=np.float32)[Tone.DESCRIBES]
+_MAX_REMARKS = 16
+_LEAST_REASON_PROBABILITY = 0.6
+# Between a title and what is said of it: "**Quillbill** – easy to use", "장점: 가볍다".
+_AFTER_TITLE = re.compile(r":[*_]* | [–—-] |—")
+_LONGEST_TITLE = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """What an answer says of one brand, as masked texts."""
+
+    remarks: dict[Remark, str]
+    # The heading and the lead-in that it stands under, such as "Ones to avoid".
+    frames: dict[Span, str]
+
+    @property
+    def passage(self) -> str:
+        """All the remarks as one text, in which a later one can overrule an earlier."""
+        return " ".join(text if text.endswith((".", "!", "?")) else f"{text}." for text in self.remarks.values())
+
+    @property
+    def texts(self) -> list[str]:
+        return [*self.remarks.values(), *self.frames.values(), self.passage] if self.remarks else []
+
+
+def gather_evidence(layout: Layout, brands: Sequence[Brand]) -> dict[Brand, Evidence]:
+    in_prose = [(span, brand) for brand in brands for span in brand.mentions if span.start < len(layout.prose)]
+    mentions = sorted(in_prose, key=lambda pair: pair[0])
+    with_brands = {layout.segment_at(span) for span, _ in mentions}
+    evidence = {}
+    for brand, remarks in attribute(layout, brands).items():
+        if len(remarks) > _MAX_REMARKS:  # a verdict comes first or last
+            remarks = remarks[: _MAX_REMARKS // 2] + remarks[-_MAX_REMARKS // 2 :]
+        texts = {}
+        for remark in remarks:
+            text = masked(layout, remark.span, brand, mentions)
+            if remark.label:
+                text = f"{masked(layout, remark.label, brand, mentions)}: {text}"
+            texts[remark] = text
+        frames = _frames(layout, remarks[0].segment.block) if remarks else []
+        evidence[brand] = Evidence(
+            texts, {frame.span: masked(layout, frame.span, brand, []) for frame in frames if frame not in with_brands}
+        )
+    return evidence
+
+
+def _frames(layout: Layout, block: Block) -> list[Segment]:
+    """Return the last sentence of a block's lead-in, and its heading. A heading's lead-in opens the outer section."""
+    lead_in = block.parent
+    if block.kind is Kind.HEADING:
+        lead_in = next((other for other in layout.by_block if other.heading is block.heading), None)
+        if lead_in and lead_in.kind is not Kind.PARAGRAPH:
+            lead_in = None
+    return [layout.by_block[frame][-1] for frame in (lead_in, block.heading) if frame and frame in layout.by_block]
+
+
+def signals(evidence: Evidence, tones: Tones) -> Floats:
+    """Return what the regression tells a stance from."""
+    remarks = np.array([tones[text] for text in evidence.remarks.values()])
+    frames = np.array([tones[text] for text in evidence.frames.values()] or [_NO_TONE])
+    passage = tones[evidence.passage]
+    return np.concatenate([remarks.max(axis=0), remarks.mean(axis=0), frames.max(axis=0), passage, np.sqrt(passage)])
+
+
+def choose_quote(layout: Layout, stance: pb.Stance.ValueType, evidence: Evidence, tones: Tones) -> Span:
+    """Return the sentence, row or heading that best shows a stance. For NEUTRAL, it is the first statement."""
+    sentences = [(layout.sentence_of(remark.segment), text) for remark, text in evidence.remarks.items()]
+    if stance not in _TONES_THAT_SHOW:
+        return next((span for span, text in sentences if text != SUBJECT), sentences[0][0])
+    verdict, reason = _TONES_THAT_SHOW[stance]
+
+    def strength(text: str) -> float:
+        return float(tones[text][verdict] + tones[text][reason] * 0.6)
+
+    # A frame does not name the brand, so it is quoted only if it is much plainer than the brand's own sentences.
+    options = [(strength(text), span) for span, text in sentences]
+    options += [(strength(text) / 3, layout.trimmed(span)) for span, text in evidence.frames.items()]
+    return max(options, key=lambda option: option[0])[1]
+
+
+def choose_reasons(layout: Layout, brand: Brand, tone: Tone, evidence: Evidence, tones: Tones) -> list[Span]:
+    """Return the clauses that praise or criticise a brand, the plainest first."""
+    verdict = Tone.RECOMMENDS if tone is Tone.PRAISES else Tone.WARNS
+    reasons = []
+    for remark, text in evidence.remarks.items():
+        is_plain = tones[text][tone] + tones[text][verdict] >= _LEAST_REASON_PROBABILITY
+        # A bare verdict, such as "Avoid it", gives no reason.
+        gives_reason = tones[text][tone] >= tones[text][verdict] / 4
+        if is_plain and gives_reason and remark.segment.block.kind is not Kind.HEADING:
+            reasons.append((float(tones[text][tone]), _without_title(layout, brand, remark.span)))
+    return [span for _, span in sorted(reasons, reverse=True) if span not in brand.mentions]
+
+
+def _without_title(layout: Layout, brand: Brand, clause: Span) -> Span:
+    """Return a clause without a title that names the brand, so that like reasons read alike."""
+    joint = _AFTER_TITLE.search(layout.prose, clause.start, min(clause.start + _LONGEST_TITLE, clause.end))
+    if not joint:
+        return clause
+    title, rest = Span(clause.start, joint.start()), layout.trimmed(Span(joint.end(), clause.end))
+    is_brands_title = any(title.overlaps(mention) for mention in brand.mentions)
+    return rest if is_brands_title or len(layout.text(rest).split()) > 1 else clause
