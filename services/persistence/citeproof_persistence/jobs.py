@@ -8,7 +8,7 @@ from citeproof.gateway.v1.job_pb2 import JOB_STATUS_CANCELLED
 from citeproof.gateway.v1.monitor_pb2 import RUN_STATUS_CANCELLED
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof_common.errors import NotFound, NotOwner, quoted
-from citeproof_common.messages import msg
+from citeproof_common.messages import msg, set_message
 from citeproof_persistence import documents, job_parts, rows, verdicts
 from citeproof_persistence.tables import analyses, counters, insert_new, job_documents, jobs
 
@@ -121,7 +121,11 @@ def stop_all(connection: sa.Connection, now: float, revision: int) -> None:
     """
     for row in connection.execute(sa.select(jobs).where(jobs.c.owner.is_not(None))).all():
         job = pb.Job(record=pb.JobRecord.FromString(row.record))
-        if row.kind != pb.KIND_RUN:
+        if row.kind == pb.KIND_MONITOR:
+            rescoring = job.record.monitor.rescoring
+            rescoring.ended_at.FromMicroseconds(round(now * 1e6))
+            set_message(rescoring, "problem", msg("A backup was restored. Rescore the monitor again to go on."))
+        elif row.kind != pb.KIND_RUN:
             _content(job.record).status = JOB_STATUS_CANCELLED
         elif not job.record.run.HasField("ended_at"):  # it keeps an owner, for the next gateway to sum it up
             job.owner = row.owner
@@ -160,6 +164,7 @@ def _listing(record: pb.JobRecord) -> bytes:
             claim.ClearField("features")
     elif listing.HasField("monitor"):
         listing.monitor.ClearField("queries")
+        listing.ClearField("monitor_state")
     elif listing.HasField("run"):
         listing.ClearField("run_state")
     else:

@@ -43,6 +43,13 @@ def _generation(workspace: str, run_id: str, connection: sa.Connection) -> int |
     return None if record is None else pb.JobRecord.FromString(record).run_state.generation
 
 
+def replace_plans(request: pb.ReplaceRunPlansRequest, connection: sa.Connection) -> pb.ReplaceRunPlansResponse:
+    for record in request.records:
+        is_wanted = is_key(analyses, record.key.workspace, record.key.id) & analyses.c.run_id.is_not(None)
+        connection.execute(analyses.update().where(is_wanted).values(plan=record.plan.SerializeToString()))
+    return pb.ReplaceRunPlansResponse()
+
+
 def get_analyses(request: pb.GetRunAnalysesRequest, connection: sa.Connection) -> pb.GetRunAnalysesResponse:
     shown = analyses.c.analysis if request.with_results else analyses.c.listing
     is_wanted = analyses.c.id.in_(request.ids) & (analyses.c.workspace == request.workspace)

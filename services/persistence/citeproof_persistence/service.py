@@ -86,6 +86,9 @@ class PersistenceService(rpc.PersistenceServiceServicer):
     async def SaveRunAnalyses(self, request: pb.SaveRunAnalysesRequest, context: Context) -> pb.SaveRunAnalysesResponse:
         return await self._database.write(_with_clock(partial(monitors.save_analyses, request)))
 
+    async def ReplaceRunPlans(self, request: pb.ReplaceRunPlansRequest, context: Context) -> pb.ReplaceRunPlansResponse:
+        return await self._database.write(partial(monitors.replace_plans, request))
+
     async def GetRunAnalyses(self, request: pb.GetRunAnalysesRequest, context: Context) -> pb.GetRunAnalysesResponse:
         return await self._database.read(partial(monitors.get_analyses, request))
 

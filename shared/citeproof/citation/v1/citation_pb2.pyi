@@ -9,11 +9,13 @@ from citeproof.gateway.v1 import message_key_pb2 as _message_key_pb2
 from citeproof.gateway.v1 import monitor_pb2 as _monitor_pb2
 from citeproof.gateway.v1 import monitor_service_pb2 as _monitor_service_pb2
 from citeproof.gateway.v1 import report_pb2 as _report_pb2
+from citeproof.gateway.v1 import wrong_fact_pb2 as _wrong_fact_pb2
 from citeproof.judgment.v1 import judgment_pb2 as _judgment_pb2
 from citeproof.provider.v1 import provider_pb2 as _provider_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
@@ -490,13 +492,19 @@ class Sample(_message.Message):
     QUERY_FIELD_NUMBER: _builtins.int
     LOCALE_FIELD_NUMBER: _builtins.int
     ANSWERED_FIELD_NUMBER: _builtins.int
+    ASKED_AT_FIELD_NUMBER: _builtins.int
+    RUN_NUMBER_FIELD_NUMBER: _builtins.int
     analysis_id: _builtins.str
     query: _builtins.str
     locale: _builtins.str
+    run_number: _builtins.int
+    """The number of its run. Only AddUp reads this."""
     @_builtins.property
     def answered(self) -> Global___ScoreRequest:
         """Without its targets."""
 
+    @_builtins.property
+    def asked_at(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
         self,
         *,
@@ -504,10 +512,12 @@ class Sample(_message.Message):
         query: _builtins.str = ...,
         locale: _builtins.str = ...,
         answered: Global___ScoreRequest | None = ...,
+        asked_at: _timestamp_pb2.Timestamp | None = ...,
+        run_number: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered", "asked_at", b"asked_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis_id", b"analysis_id", "answered", b"answered", "locale", b"locale", "query", b"query"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis_id", b"analysis_id", "answered", b"answered", "asked_at", b"asked_at", "locale", b"locale", "query", b"query", "run_number", b"run_number"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -521,19 +531,31 @@ class Tally(_message.Message):
 
     COUNTS_FIELD_NUMBER: _builtins.int
     DETAILS_FIELD_NUMBER: _builtins.int
+    ALSO_NAMED_FIELD_NUMBER: _builtins.int
+    REASONS_FIELD_NUMBER: _builtins.int
+    WRONG_FACTS_FIELD_NUMBER: _builtins.int
     counts: _builtins.bytes
     """Numbers, for each query, locale and engine."""
     details: _builtins.bytes
     """The most frequent sources, searches and claims of each. May be left out where only figures are wanted."""
+    also_named: _builtins.bytes
+    """The unlisted brands, the reasons for and against brands, and the wrong facts of each. Each of these is empty if no
+    answer was read for it, and may be left out too.
+    """
+    reasons: _builtins.bytes
+    wrong_facts: _builtins.bytes
     def __init__(
         self,
         *,
         counts: _builtins.bytes = ...,
         details: _builtins.bytes = ...,
+        also_named: _builtins.bytes = ...,
+        reasons: _builtins.bytes = ...,
+        wrong_facts: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "details", b"details"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["also_named", b"also_named", "counts", b"counts", "details", b"details", "reasons", b"reasons", "wrong_facts", b"wrong_facts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -604,6 +626,10 @@ class MakeReportRequest(_message.Message):
     PERIODS_FIELD_NUMBER: _builtins.int
     EARLIER_FIELD_NUMBER: _builtins.int
     LATER_FIELD_NUMBER: _builtins.int
+    WITH_BRANDS_FIELD_NUMBER: _builtins.int
+    MARKS_FIELD_NUMBER: _builtins.int
+    with_brands: _builtins.bool
+    """Whether the monitor has `find_brands`. If not, the brands of earlier runs give no figure."""
     @_builtins.property
     def targets(self) -> Global___Targets: ...
     @_builtins.property
@@ -626,6 +652,8 @@ class MakeReportRequest(_message.Message):
 
     @_builtins.property
     def later(self) -> _containers.RepeatedCompositeFieldContainer[Global___PeriodTallies]: ...
+    @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___WrongFactMark]: ...
     def __init__(
         self,
         *,
@@ -636,14 +664,52 @@ class MakeReportRequest(_message.Message):
         periods: _abc.Iterable[Global___PeriodTallies] | None = ...,
         earlier: _abc.Iterable[Global___PeriodTallies] | None = ...,
         later: _abc.Iterable[Global___PeriodTallies] | None = ...,
+        with_brands: _builtins.bool = ...,
+        marks: _abc.Iterable[Global___WrongFactMark] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "targets", b"targets"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier", b"earlier", "filter", b"filter", "later", b"later", "periods", b"periods", "queries", b"queries", "tallies", b"tallies", "targets", b"targets"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier", b"earlier", "filter", b"filter", "later", b"later", "marks", b"marks", "periods", b"periods", "queries", b"queries", "tallies", b"tallies", "targets", b"targets", "with_brands", b"with_brands"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___MakeReportRequest: _TypeAlias = MakeReportRequest  # noqa: Y015
+
+@_typing.final
+class WrongFactMark(_message.Message):
+    """What a user has said of a wrong fact. Stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    MARKED_AT_FIELD_NUMBER: _builtins.int
+    WORDINGS_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The wrong fact's id."""
+    status: _wrong_fact_pb2.WrongFactStatus.ValueType
+    """FIXED, FALSE_ALARM, or OPEN if the mark was removed."""
+    @_builtins.property
+    def marked_at(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def wordings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Digests of statements that had the wrong fact. They find it again when a reworded fact has changed its id."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        status: _wrong_fact_pb2.WrongFactStatus.ValueType = ...,
+        marked_at: _timestamp_pb2.Timestamp | None = ...,
+        wordings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["marked_at", b"marked_at"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "marked_at", b"marked_at", "status", b"status", "wordings", b"wordings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WrongFactMark: _TypeAlias = WrongFactMark  # noqa: Y015
 
 @_typing.final
 class PeriodTallies(_message.Message):
@@ -651,21 +717,25 @@ class PeriodTallies(_message.Message):
 
     POINT_FIELD_NUMBER: _builtins.int
     COUNTS_FIELD_NUMBER: _builtins.int
+    ALSO_NAMED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def point(self) -> _report_pb2.TrendPoint:
         """With only its slice's name."""
 
     @_builtins.property
     def counts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
+    @_builtins.property
+    def also_named(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
     def __init__(
         self,
         *,
         point: _report_pb2.TrendPoint | None = ...,
         counts: _abc.Iterable[_builtins.bytes] | None = ...,
+        also_named: _abc.Iterable[_builtins.bytes] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["point", b"point"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "point", b"point"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["also_named", b"also_named", "counts", b"counts", "point", b"point"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -768,19 +838,39 @@ class ExplainFigureResponse(_message.Message):
 
     TOTAL_FIELD_NUMBER: _builtins.int
     PARTS_FIELD_NUMBER: _builtins.int
+    ALSO_NAMED_FIELD_NUMBER: _builtins.int
+    BRAND_NAMES_FIELD_NUMBER: _builtins.int
+    WRONG_FACT_FIELD_NUMBER: _builtins.int
+    WORDINGS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def total(self) -> _report_pb2.FigureTotal: ...
     @_builtins.property
     def parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___FigurePart]: ...
+    @_builtins.property
+    def also_named(self) -> _report_pb2.AlsoNamed:
+        """For an unlisted brand: the brand, if the sums have it, and every name under which they count it."""
+
+    @_builtins.property
+    def brand_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def wrong_fact(self) -> _wrong_fact_pb2.WrongFact:
+        """For a wrong fact: the wrong fact, if the sums have it, and the `wordings` for a mark on it."""
+
+    @_builtins.property
+    def wordings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
         total: _report_pb2.FigureTotal | None = ...,
         parts: _abc.Iterable[Global___FigurePart] | None = ...,
+        also_named: _report_pb2.AlsoNamed | None = ...,
+        brand_names: _abc.Iterable[_builtins.str] | None = ...,
+        wrong_fact: _wrong_fact_pb2.WrongFact | None = ...,
+        wordings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["total", b"total"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["also_named", b"also_named", "total", b"total", "wrong_fact", b"wrong_fact"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["parts", b"parts", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["also_named", b"also_named", "brand_names", b"brand_names", "parts", b"parts", "total", b"total", "wordings", b"wordings", "wrong_fact", b"wrong_fact"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -825,6 +915,7 @@ class FindCellsRequest(_message.Message):
     TARGETS_FIELD_NUMBER: _builtins.int
     FIGURE_FIELD_NUMBER: _builtins.int
     TALLIES_FIELD_NUMBER: _builtins.int
+    BRAND_NAMES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def targets(self) -> Global___Targets: ...
     @_builtins.property
@@ -833,16 +924,21 @@ class FindCellsRequest(_message.Message):
     def tallies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tally]:
         """One for each run."""
 
+    @_builtins.property
+    def brand_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As ExplainFigure gave them."""
+
     def __init__(
         self,
         *,
         targets: Global___Targets | None = ...,
         figure: _report_pb2.Figure | None = ...,
         tallies: _abc.Iterable[Global___Tally] | None = ...,
+        brand_names: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["figure", b"figure", "targets", b"targets"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["figure", b"figure", "tallies", b"tallies", "targets", b"targets"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brand_names", b"brand_names", "figure", b"figure", "tallies", b"tallies", "targets", b"targets"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -875,6 +971,7 @@ class ScoreAnswersRequest(_message.Message):
     TARGETS_FIELD_NUMBER: _builtins.int
     SAMPLES_FIELD_NUMBER: _builtins.int
     FIGURE_FIELD_NUMBER: _builtins.int
+    BRAND_NAMES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def targets(self) -> Global___Targets: ...
     @_builtins.property
@@ -883,16 +980,21 @@ class ScoreAnswersRequest(_message.Message):
     def figure(self) -> _report_pb2.Figure:
         """Leaves out the answers that the figure's subject does not count. Its row and its span are not applied."""
 
+    @_builtins.property
+    def brand_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As ExplainFigure gave them."""
+
     def __init__(
         self,
         *,
         targets: Global___Targets | None = ...,
         samples: _abc.Iterable[Global___Sample] | None = ...,
         figure: _report_pb2.Figure | None = ...,
+        brand_names: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["figure", b"figure", "targets", b"targets"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["figure", b"figure", "samples", b"samples", "targets", b"targets"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brand_names", b"brand_names", "figure", b"figure", "samples", b"samples", "targets", b"targets"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

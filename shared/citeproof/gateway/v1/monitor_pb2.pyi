@@ -142,7 +142,9 @@ class Monitor(_message.Message):
     `webhook_url`, or that names `webhook_url` in its update mask.
     """
     etag: _builtins.str
-    """Changes with each UpdateMonitor, and with nothing else. To guard an update, copy it to UpdateMonitorRequest.etag."""
+    """Changes with each edit of the monitor's settings, and with nothing else. To guard an update, copy it to
+    UpdateMonitorRequest.etag.
+    """
     spent_usd: _builtins.float
     """What all of the monitor's runs have cost, including one that is under way and those that retention has deleted.
     Set only by GetMonitor, and by ListMonitors with `with_overviews`.
@@ -251,6 +253,7 @@ class Rescoring(_message.Message):
     ENDED_AT_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
     PROBLEM_KEY_FIELD_NUMBER: _builtins.int
+    JUDGE_FIELD_NUMBER: _builtins.int
     total_runs: _builtins.int
     """How many runs need it, and how many of those are done. The newest go first."""
     done_runs: _builtins.int
@@ -258,6 +261,8 @@ class Rescoring(_message.Message):
     """What the LLM judge has cost."""
     problem: _builtins.str
     """Why it ended before all the runs were done."""
+    judge: _judgment_pb2.Judge.ValueType
+    """The judge that does it."""
     @_builtins.property
     def started_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -278,10 +283,11 @@ class Rescoring(_message.Message):
         ended_at: _timestamp_pb2.Timestamp | None = ...,
         problem: _builtins.str = ...,
         problem_key: _message_key_pb2.MessageKey | None = ...,
+        judge: _judgment_pb2.Judge.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ended_at", b"ended_at", "problem_key", b"problem_key", "started_at", b"started_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cost_usd", b"cost_usd", "done_runs", b"done_runs", "ended_at", b"ended_at", "problem", b"problem", "problem_key", b"problem_key", "started_at", b"started_at", "total_runs", b"total_runs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cost_usd", b"cost_usd", "done_runs", b"done_runs", "ended_at", b"ended_at", "judge", b"judge", "problem", b"problem", "problem_key", b"problem_key", "started_at", b"started_at", "total_runs", b"total_runs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -339,6 +345,9 @@ class Run(_message.Message):
     QUERIES_REMOVED_FIELD_NUMBER: _builtins.int
     DELIVERIES_FIELD_NUMBER: _builtins.int
     LOCALES_FIELD_NUMBER: _builtins.int
+    HAS_BRANDS_FIELD_NUMBER: _builtins.int
+    FACTS_DIGEST_FIELD_NUMBER: _builtins.int
+    RESCORED_AT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     monitor_id: _builtins.str
     number: _builtins.int
@@ -354,6 +363,10 @@ class Run(_message.Message):
     queries_added: _builtins.int
     """How the queries differ from the previous run's."""
     queries_removed: _builtins.int
+    has_brands: _builtins.bool
+    """Whether all of its answers so far were read for brands."""
+    facts_digest: _builtins.str
+    """Names the brand and the facts against which all of its answers so far were checked. Empty if any was not."""
     @_builtins.property
     def created_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -383,6 +396,10 @@ class Run(_message.Message):
     def locales(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Such as "ko-KR". Empty if the run used the default locale."""
 
+    @_builtins.property
+    def rescored_at(self) -> _timestamp_pb2.Timestamp:
+        """When RescoreMonitor last worked on its answers."""
+
     def __init__(
         self,
         *,
@@ -406,10 +423,13 @@ class Run(_message.Message):
         queries_removed: _builtins.int = ...,
         deliveries: _abc.Iterable[Global___Delivery] | None = ...,
         locales: _abc.Iterable[_builtins.str] | None = ...,
+        has_brands: _builtins.bool = ...,
+        facts_digest: _builtins.str = ...,
+        rescored_at: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "ended_at", b"ended_at", "updated_at", b"updated_at"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "ended_at", b"ended_at", "rescored_at", b"rescored_at", "updated_at", b"updated_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cost_usd", b"cost_usd", "created_at", b"created_at", "deliveries", b"deliveries", "done", b"done", "ended_at", b"ended_at", "engines", b"engines", "failed", b"failed", "id", b"id", "is_scheduled", b"is_scheduled", "locales", b"locales", "lost_engines", b"lost_engines", "monitor_id", b"monitor_id", "number", b"number", "queries_added", b"queries_added", "queries_removed", b"queries_removed", "status", b"status", "total", b"total", "updated_at", b"updated_at", "warning_keys", b"warning_keys", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cost_usd", b"cost_usd", "created_at", b"created_at", "deliveries", b"deliveries", "done", b"done", "ended_at", b"ended_at", "engines", b"engines", "facts_digest", b"facts_digest", "failed", b"failed", "has_brands", b"has_brands", "id", b"id", "is_scheduled", b"is_scheduled", "locales", b"locales", "lost_engines", b"lost_engines", "monitor_id", b"monitor_id", "number", b"number", "queries_added", b"queries_added", "queries_removed", b"queries_removed", "rescored_at", b"rescored_at", "status", b"status", "total", b"total", "updated_at", b"updated_at", "warning_keys", b"warning_keys", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

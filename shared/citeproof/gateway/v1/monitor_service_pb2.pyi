@@ -40,7 +40,7 @@ class _BrandActionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_BrandActi
     BRAND_ACTION_DISMISS: _BrandAction.ValueType  # 2
     """Add its spellings to `dismissed_brands`."""
     BRAND_ACTION_RESTORE: _BrandAction.ValueType  # 3
-    """Take it out of `dismissed_brands`."""
+    """Take it out of `dismissed_brands`, with the spellings that were dismissed together with it."""
 
 class BrandAction(_BrandAction, metaclass=_BrandActionEnumTypeWrapper): ...
 
@@ -50,7 +50,7 @@ BRAND_ACTION_MAKE_RIVAL: BrandAction.ValueType  # 1
 BRAND_ACTION_DISMISS: BrandAction.ValueType  # 2
 """Add its spellings to `dismissed_brands`."""
 BRAND_ACTION_RESTORE: BrandAction.ValueType  # 3
-"""Take it out of `dismissed_brands`."""
+"""Take it out of `dismissed_brands`, with the spellings that were dismissed together with it."""
 Global___BrandAction: _TypeAlias = BrandAction  # noqa: Y015
 
 @_typing.final

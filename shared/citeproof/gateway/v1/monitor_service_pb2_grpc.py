@@ -256,6 +256,7 @@ class MonitorServiceServicer:
     def RescoreMonitor(self, request, context):
         """Reads the stored answers for brands, and checks them against the facts, as the monitor now asks. No engine is
         asked and no page is opened. It returns at once, and GetMonitor shows the progress. The LLM judge spends money.
+        A call while it is under way goes on from where it stands, also after its gateway has stopped.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -70,6 +70,7 @@ class MonitorServiceStub:
     RescoreMonitor: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.RescoreMonitorRequest, _monitor_service_pb2.RescoreMonitorResponse]
     """Reads the stored answers for brands, and checks them against the facts, as the monitor now asks. No engine is
     asked and no page is opened. It returns at once, and GetMonitor shows the progress. The LLM judge spends money.
+    A call while it is under way goes on from where it stands, also after its gateway has stopped.
     """
     ReviewBrand: _grpc.UnaryUnaryMultiCallable[_monitor_service_pb2.ReviewBrandRequest, _monitor_service_pb2.ReviewBrandResponse]
     """Makes a brand of `also_named` a rival, dismisses it, or takes a dismissal back. The whole history follows."""
@@ -120,6 +121,7 @@ class MonitorServiceAsyncStub(MonitorServiceStub):
     RescoreMonitor: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.RescoreMonitorRequest, _monitor_service_pb2.RescoreMonitorResponse]  # type: ignore[assignment]
     """Reads the stored answers for brands, and checks them against the facts, as the monitor now asks. No engine is
     asked and no page is opened. It returns at once, and GetMonitor shows the progress. The LLM judge spends money.
+    A call while it is under way goes on from where it stands, also after its gateway has stopped.
     """
     ReviewBrand: _aio.UnaryUnaryMultiCallable[_monitor_service_pb2.ReviewBrandRequest, _monitor_service_pb2.ReviewBrandResponse]  # type: ignore[assignment]
     """Makes a brand of `also_named` a rival, dismisses it, or takes a dismissal back. The whole history follows."""
@@ -269,6 +271,7 @@ class MonitorServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_monitor_service_pb2.RescoreMonitorResponse, _abc.Awaitable[_monitor_service_pb2.RescoreMonitorResponse]]:
         """Reads the stored answers for brands, and checks them against the facts, as the monitor now asks. No engine is
         asked and no page is opened. It returns at once, and GetMonitor shows the progress. The LLM judge spends money.
+        A call while it is under way goes on from where it stands, also after its gateway has stopped.
         """
 
     @_abc_1.abstractmethod

@@ -1078,10 +1078,10 @@ class Gap(_message.Message):
     own_count: _builtins.int
     """How many of the answers cite the user."""
     own_named_count: _builtins.int
-    """How many of the answers name the user."""
+    """How many of the answers name the user. Like `also_named`, it counts only those that were read for brands."""
     @_builtins.property
     def rivals(self) -> _containers.RepeatedCompositeFieldContainer[Global___CitedSource]:
-        """The rivals by name, each with how many of the answers cite it."""
+        """The rivals by name, each with how many of the answers cite it. Empty if none is cited."""
 
     @_builtins.property
     def pages(self) -> _containers.RepeatedCompositeFieldContainer[Global___CitedSource]:

@@ -7,6 +7,7 @@ Unfinished work has an owner: the gateway that is doing it. An owner that stops 
 and another gateway can then take its work over.
 """
 
+from citeproof.citation.v1 import citation_pb2 as _citation_pb2
 from citeproof.gateway.v1 import analysis_pb2 as _analysis_pb2
 from citeproof.gateway.v1 import chart_pb2 as _chart_pb2
 from citeproof.gateway.v1 import gateway_pb2 as _gateway_pb2
@@ -195,6 +196,7 @@ class Plan(_message.Message):
     FACTS_FIELD_NUMBER: _builtins.int
     FACTS_JUDGE_FIELD_NUMBER: _builtins.int
     CHECKED_FACTS_FIELD_NUMBER: _builtins.int
+    CHECKED_BRAND_FIELD_NUMBER: _builtins.int
     skip_url_checks: _builtins.bool
     judge: _judgment_pb2_1.Judge.ValueType
     """The judge for the statements. It is UNSPECIFIED if the request did not set `verify`."""
@@ -208,6 +210,8 @@ class Plan(_message.Message):
     """The judge that finds the brands. It is UNSPECIFIED if the request did not set `find_brands`."""
     facts_judge: _judgment_pb2_1.Judge.ValueType
     """The judge that checks the answers against `facts`. It is UNSPECIFIED if there are none, or the checks are kept."""
+    checked_brand: _builtins.str
+    """The brand that a monitor had when it made `checked_facts` afterwards. Otherwise they are about the analysis's own."""
     @_builtins.property
     def question(self) -> _provider_pb2.Question: ...
     @_builtins.property
@@ -247,10 +251,11 @@ class Plan(_message.Message):
         facts: _abc.Iterable[_judgment_pb2.FactSheet] | None = ...,
         facts_judge: _judgment_pb2_1.Judge.ValueType = ...,
         checked_facts: _abc.Mapping[_builtins.str, _judgment_pb2.CheckedFacts] | None = ...,
+        checked_brand: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["question", b"question"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brands_judge", b"brands_judge", "checked_facts", b"checked_facts", "checks", b"checks", "earlier_judge", b"earlier_judge", "facts", b"facts", "facts_judge", b"facts_judge", "found_brands", b"found_brands", "judge", b"judge", "judged", b"judged", "question", b"question", "reopen_fingerprint", b"reopen_fingerprint", "reopened_by", b"reopened_by", "skip_url_checks", b"skip_url_checks", "sources", b"sources"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brands_judge", b"brands_judge", "checked_brand", b"checked_brand", "checked_facts", b"checked_facts", "checks", b"checks", "earlier_judge", b"earlier_judge", "facts", b"facts", "facts_judge", b"facts_judge", "found_brands", b"found_brands", "judge", b"judge", "judged", b"judged", "question", b"question", "reopen_fingerprint", b"reopen_fingerprint", "reopened_by", b"reopened_by", "skip_url_checks", b"skip_url_checks", "sources", b"sources"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -728,6 +733,7 @@ class JobRecord(_message.Message):
     RESTART_FINGERPRINT_FIELD_NUMBER: _builtins.int
     RESEARCH_STATE_FIELD_NUMBER: _builtins.int
     RUN_STATE_FIELD_NUMBER: _builtins.int
+    MONITOR_STATE_FIELD_NUMBER: _builtins.int
     restarted_by: _builtins.str
     """The id of the request that last restarted the job."""
     restart_fingerprint: _builtins.str
@@ -744,6 +750,8 @@ class JobRecord(_message.Message):
     def research_state(self) -> Global___ResearchState: ...
     @_builtins.property
     def run_state(self) -> Global___RunState: ...
+    @_builtins.property
+    def monitor_state(self) -> Global___MonitorState: ...
     def __init__(
         self,
         *,
@@ -755,16 +763,67 @@ class JobRecord(_message.Message):
         restart_fingerprint: _builtins.str = ...,
         research_state: Global___ResearchState | None = ...,
         run_state: Global___RunState | None = ...,
+        monitor_state: Global___MonitorState | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "monitor", b"monitor", "record", b"record", "research", b"research", "research_state", b"research_state", "run", b"run", "run_state", b"run_state"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "monitor", b"monitor", "monitor_state", b"monitor_state", "record", b"record", "research", b"research", "research_state", b"research_state", "run", b"run", "run_state", b"run_state"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "monitor", b"monitor", "record", b"record", "research", b"research", "research_state", b"research_state", "restart_fingerprint", b"restart_fingerprint", "restarted_by", b"restarted_by", "run", b"run", "run_state", b"run_state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "monitor", b"monitor", "monitor_state", b"monitor_state", "record", b"record", "research", b"research", "research_state", b"research_state", "restart_fingerprint", b"restart_fingerprint", "restarted_by", b"restarted_by", "run", b"run", "run_state", b"run_state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_record: _TypeAlias = _typing.Literal["chart", "research", "monitor", "run"]  # noqa: Y015
     _WhichOneofArgType_record: _TypeAlias = _typing.Literal["record", b"record"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_record) -> _WhichOneofReturnType_record | None: ...
 
 Global___JobRecord: _TypeAlias = JobRecord  # noqa: Y015
+
+@_typing.final
+class MonitorState(_message.Message):
+    """What users have decided about a monitor's report. Stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class DismissedAsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    MARKS_FIELD_NUMBER: _builtins.int
+    DISMISSED_AS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[_citation_pb2.WrongFactMark]:
+        """At most one for each id."""
+
+    @_builtins.property
+    def dismissed_as(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """For each spelling that ReviewBrand dismissed, the name of its brand."""
+
+    def __init__(
+        self,
+        *,
+        marks: _abc.Iterable[_citation_pb2.WrongFactMark] | None = ...,
+        dismissed_as: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dismissed_as", b"dismissed_as", "marks", b"marks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MonitorState: _TypeAlias = MonitorState  # noqa: Y015
 
 @_typing.final
 class ResearchState(_message.Message):
@@ -1064,6 +1123,43 @@ class SaveRunAnalysesResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SaveRunAnalysesResponse: _TypeAlias = SaveRunAnalysesResponse  # noqa: Y015
+
+@_typing.final
+class ReplaceRunPlansRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECORDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def records(self) -> _containers.RepeatedCompositeFieldContainer[Global___Record]:
+        """Only the key and the plan of each are read. One that no longer exists is ignored."""
+
+    def __init__(
+        self,
+        *,
+        records: _abc.Iterable[Global___Record] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["records", b"records"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplaceRunPlansRequest: _TypeAlias = ReplaceRunPlansRequest  # noqa: Y015
+
+@_typing.final
+class ReplaceRunPlansResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplaceRunPlansResponse: _TypeAlias = ReplaceRunPlansResponse  # noqa: Y015
 
 @_typing.final
 class GetRunAnalysesRequest(_message.Message):

@@ -114,6 +114,11 @@ class PersistenceServiceStub:
                 request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveRunAnalysesRequest.SerializeToString,
                 response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveRunAnalysesResponse.FromString,
                 _registered_method=True)
+        self.ReplaceRunPlans = channel.unary_unary(
+                '/citeproof.persistence.v1.PersistenceService/ReplaceRunPlans',
+                request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ReplaceRunPlansRequest.SerializeToString,
+                response_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ReplaceRunPlansResponse.FromString,
+                _registered_method=True)
         self.GetRunAnalyses = channel.unary_unary(
                 '/citeproof.persistence.v1.PersistenceService/GetRunAnalyses',
                 request_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.GetRunAnalysesRequest.SerializeToString,
@@ -322,6 +327,13 @@ class PersistenceServiceServicer:
     def SaveRunAnalyses(self, request, context):
         """Stores each analysis of a monitor's run if it is new, and adds the record's outcomes and result to it. An outcome
         or result that is already stored is never replaced. The analysis has no owner; its run has.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplaceRunPlans(self, request, context):
+        """Replaces the plans of finished analyses of monitors' runs. Their results and answers stay as they are.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -545,6 +557,11 @@ def add_PersistenceServiceServicer_to_server(servicer, server):
                     servicer.SaveRunAnalyses,
                     request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveRunAnalysesRequest.FromString,
                     response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveRunAnalysesResponse.SerializeToString,
+            ),
+            'ReplaceRunPlans': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplaceRunPlans,
+                    request_deserializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ReplaceRunPlansRequest.FromString,
+                    response_serializer=citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ReplaceRunPlansResponse.SerializeToString,
             ),
             'GetRunAnalyses': grpc.unary_unary_rpc_method_handler(
                     servicer.GetRunAnalyses,
@@ -1079,6 +1096,33 @@ class PersistenceService:
             '/citeproof.persistence.v1.PersistenceService/SaveRunAnalyses',
             citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveRunAnalysesRequest.SerializeToString,
             citeproof_dot_persistence_dot_v1_dot_persistence__pb2.SaveRunAnalysesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplaceRunPlans(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citeproof.persistence.v1.PersistenceService/ReplaceRunPlans',
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ReplaceRunPlansRequest.SerializeToString,
+            citeproof_dot_persistence_dot_v1_dot_persistence__pb2.ReplaceRunPlansResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -65,6 +65,8 @@ class PersistenceServiceStub:
     """Stores each analysis of a monitor's run if it is new, and adds the record's outcomes and result to it. An outcome
     or result that is already stored is never replaced. The analysis has no owner; its run has.
     """
+    ReplaceRunPlans: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.ReplaceRunPlansRequest, _persistence_pb2.ReplaceRunPlansResponse]
+    """Replaces the plans of finished analyses of monitors' runs. Their results and answers stay as they are."""
     GetRunAnalyses: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.GetRunAnalysesRequest, _persistence_pb2.GetRunAnalysesResponse]
     """Returns those of the named analyses that exist, with their plans and outcomes."""
     GetAgenda: _grpc.UnaryUnaryMultiCallable[_persistence_pb2.GetAgendaRequest, _persistence_pb2.GetAgendaResponse]
@@ -136,6 +138,8 @@ class PersistenceServiceAsyncStub(PersistenceServiceStub):
     """Stores each analysis of a monitor's run if it is new, and adds the record's outcomes and result to it. An outcome
     or result that is already stored is never replaced. The analysis has no owner; its run has.
     """
+    ReplaceRunPlans: _aio.UnaryUnaryMultiCallable[_persistence_pb2.ReplaceRunPlansRequest, _persistence_pb2.ReplaceRunPlansResponse]  # type: ignore[assignment]
+    """Replaces the plans of finished analyses of monitors' runs. Their results and answers stay as they are."""
     GetRunAnalyses: _aio.UnaryUnaryMultiCallable[_persistence_pb2.GetRunAnalysesRequest, _persistence_pb2.GetRunAnalysesResponse]  # type: ignore[assignment]
     """Returns those of the named analyses that exist, with their plans and outcomes."""
     GetAgenda: _aio.UnaryUnaryMultiCallable[_persistence_pb2.GetAgendaRequest, _persistence_pb2.GetAgendaResponse]  # type: ignore[assignment]
@@ -300,6 +304,14 @@ class PersistenceServiceServicer(metaclass=_abc_1.ABCMeta):
         """Stores each analysis of a monitor's run if it is new, and adds the record's outcomes and result to it. An outcome
         or result that is already stored is never replaced. The analysis has no owner; its run has.
         """
+
+    @_abc_1.abstractmethod
+    def ReplaceRunPlans(
+        self,
+        request: _persistence_pb2.ReplaceRunPlansRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_persistence_pb2.ReplaceRunPlansResponse, _abc.Awaitable[_persistence_pb2.ReplaceRunPlansResponse]]:
+        """Replaces the plans of finished analyses of monitors' runs. Their results and answers stay as they are."""
 
     @_abc_1.abstractmethod
     def GetRunAnalyses(
