@@ -1,9 +1,9 @@
 """Whether brands are found when the user has not said."""
 
-from citeproof import Client
+from citeproof import Analysis, AnalyzeRequest, Client
 from citeproof.gateway.v1.gateway_pb2 import DiagnoseResponse
 from citeproof_app.settings import ClientSettings
-from citeproof_common.errors import CiteproofError
+from citeproof_common.errors import AlreadyExists, CiteproofError
 from citeproof_common.runtime.settings import read_environment
 
 
@@ -20,6 +20,19 @@ def should_find_brands(choice: bool | None, client: Client) -> bool:
         return _is_default_allowed() and client.diagnose().can_find_brands
     except CiteproofError:
         return False
+
+
+def analyze_with_choice(client: Client, request: AnalyzeRequest, choice: bool | None) -> Analysis:
+    """Set a request's `find_brands` to the user's choice or else the default, and send it."""
+    request.find_brands = should_find_brands(choice, client)
+    try:
+        return client.analyze(request)
+    except AlreadyExists:
+        if choice is not None:
+            raise
+    # The default may have changed since the same request id was first sent, as when that call fetched the models.
+    request.find_brands = not request.find_brands
+    return client.analyze(request)
 
 
 def _is_default_allowed() -> bool:

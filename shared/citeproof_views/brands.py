@@ -56,7 +56,7 @@ def kind_name(kind: BrandKind.ValueType) -> str:
 
 
 def fact_verdict_name(verdict: Verdict.ValueType) -> str:
-    """Return the name of a fact check's verdict, such as "wrong fact". Its mark is `verdicts.verdict_mark`'s."""
+    """Return the name of a fact check's verdict, such as "wrong fact"."""
     return translate(_FACT_VERDICT_NAMES.get(verdict, msg("not checked against your facts")))
 
 

@@ -50,6 +50,18 @@ def percent(rate: float) -> str:
     return f"{rate:.0f}%"
 
 
+def ordinal(number: int) -> str:
+    """Return a place in an order, such as "2nd" or "11th"."""
+    last_digit = 0 if number % 100 in (11, 12, 13) else number % 10
+    if last_digit == 1:
+        return tr("{number}st", number=number)
+    if last_digit == 2:
+        return tr("{number}nd", number=number)
+    if last_digit == 3:
+        return tr("{number}rd", number=number)
+    return tr("{number}th", number=number)
+
+
 def optional_percent(record: Message, field: str) -> str:
     """Return an optional rate as a whole percentage, or a dash if the rate is unset."""
     return percent(getattr(record, field)) if record.HasField(field) else NO_VALUE

@@ -10,7 +10,7 @@ from citeproof.gateway.v1.analysis_pb2 import Analysis
 from citeproof.gateway.v1.judgment_pb2 import VERDICT_CONTRADICTED, VERDICT_ENTAIL, VERDICT_UNCITED, Statement
 from citeproof.judgment.v1.judgment_pb2 import JudgedAnswer
 from citeproof.provider.v1.provider_pb2 import Answer, Source
-from citeproof_app.mcp.results import analysis_result
+from citeproof_app.mcp.analysis_results import analysis_result
 from citeproof_citation.figures import score
 from citeproof_common.summary_counts import fill_missing_counts
 from citeproof_gateway import gateway_service

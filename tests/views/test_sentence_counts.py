@@ -5,7 +5,7 @@ from rich.console import Console
 
 from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof_app.cli.analyze.display import report
-from citeproof_app.mcp.results import analysis_result
+from citeproof_app.mcp.analysis_results import analysis_result
 from citeproof_views.analysis import statements
 from tests.support.pasted import pasted_analysis
 

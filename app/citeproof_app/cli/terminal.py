@@ -23,7 +23,7 @@ _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u206
 _PIPE_WIDTH = 120
 _MIN_WIDE_COLUMNS = 78
 # What to write where a legacy code page lacks a character.
-_ASCII_SUBSTITUTES = {"✓": "+", "✗": "x", "◐": "~", "–": "-", "\u00a0": " "}
+_ASCII_SUBSTITUTES = {"✓": "+", "✗": "x", "◐": "~", "▲": "^", "▼": "v", "–": "-", "\u00a0": " "}
 _ERROR_HANDLER = "citeproof"
 
 

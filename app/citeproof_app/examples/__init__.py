@@ -7,6 +7,7 @@ from citeproof import AnalyzeRequest, Competitor, CreateChartRequest, Document, 
 from citeproof.gateway.v1.gateway_pb2 import SuppliedSource
 
 _FOLDER = Path(__file__).parent
+LANGUAGES = ("ko", "en")
 
 
 def live() -> AnalyzeRequest:
@@ -23,13 +24,18 @@ def live() -> AnalyzeRequest:
 
 
 def made_up() -> list[AnalyzeRequest]:
-    """Return the made-up analysis in each language, the Korean one first."""
-    return [_korean_analysis(), _english_analysis()]
+    """Return the made-up analysis in each of LANGUAGES."""
+    return [analysis(language) for language in LANGUAGES]
 
 
 def analysis(language: str) -> AnalyzeRequest:
     """Return an analysis of made-up answers. It brings copies of its cited pages, so that no URL is opened."""
     return _korean_analysis() if language == "ko" else _english_analysis()
+
+
+def facts(language: str) -> Document:
+    """Return the made-up fact sheet of the brand in `analysis`."""
+    return _document(_FOLDER / ("korean/hanbit-facts.txt" if language == "ko" else "english/quillbill-facts.txt"))
 
 
 def chart(language: str) -> CreateChartRequest:

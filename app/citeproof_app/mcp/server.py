@@ -14,7 +14,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from citeproof import CiteproofError, Client
-from citeproof_app.mcp.results import Result
+from citeproof_app.mcp.brevity import Result
 from citeproof_app.mcp.tools import Tools
 from citeproof_views.i18n import in_language
 
@@ -26,10 +26,11 @@ _INSTRUCTIONS = (
 # The tools' arguments, by the API's field or the command's flag that an error names.
 _ARGUMENTS = {
     "myDomain": "domain",
+    "otherDomains": "domain",
     "myBrand": "brand",
+    "findBrands": "find_brands",
     "claimsText": "claims",
     "documents": "sources",
-    "--source": "sources",
     "from": "first_day",
     "to": "last_day",
     "MONITOR": "monitor",

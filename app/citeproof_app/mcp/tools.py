@@ -13,12 +13,14 @@ from citeproof.gateway.v1.chart_pb2 import Chart, PatentClaim
 from citeproof.gateway.v1.report_pb2 import Period
 from citeproof.gateway.v1.research_pb2 import DIFFICULTY_EASY, DIFFICULTY_HARD
 from citeproof_app import files
+from citeproof_app.brand_default import analyze_with_choice
 from citeproof_app.file_formats import FORMATS
 from citeproof_app.mcp import results
-from citeproof_app.mcp.results import Result
+from citeproof_app.mcp.analysis_results import analysis_result, history_result
+from citeproof_app.mcp.brevity import Result
 from citeproof_app.monitor_lookup import find_monitor
 from citeproof_app.notation import arguments
-from citeproof_common.dates import day_range
+from citeproof_common.dates import as_date, day_range
 
 Sources = Annotated[
     tuple[str, ...], Field(description="Each is a URL, the path of a file on this machine, or a library id.")
@@ -34,9 +36,11 @@ class Tools:
     def analyze(
         self,
         query: Annotated[str, Field(description="A question as a customer would type it.")],
-        domain: Annotated[str, Field(description="The user's site, such as example.com.")] = "",
+        domain: Annotated[
+            str, Field(description="The user's sites, the main one first: example.com, blog.example.org")
+        ] = "",
         brand: Annotated[str, Field(description="The user's brand, then any other names, parted by commas.")] = "",
-        competitors: Annotated[tuple[str, ...], Field(description='One rival each, as "Name, Alias=domain".')] = (),
+        competitors: Annotated[tuple[str, ...], Field(description='One rival each, as "Name, Alias=site, site".')] = (),
         engines: Annotated[
             tuple[str, ...], Field(description="Default: all that have a key, or none with `answers`.")
         ] = (),
@@ -44,11 +48,22 @@ class Tools:
             dict[str, str] | None, Field(description="Answers that you already have, as Markdown, by any label.")
         ] = None,
         verify: Annotated[bool, Field(description="Also check each sentence against its cited pages. Slower.")] = False,
+        find_brands: Annotated[
+            bool | None,
+            Field(description="Find every brand named, and the stance to it. Default: on if the models are fetched."),
+        ] = None,
+        facts: Annotated[
+            tuple[str, ...], Field(description="What is true of the brand: URLs, files' paths or library ids.")
+        ] = (),
+        facts_text: Annotated[str, Field(description="What is true of the brand, as plain text.")] = "",
+        facts_date: Annotated[str, Field(description="The day from which the facts apply, as 2031-03-01.")] = "",
         request_id: RequestId = "",
     ) -> Result:
         """Ask AI answer engines a question, and see whether they cite a site and name a brand, and whom else.
 
-        SPENDS MONEY: a few cents for each engine that is asked. `answers` alone are free, unless an LLM verifies them.
+        With facts, it finds what is wrongly said of the brand, and with `verify` too, which page spreads that.
+        SPENDS MONEY: a few cents for each engine that is asked. `answers` alone are free, unless the server has an
+        LLM judge set, which is paid to verify, to find brands and to check facts.
         """
         pasted = [api.SuppliedAnswer(engine=label, content=text) for label, text in (answers or {}).items()]
         request = api.AnalyzeRequest(
@@ -58,9 +73,10 @@ class Tools:
             engines=engines,
             answers=pasted,
             verify=verify,
+            facts=_facts(facts, facts_text, facts_date),
             request_id=request_id,
         )
-        return results.analysis_result(self._client.analyze(request))
+        return analysis_result(analyze_with_choice(self._client, request, find_brands))
 
     def history(
         self,
@@ -75,7 +91,7 @@ class Tools:
         """
         since, before = day_range(first_day, last_day, ZoneInfo("UTC"))
         found = self._client.list_analyses(search=search, my_domain=domain, since=since, before=before)
-        return results.history_result(found, is_filtered=any((search, domain, first_day, last_day)))
+        return history_result(found, is_filtered=any((search, domain, first_day, last_day)))
 
     def verify(
         self,
@@ -163,7 +179,17 @@ class Tools:
         return results.research_result(self._client.research(request), level)
 
 
-def _documents(names: Sequence[str]) -> list[api.Document]:
+def _facts(names: Sequence[str], text: str, date: str) -> list[api.Document]:
+    documents = _documents(names, "facts")
+    if text.strip():
+        documents.append(api.Document(name="facts_text", text=text))
+    applies_from = as_date(date, "facts_date")
+    for document in documents:
+        document.published_date = applies_from
+    return documents
+
+
+def _documents(names: Sequence[str], argument: str = "sources") -> list[api.Document]:
     """Return the named documents, and refuse a file that is not named like a document.
 
     A model can be talked into naming any path, and what is read is quoted back to it.
@@ -171,7 +197,7 @@ def _documents(names: Sequence[str]) -> list[api.Document]:
     for name in names:
         if not files.is_document(name):
             raise ToolError(f"{name} is not a URL, a library id, or a {FORMATS} file.")
-    return files.documents(names)
+    return files.within_one_message((files.document(name, argument) for name in names), argument)
 
 
 def _find_claim(chart: Chart, number: int) -> PatentClaim:

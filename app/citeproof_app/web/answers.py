@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from markupsafe import Markup
 
 from citeproof.gateway.v1.analysis_pb2 import EngineResult
-from citeproof.gateway.v1.judgment_pb2 import Statement
+from citeproof.gateway.v1.judgment_pb2 import VERDICT_CONTRADICTED, Statement
 from citeproof.gateway.v1.research_pb2 import ResearchAnswer
 from citeproof_app.web.prose import Highlight, Insertion, render
 from citeproof_app.web.templating import external_link
+from citeproof_views.analysis import facts
+from citeproof_views.analysis.statements import verified
 from citeproof_views.answers.citations import citation_places, without_marks_at, without_own_numbers
 from citeproof_views.answers.layout import MAX_CHARACTERS, Layout, layout_of
 from citeproof_views.i18n import tr
@@ -25,11 +27,17 @@ _SOURCE_NUMBER = re.compile(r"\[(\d{1,4})\]")
 
 
 def of_engine(result: EngineResult, id_prefix: str) -> Markup:
-    """Return an engine's answer. The button of its statement N opens the popover with the id `{id_prefix}-N`."""
+    """Return an engine's answer. The buttons of its statement N open the popover with the id `{id_prefix}-N`."""
     layout = layout_of(result.answer)
     brands = [Highlight(span.start, span.end, "brand") for span in result.brand_mention_spans]
-    insertions = [*_citation_links(result), *_verdict_buttons(layout, result.statements, id_prefix)]
-    return render(without_own_numbers(layout, result), insertions, [*_verdict_highlights(result.statements), *brands])
+    judged = verified(result)
+    insertions = [
+        *_citation_links(result),
+        *_verdict_buttons(layout, judged, id_prefix),
+        *_fact_buttons(layout, result.statements, id_prefix),
+    ]
+    highlights = [*_verdict_highlights(judged), *_wrong_fact_highlights(result.statements), *brands]
+    return render(without_own_numbers(layout, result), insertions, highlights)
 
 
 def of_writer(answer: ResearchAnswer, source_numbers: Sequence[int], link: SourceLink) -> Markup:
@@ -84,3 +92,18 @@ def _verdict_buttons(layout: Layout, statements: Sequence[Statement], id_prefix:
             name=verdict_name(statement.verdict),
         )
         yield Insertion(layout.after_marks(statement.end), button)
+
+
+def _wrong_fact_highlights(statements: Sequence[Statement]) -> list[Highlight]:
+    wrong = [statement for statement in statements if statement.fact_check.verdict == VERDICT_CONTRADICTED]
+    return [Highlight(statement.start, statement.end, "said-contradicted") for statement in wrong]
+
+
+def _fact_buttons(layout: Layout, statements: Sequence[Statement], id_prefix: str) -> Iterator[Insertion]:
+    """Yield a button for each statement that has a fact check."""
+    template = Markup(' <button type="button" class="verdict {tone}-news" popovertarget="{id}">{mark} {name}</button>')
+    for index, statement in enumerate(statements):
+        if statement.HasField("fact_check") and statement.end <= MAX_CHARACTERS:
+            label = facts.verdict_label(statement.fact_check.verdict)
+            button = template.format(tone=label.tone, id=f"{id_prefix}-{index}", mark=label.mark, name=label.text)
+            yield Insertion(layout.after_marks(statement.end), button)

@@ -22,6 +22,14 @@ def describe_estimate(estimate: EstimateAnalysisResponse | None) -> str:
     return " ".join([cost, *map(translate, get_messages(estimate, "warnings"))])
 
 
+def describe_rescoring(estimate: EstimateAnalysisResponse | None) -> str:
+    """Return what scoring stored answers again costs, given the estimate for finding brands and checking facts."""
+    if estimate is None or estimate.judge != JUDGE_LLM:
+        return describe_estimate(estimate)
+    free_part = tr("No engine is asked, so this is free unless you add brands or facts.")
+    return " ".join([free_part, *map(translate, get_messages(estimate, "warnings"))])
+
+
 def prices_by_engine(estimate: EstimateAnalysisResponse | None) -> dict[str, str]:
     """Return the price of each engine's answer, to show beside its name."""
     engines = estimate.engines if estimate else []

@@ -1,38 +1,21 @@
 """An analysis's main figures. Every count and denominator here is read from the API's Summary."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 from citeproof.gateway.v1 import analysis_pb2 as pb
 from citeproof_common.messages import get_message
+from citeproof_views.analysis import brand_figures, facts
 from citeproof_views.analysis.engines import results_in_order
-from citeproof_views.analysis.labels import Label, Tone
+from citeproof_views.analysis.labels import Figure, Label, Tone, engine_fraction
 from citeproof_views.formats import percent
 from citeproof_views.i18n import tr, tr_in_context, tr_plural, translate
 
 
-@dataclass(frozen=True, kw_only=True)
-class Figure:
-    """How many engines cite the user's site, or name their brand."""
-
-    # The site or the brand.
-    subject: str
-    # The figure as a tile: "hanbit.example is cited by" above "2 of 3".
-    title: str
-    value: Label
-    # The figure in one line: "hanbit.example is cited by 2 of 3 engines, at position 2.0 on average".
-    sentence: str
-    # The engines that cite the site or name the brand.
-    engines: Sequence[str]
-    # Why some engines are not in the denominator. Empty if all are.
-    caveat: str = ""
-
-
 def figures(analysis: pb.Analysis) -> list[Figure]:
-    """Return the figures for the user's site and brand, for those that were given. Some engine must have answered."""
+    """Return the figures of the user's site and brand, those among all brands first. Some engine must have answered."""
     if not analysis.summary.successful_llms:
         return []
-    shown = []
+    shown = brand_figures.figures(analysis)
+    if wrong_facts := facts.figure(analysis):
+        shown.append(wrong_facts)
     if analysis.my_domain.strip():
         shown.append(_site_figure(analysis))
     if analysis.my_brand.strip():
@@ -44,14 +27,14 @@ def citing_engines(summary: pb.Summary) -> str:
     """Return how many engines cite the user's site, such as "2 of 3". It is empty if there is no such figure."""
     if not summary.citation_rate_denominator:
         return ""
-    return _fraction(summary.my_domain_cited_count, summary.citation_rate_denominator)
+    return engine_fraction(summary.my_domain_cited_count, summary.citation_rate_denominator)
 
 
 def naming_engines(summary: pb.Summary) -> str:
     """Return how many engines name the user's brand, such as "2 of 3". It is empty if there is no such figure."""
     if not summary.HasField("brand_mention_rate"):
         return ""
-    return _fraction(summary.brand_mentioned_count, summary.successful_llms)
+    return engine_fraction(summary.brand_mentioned_count, summary.successful_llms)
 
 
 def brand_support(summary: pb.Summary) -> Label | None:
@@ -84,7 +67,7 @@ def waiting_notice(analysis: pb.Analysis) -> str:
         return ""
     if analysis.pending_engines:
         return tr("Waiting for {engines}.", engines=", ".join(analysis.pending_engines))
-    return tr("Checking the cited pages. The first time, the judge fetches its models, which takes minutes.")
+    return tr("Checking the answers. The first time, the judge fetches its models, which takes minutes.")
 
 
 def no_answer_notice(analysis: pb.Analysis) -> Label | None:
@@ -119,16 +102,19 @@ def status_name(analysis: pb.Analysis) -> str:
 
 def _site_figure(analysis: pb.Analysis) -> Figure:
     summary = analysis.summary
+    site = analysis.my_domain
+    if analysis.other_domains:
+        site = tr_plural("{site} (+{count} site)", "{site} (+{count} sites)", len(analysis.other_domains), site=site)
     if summary.citation_rate_denominator:
         value = _yes_or_no(citing_engines(summary), is_yes=summary.my_domain_cited_count > 0)
     else:
         value = Label(tr("can't be told"), Tone.WARNING, "?")
     return Figure(
         subject=analysis.my_domain,
-        title=tr("{site} is cited by", site=analysis.my_domain),
+        title=tr("{site} is cited by", site=site),
         value=value,
-        sentence=_site_sentence(analysis.my_domain, summary),
-        engines=list(summary.my_domain_cited_by),
+        sentence=_site_sentence(site, summary),
+        detail=", ".join(summary.my_domain_cited_by),
         caveat=_uncertainty_caveat(summary),
     )
 
@@ -170,7 +156,7 @@ def _brand_figure(analysis: pb.Analysis) -> Figure:
         title=tr("{brand} is named by", brand=analysis.my_brand),
         value=_yes_or_no(naming_engines(summary), is_yes=summary.brand_mentioned_count > 0),
         sentence=_brand_sentence(analysis),
-        engines=list(summary.brand_mentioned_by),
+        detail=", ".join(summary.brand_mentioned_by),
     )
 
 
@@ -178,8 +164,8 @@ def _brand_sentence(analysis: pb.Analysis) -> str:
     summary = analysis.summary
     if analysis.competitors and summary.HasField("share_of_voice"):
         return tr_plural(
-            "{brand} is named by {naming} of {count} engine, with {share} of all brand mentions",
-            "{brand} is named by {naming} of {count} engines, with {share} of all brand mentions",
+            "{brand} is named by {naming} of {count} engine, with {share} of the listed brands' mentions",
+            "{brand} is named by {naming} of {count} engines, with {share} of the listed brands' mentions",
             summary.successful_llms,
             brand=analysis.my_brand,
             naming=summary.brand_mentioned_count,
@@ -192,10 +178,6 @@ def _brand_sentence(analysis: pb.Analysis) -> str:
         brand=analysis.my_brand,
         naming=summary.brand_mentioned_count,
     )
-
-
-def _fraction(engines: int, denominator: int) -> str:
-    return tr_in_context("engines", "{part} of {whole}", part=engines, whole=denominator)
 
 
 def _yes_or_no(text: str, *, is_yes: bool) -> Label:

@@ -71,12 +71,17 @@ def cited_urls(statement: Statement, citations: Sequence[pb.UnifiedCitation]) ->
     return [citations[position - 1].clean_url for position in statement.citation_positions]
 
 
+def verified(result: pb.EngineResult) -> Sequence[Statement]:
+    """Return the statements that say something of an answer's citations. Those of a fact check alone do not."""
+    return () if result.has_only_fact_checks else result.statements
+
+
 def worst_first(analysis: pb.Analysis) -> list[EngineStatement]:
     """Return all statements: first what is wrong about the brand, and then the rest from the worst verdict on."""
     statements = [
         EngineStatement(engine, statement, cited_urls(statement, result.citations))
         for engine, result in results_in_order(analysis).items()
-        for statement in result.statements
+        for statement in verified(result)
     ]
     return sorted(statements, key=lambda entry: _urgency(entry.statement), reverse=True)
 

@@ -78,6 +78,15 @@ class Layout:
             words = Layout(statement.text)._one_line(0, len(statement.text), keeps_marks=keeps_marks)
         return words or statement.words
 
+    def passage(self, quote: str) -> str:
+        """Return a stretch of the answer's text on one line, without Markdown and citation marks."""
+        start = self._text.find(quote, 0, MAX_CHARACTERS)
+        if start >= 0:
+            words = self._one_line(start, start + len(quote), keeps_marks=False)
+        else:
+            words = Layout(quote)._one_line(0, len(quote), keeps_marks=False)
+        return words or " ".join(quote.split())
+
     def _one_line(self, start: int, end: int, *, keeps_marks: bool) -> str:
         first = bisect_right(self._runs, start, key=lambda pair: pair[1].end)
         last = bisect_left(self._runs, end, key=lambda pair: pair[1].start) - 1

@@ -12,6 +12,8 @@ from citeproof_app.cli.options import (
     Brand,
     Depth,
     Domain,
+    Facts,
+    FindBrands,
     Full,
     Id,
     Json,
@@ -55,6 +57,8 @@ def analyze(
     ] = Depth.high,
     skip_url_checks: Annotated[bool, typer.Option("--skip-url-checks", help=tr("Open no cited page."))] = False,
     verify: Verify = False,
+    find_brands: FindBrands = None,
+    facts: Facts = None,
     judge: Judge = None,
     source: Annotated[
         Texts, option("--source", "URL=FILE", tr("Your copy of a cited page, read in its place. Repeatable."))
@@ -82,11 +86,12 @@ def analyze(
         search_depth=SearchDepth.Value(f"SEARCH_DEPTH_{depth.upper()}"),
         skip_url_checks=skip_url_checks,
         verify=verify,
+        facts=flags.facts(facts or ()),
         judge=flags.judge(judge),
         sources=flags.pages(source or ()),
         request_id=request_id,
     )
-    raise typer.Exit(actions.analyze(request, server, actions.Output(as_json=as_json, full=full)))
+    raise typer.Exit(actions.analyze(request, find_brands, server, actions.Output(as_json=as_json, full=full)))
 
 
 @top_level.command(help=tr("Score stored answers again; no engine is asked. What you leave out is kept."))
@@ -97,6 +102,8 @@ def reanalyze(
     alias: Aliases = None,
     competitor: Rivals = None,
     verify: Verify = False,
+    find_brands: FindBrands = None,
+    facts: Facts = None,
     judge: Judge = None,
     in_place: Annotated[
         bool, typer.Option("--in-place", help=tr("Update this analysis, instead of storing a new one."))
@@ -114,10 +121,11 @@ def reanalyze(
         **flags.own_brand(brand, domain, alias),
         competitors=flags.rivals(competitor or ()),
         verify=verify,
+        facts=flags.facts(facts or ()),
         judge=flags.judge(judge),
         in_place=in_place,
     )
-    raise typer.Exit(actions.reanalyze(request, server, actions.Output(as_json=as_json, full=full)))
+    raise typer.Exit(actions.reanalyze(request, find_brands, server, actions.Output(as_json=as_json, full=full)))
 
 
 @top_level.command("list", help=tr("List or search stored analyses, newest first."))

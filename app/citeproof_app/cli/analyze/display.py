@@ -1,4 +1,4 @@
-"""An analysis in a terminal: the main figures, then verdicts, engines, rivals, sources and warnings."""
+"""An analysis in a terminal: the main figures, then facts, brands, verdicts, engines, rivals, sources and warnings."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,9 @@ from rich.text import Text
 
 from citeproof.gateway.v1 import analysis_pb2 as pb
 from citeproof_app.cli import terminal, verdicts
+from citeproof_app.cli.analyze.brands import brands_section
 from citeproof_app.cli.analyze.engines import engines_table
+from citeproof_app.cli.analyze.facts import facts_section
 from citeproof_app.cli.analyze.sources import answers_in_full, more_hint, pages_section
 from citeproof_app.cli.analyze.styles import styled_mark, styled_text
 from citeproof_app.cli.terminal import line, number_column
@@ -16,6 +18,7 @@ from citeproof_common.summary_counts import fill_missing_counts
 from citeproof_common.text.locales import locale_name
 from citeproof_views import scored_for
 from citeproof_views.analysis import dates, engines, headline, rivals, statements
+from citeproof_views.analysis.labels import Figure
 from citeproof_views.formats import usd
 from citeproof_views.i18n import tr
 
@@ -27,7 +30,9 @@ def report(analysis: pb.Analysis, *, full: bool, narrow: bool) -> Group:
     fill_missing_counts(analysis)  # an older gateway sends none
     sections: list[RenderableType | None] = [
         _heading(analysis),
-        _headline(analysis),
+        headline_section(analysis),
+        facts_section(analysis, full=full),
+        brands_section(analysis, full=full, narrow=narrow),
         statements_section(analysis, full=full),
         engines_table(analysis, narrow=narrow),
         _rivals_table(analysis),
@@ -97,7 +102,8 @@ def _heading(analysis: pb.Analysis) -> Group:
     )
 
 
-def _headline(analysis: pb.Analysis) -> Group:
+def headline_section(analysis: pb.Analysis) -> Group:
+    """Return the main figures, one to a line."""
     summary = analysis.summary
     lines = []
     if waiting := headline.waiting_notice(analysis):
@@ -121,7 +127,7 @@ def _headline(analysis: pb.Analysis) -> Group:
     return Group(*lines)
 
 
-def _figure_lines(figure: headline.Figure) -> list[Text]:
+def _figure_lines(figure: Figure) -> list[Text]:
     sentence = line(figure.sentence)
     sentence.highlight_words([line(figure.subject).plain], "bold")
     lines = [Text.assemble(styled_mark(figure.value), " ", sentence)]
@@ -135,7 +141,7 @@ def _rivals_table(analysis: pb.Analysis) -> Table | None:
     if not rows:
         return None
     table = terminal.table(
-        Column(tr("Brand"), overflow="fold", min_width=8),
+        Column(tr("Listed brands"), overflow="fold", min_width=8),
         number_column(tr("Citation rate")),
         number_column(tr("Average position")),
         number_column(tr("Mentions")),

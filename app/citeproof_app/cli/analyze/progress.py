@@ -16,17 +16,17 @@ from citeproof_views.analysis.engines import failure, response_time
 from citeproof_views.i18n import tr, tr_plural
 
 
-def follow(engines: Sequence[str], events: Iterable[EngineArrival | Analysis], *, verifies: bool) -> Analysis:
+def follow(engines: Sequence[str], events: Iterable[EngineArrival | Analysis], *, last_stage: str) -> Analysis:
     """Show the engines' progress, and return the finished analysis.
 
     A terminal gets one line per engine that updates itself. A log gets a line as each engine answers.
+    `last_stage` says what is done once all have answered.
     """
     console = terminal.console(stderr=True)
     started = time.monotonic()
     spinner = Spinner("dots")
     # `render` runs in a thread of rich's, which does not know the language. So it is given translated text.
     asking = tr("asking")
-    last_stage = tr("judging each statement") if verifies else tr("checking cited pages")
     finished_rows: dict[str, tuple[Text, Text, Text]] = {}
 
     def render() -> RenderableType:

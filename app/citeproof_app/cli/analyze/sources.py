@@ -8,12 +8,13 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from citeproof.gateway.v1 import analysis_pb2 as pb
+from citeproof.gateway.v1.judgment_pb2 import FactCheck
 from citeproof_app.cli import prose, terminal
 from citeproof_app.cli.analyze.styles import styled_text
 from citeproof_app.cli.terminal import line
-from citeproof_views.analysis import engines, sources
+from citeproof_views.analysis import engines, facts, sources
 from citeproof_views.answers.citations import citation_places, without_own_numbers
-from citeproof_views.answers.layout import layout_of
+from citeproof_views.answers.layout import MAX_CHARACTERS, layout_of
 from citeproof_views.answers.pieces import with_additions
 from citeproof_views.formats import two_decimals
 from citeproof_views.i18n import tr
@@ -64,12 +65,22 @@ def answers_in_full(analysis: pb.Analysis) -> Iterator[Group]:
 
 
 def _answer(result: pb.EngineResult, analysis: pb.Analysis) -> Text:
-    """Return an answer's text, with each citation as its position, such as "[#2]"."""
+    """Return an answer's text, with each citation as its position, such as "[#2]", and each fact check."""
     numbers = [(offset, Text(f"[#{citation.position}]", "cyan")) for offset, citation in citation_places(result)]
-    text = prose.render(with_additions(without_own_numbers(layout_of(result.answer), result), numbers))
+    layout = layout_of(result.answer)
+    checks = [
+        (layout.after_marks(statement.end), _fact_mark(statement.fact_check))
+        for statement in result.statements
+        if statement.HasField("fact_check") and statement.end <= MAX_CHARACTERS
+    ]
+    text = prose.render(with_additions(without_own_numbers(layout, result), [*numbers, *checks]))
     if notice := engines.cut_short_notice(result, analysis):
         text.append(f"\n{notice}", "yellow")
     return text
+
+
+def _fact_mark(check: FactCheck) -> Text:
+    return Text.assemble(" [", styled_text(facts.verdict_label(check.verdict)), "]")
 
 
 def _page_cell(row: sources.PageRow, *, full: bool) -> Text:

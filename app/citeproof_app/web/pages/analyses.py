@@ -8,20 +8,22 @@ from starlette.responses import Response
 from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING, Analysis
 from citeproof.gateway.v1.judgment_pb2 import JUDGE_UNSPECIFIED, Judge
+from citeproof_app.brand_default import finds_brands_by_default
 from citeproof_app.web import answers
 from citeproof_app.web.page_request import PageRequest, download, go_to
+from citeproof_app.web.pages import fact_inputs
 from citeproof_app.web.pages.analysis_form import estimate_of, inputs_of
-from citeproof_app.web.pages.target_inputs import targets
+from citeproof_app.web.pages.target_inputs import engines_of, targets
 from citeproof_app.web.routing import Routes
 from citeproof_app.web.templating import STATIC
 from citeproof_views import scored_for
-from citeproof_views.analysis import costs, engines, headline, rivals, sources, statements
+from citeproof_views.analysis import all_brands, costs, engines, facts, headline, rivals, sources, statements
 from citeproof_views.formats import percent
 from citeproof_views.safe_text import file_name
 from citeproof_views.verdicts import explain
 
 routes = Routes()
-_TARGET_FIELDS = ("my_domain", "my_brand", "brand_aliases", "competitors")
+_TARGET_FIELDS = ("my_domain", "other_domains", "my_brand", "brand_aliases", "competitors")
 
 
 @routes.page("/analyses/{id}")
@@ -52,15 +54,42 @@ async def verify(page_request: PageRequest) -> Response:
 
 @routes.page("/analyses/{id}/correct", is_form=True)
 async def correction_form(page_request: PageRequest) -> Response:
-    """Show the form that corrects the site, the brand and the rivals."""
+    """Show the form that corrects the site, the brand and the rivals, and adds all brands and a fact check.
+
+    The parameter `add` is "brands" or "facts" when the reader has come for those.
+    """
     analysis = await _get_analysis(page_request)
-    return await page_request.page("analysis_correction.html", analysis=analysis)
+    inputs = await inputs_of(page_request, analysis.id)
+    setup = await engines_of(page_request)
+    adding = page_request.query("add")
+    lacks_brands = all_brands.are_missing(analysis)
+    both = pb.AnalyzeRequest(find_brands=True, judge=inputs.judge)
+    return await page_request.page(
+        "analysis_correction.html",
+        analysis=analysis,
+        setup=setup,
+        adding=adding,
+        lacks_brands=lacks_brands,
+        finds_brands=lacks_brands and (adding == "brands" or finds_brands_by_default(setup)),
+        earlier_facts=inputs.facts,
+        library=await fact_inputs.library_choices(page_request),
+        cost_note=costs.describe_rescoring(await estimate_of(page_request, both, has_facts=True)),
+    )
 
 
 @routes.form("/analyses/{id}/correct", correction_form)
 async def correct(page_request: PageRequest) -> Response:
     analysis = await _get_analysis(page_request)
-    return await _reanalyze(page_request, analysis, pb.ReanalyzeRequest(**targets(page_request, analysis)))
+    inputs = await inputs_of(page_request, analysis.id)
+    request = pb.ReanalyzeRequest(
+        **targets(page_request, analysis), find_brands=bool(page_request.text("findBrands")), judge=inputs.judge
+    )
+    added = await fact_inputs.added_facts(page_request)
+    # The API drops the facts when the brand changes, but the form shows them as kept.
+    if fact_inputs.changes_facts(page_request, added) or request.my_brand != inputs.my_brand:
+        request.facts.extend(fact_inputs.all_facts(page_request, inputs.facts, added))
+        request.replace_mask.paths.append("facts")
+    return await _reanalyze(page_request, analysis, request)
 
 
 @routes.form("/analyses/{id}/delete", show)
@@ -89,6 +118,8 @@ def template_values(analysis: Analysis) -> dict[str, Any]:
         "is_running": analysis.status == ANALYSIS_STATUS_PROCESSING,
         # The templates call the views themselves, so that the work is done off the event loop.
         "headline": headline,
+        "all_brands": all_brands,
+        "facts": facts,
         "engines": engines,
         "rivals": rivals,
         "sources": sources,
@@ -105,14 +136,16 @@ async def _reanalyze(page_request: PageRequest, analysis: Analysis, request: pb.
     request.replace_mask.paths.extend(_TARGET_FIELDS)  # so that an empty one clears what was stored
     request.in_place = not analysis.run_id
     request.request_id = page_request.request_id(request)
-    request.background = request.verify  # scoring alone takes only a moment
+    # Scoring alone takes only a moment.
+    request.background = request.verify or request.find_brands or bool(request.facts)
     response = await page_request.call(page_request.rpc.analyses.Reanalyze, request)
     return go_to(f"/analyses/{response.analysis.id}")
 
 
 async def _earlier_judge(page_request: PageRequest, analysis: Analysis) -> Judge.ValueType:
     """Return the judge to check with again, so that text which was kept on this machine stays here."""
-    if not analysis.summary.statement_count:
+    summary = analysis.summary
+    if not (summary.statement_count or summary.answers_with_brands or analysis.fact_documents):
         return JUDGE_UNSPECIFIED
     return (await inputs_of(page_request, analysis.id)).judge
 

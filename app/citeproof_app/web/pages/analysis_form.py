@@ -12,7 +12,9 @@ from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof.gateway.v1.analysis_pb2 import Analysis
 from citeproof.gateway.v1.judgment_pb2 import JUDGE_LOCAL, JUDGE_UNSPECIFIED
 from citeproof_app import examples
+from citeproof_app.brand_default import finds_brands_by_default
 from citeproof_app.web.page_request import PageRequest, go_to
+from citeproof_app.web.pages import fact_inputs
 from citeproof_app.web.pages.target_inputs import engines_of, locales, targets
 from citeproof_app.web.routing import Routes
 from citeproof_app.web.starting import start_work
@@ -44,9 +46,11 @@ async def home(page_request: PageRequest) -> Response:
     if page_request.form is None:
         # Engines that were asked along with pasted answers were chosen on purpose.
         preticked = [] if like.answers else list(like.engines)
+        like.find_brands = like.find_brands or finds_brands_by_default(setup)
     else:
         preticked = page_request.texts("preticked")
         _read_cost_inputs(page_request, like)
+    has_facts = bool(like.facts or page_request.text("factsText") or page_request.texts("factsLibrary"))
     problems = [
         get_message(finding, "detail") for finding in setup.findings if finding.state == pb.FINDING_STATE_PROBLEM
     ]
@@ -60,7 +64,9 @@ async def home(page_request: PageRequest) -> Response:
         like=like,
         like_id=like_id,
         preticked=preticked,
-        estimate=await estimate_of(page_request, like),
+        library=await fact_inputs.library_choices(page_request),
+        has_facts=has_facts,
+        estimate=await estimate_of(page_request, like, has_facts=has_facts),
         prices=await estimate_of(page_request, every_engine),
         listed=listed,
         headline=headline,
@@ -73,14 +79,16 @@ async def create(page_request: PageRequest) -> Response:
     typed_locales = locales(page_request, "locale")
     if len(typed_locales) > 1:
         raise invalid("locale", msg("An analysis searches from one place. Give one locale, such as ko-KR."))
+    like = await _earlier_inputs(page_request)
     request = pb.AnalyzeRequest(
         query=page_request.text("query"),
         answers=_pasted_answers(page_request),
         locale=typed_locales[0] if typed_locales else None,
-        **targets(page_request, Analysis()),
+        facts=fact_inputs.all_facts(page_request, like.facts, await fact_inputs.added_facts(page_request)),
+        **targets(page_request, like),
     )
     _read_cost_inputs(page_request, request)
-    await _keep_other_settings(page_request, request)
+    _OTHER_SETTINGS.MergeMessage(like, request)
     # Given neither, the API would ask every engine.
     if request.query and not (request.engines or request.answers):
         raise invalid("answers", msg("Choose an engine, or paste an answer."))
@@ -93,22 +101,32 @@ async def estimate(page_request: PageRequest) -> Response:
     """Return the sentence beside the button. analyze.js asks for it whenever a box is ticked or unticked."""
     request = pb.AnalyzeRequest()
     _read_cost_inputs(page_request, request)
-    await _keep_other_settings(page_request, request)
-    return PlainTextResponse(costs.describe_estimate(await estimate_of(page_request, request)))
+    _OTHER_SETTINGS.MergeMessage(await _earlier_inputs(page_request), request)
+    estimated = await estimate_of(page_request, request, has_facts=bool(page_request.text("hasFacts")))
+    return PlainTextResponse(costs.describe_estimate(estimated))
 
 
 @routes.form("/analyses/example", home)
 async def example(page_request: PageRequest) -> Response:
     request = examples.analysis(page_request.language)
     request.verify = True
+    request.find_brands = True
+    request.facts.append(examples.facts(page_request.language))
     request.judge = JUDGE_LOCAL
     return await _start(page_request, request)
 
 
-async def estimate_of(page_request: PageRequest, request: pb.AnalyzeRequest) -> pb.EstimateAnalysisResponse | None:
+async def estimate_of(
+    page_request: PageRequest, request: pb.AnalyzeRequest, *, has_facts: bool = False
+) -> pb.EstimateAnalysisResponse | None:
     """Return what a request's engines and judge would cost, or None if the gateway can't say."""
     to_estimate = pb.EstimateAnalysisRequest(
-        engines=request.engines, models=request.models, verify=request.verify, judge=request.judge
+        engines=request.engines,
+        models=request.models,
+        verify=request.verify,
+        find_brands=request.find_brands,
+        has_facts=has_facts,
+        judge=request.judge,
     )
     with suppress(CiteproofError):
         return await page_request.call(page_request.rpc.analyses.EstimateAnalysis, to_estimate)
@@ -121,15 +139,17 @@ async def inputs_of(page_request: PageRequest, analysis_id: str) -> pb.AnalyzeRe
     return (await page_request.call(page_request.rpc.analyses.GetAnalysisInputs, request)).request
 
 
-async def _keep_other_settings(page_request: PageRequest, request: pb.AnalyzeRequest) -> None:
-    if like_id := page_request.text("like"):
-        _OTHER_SETTINGS.MergeMessage(await inputs_of(page_request, like_id), request)
+async def _earlier_inputs(page_request: PageRequest) -> pb.AnalyzeRequest:
+    """Return the request of the analysis that the posted form takes settings from, or an empty one."""
+    like_id = page_request.text("like")
+    return await inputs_of(page_request, like_id) if like_id else pb.AnalyzeRequest()
 
 
 def _read_cost_inputs(page_request: PageRequest, request: pb.AnalyzeRequest) -> None:
-    """Set a request's engines and judge as the form has them."""
+    """Set a request's engines, judge and the judge's work as the form has them."""
     request.engines[:] = page_request.texts("engines")
     request.verify = bool(page_request.text("verify"))
+    request.find_brands = bool(page_request.text("findBrands"))
     request.judge = JUDGE_LOCAL if page_request.text("localJudge") else JUDGE_UNSPECIFIED
 
 

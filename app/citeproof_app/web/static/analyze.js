@@ -5,7 +5,7 @@
 {
   const form = document.querySelector("form[action='/analyses']");
   const estimate = document.getElementById("estimate");
-  const COST_INPUTS = ["workspace", "engines", "verify", "localJudge", "like"];
+  const COST_INPUTS = ["workspace", "engines", "verify", "findBrands", "localJudge", "like"];
 
   // The engines that the page ticked and the user has not touched. The server's fallback needs these inputs no more.
   const preticked = new Set();
@@ -14,16 +14,23 @@
     input.remove();
   }
   // What the shown estimate is for. The server worked it out for the boxes that it ticked.
-  let estimated = costInputs((input) => input.defaultChecked);
+  let estimated = costInputs((input) => input.defaultChecked, "hasFacts" in estimate.dataset);
 
-  function costInputs(isTicked) {
+  function costInputs(isTicked, withFacts) {
     const inputs = [...form.elements].filter((input) => COST_INPUTS.includes(input.name));
     const sent = inputs.filter((input) => input.type === "hidden" || isTicked(input));
-    return new URLSearchParams(sent.map((input) => [input.name, input.value]));
+    const body = new URLSearchParams(sent.map((input) => [input.name, input.value]));
+    if (withFacts) body.set("hasFacts", "on");
+    return body;
+  }
+
+  function hasFacts() {
+    const chosen = form.querySelector("[name=factsLibrary]:checked, [name=removedFacts]:not(:checked)");
+    return Boolean(chosen || form.elements.factsText.value.trim() || form.elements.factsFiles.files.length);
   }
 
   async function updateEstimate() {
-    const body = costInputs((input) => input.checked);
+    const body = costInputs((input) => input.checked, hasFacts());
     if (String(body) === String(estimated)) return;
     estimated = body;
     estimate.ariaBusy = "true";
@@ -69,9 +76,9 @@
     form.querySelector("button.primary").focus();
   });
 
-  function showPastedAnswers() {
+  function showPastedText() {
     for (const section of form.querySelectorAll("details")) {
-      if ([...section.querySelectorAll("[name=answers]")].some((box) => box.value.trim())) section.open = true;
+      if ([...section.querySelectorAll("textarea")].some((box) => box.value.trim())) section.open = true;
     }
   }
 
@@ -79,7 +86,7 @@
   window.addEventListener("pageshow", () => {
     setTimeout(() => {
       if (hasPastedAnswer()) preticked.clear();
-      showPastedAnswers();
+      showPastedText();
       updateEstimate();
     });
   });
