@@ -13,6 +13,7 @@ _FORM_FIELDS = (
     "name",
     "queries",
     "my_domain",
+    "other_domains",
     "my_brand",
     "brand_aliases",
     "competitors",
@@ -24,9 +25,11 @@ _FORM_FIELDS = (
     "time_zone",
     "webhook_url",
     "verify",
+    "find_brands",
+    "facts",
 )
 # Two people's edits of these are merged. Not the engines: a list that ends up empty would stand for all of them.
-MERGED_FIELDS = ("queries", "brand_aliases", "competitors", "locales")
+MERGED_FIELDS = ("queries", "other_domains", "brand_aliases", "competitors", "locales", "facts")
 
 
 def changed_fields(before: Monitor, after: Monitor) -> list[str]:
@@ -49,9 +52,21 @@ def with_others_entries(original: Monitor, typed: Monitor, stored: Monitor) -> M
             continue
         kept = [entry for entry in mine if entry in theirs or entry not in before]
         added = [entry for entry in theirs if entry not in before and entry not in mine]
+        if field == "facts":  # a document that both gave a date keeps the user's
+            kept_ids = {document.library_id for document in kept}
+            added = [document for document in added if document.library_id not in kept_ids]
         del getattr(merged, field)[:]
         getattr(merged, field).extend(kept + added)
     return merged
+
+
+def overwritten_fields(original: Monitor, merged: Monitor, stored: Monitor) -> list[str]:
+    """Return the fields in which saving `merged` would undo what others changed since the form showed `original`."""
+    to_save = fields_to_save(original, merged, stored)
+    fields = [field for field in changed_fields(original, stored) if field in to_save and field not in MERGED_FIELDS]
+    if any(document not in original.facts and document not in merged.facts for document in stored.facts):
+        fields.append("facts")
+    return fields
 
 
 def _value(monitor: Monitor, field: str) -> object:

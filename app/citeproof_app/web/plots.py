@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from citeproof.gateway.v1.report_pb2 import Interval, Report
+from citeproof.gateway.v1.report_pb2 import AlsoNamed, Interval, Report
 from citeproof_views.formats import percent
-from citeproof_views.monitors.figures import METRICS, Metric, interval_of
+from citeproof_views.monitors.figures import Metric, interval_of, is_rank, shown_metrics
 from citeproof_views.monitors.summary import why_no_figures
 
 WIDTH = 440
@@ -17,6 +17,8 @@ LEFT = 40
 RIGHT = 14
 TOP = 14
 BOTTOM = 28
+SPARKLINE_WIDTH = 90
+SPARKLINE_HEIGHT = 24
 
 # A report's standings list the user first.
 _USER = 0
@@ -99,7 +101,7 @@ class _Axes:
 
 def plots_of(report: Report) -> list[Plot]:
     """Return the plot of each metric in which the user has a trend."""
-    return [plot for metric in METRICS if (plot := plot_of(report, metric))]
+    return [plot for metric in shown_metrics(report) if (plot := plot_of(report, metric))]
 
 
 def plot_of(report: Report, metric: Metric) -> Plot | None:
@@ -123,6 +125,17 @@ def plot_of(report: Report, metric: Metric) -> Plot | None:
     )
 
 
+def sparkline(brand: AlsoNamed, report: Report) -> str:
+    """Return the `points` of a small SVG polyline through an unlisted brand's trend. Its height spans 0% to 100%."""
+    if len(brand.trend) < 2:
+        return ""
+    indexes = {point.slice.name: index for index, point in enumerate(report.by_period)}
+    step = SPARKLINE_WIDTH / (len(report.by_period) - 1)
+    return " ".join(
+        f"{step * indexes[point.period]:.1f},{SPARKLINE_HEIGHT * (1 - point.rate / 100):.1f}" for point in brand.trend
+    )
+
+
 def _empty_periods(report: Report, axes: _Axes) -> list[EmptyPeriod]:
     """Return a strip for each period without figures. It reaches halfway to its neighbours."""
     strips = []
@@ -135,13 +148,13 @@ def _empty_periods(report: Report, axes: _Axes) -> list[EmptyPeriod]:
 
 
 def _leading_rivals(report: Report, metric: Metric) -> list[int]:
-    """Return the indexes in the standings of the rivals that do best in a metric."""
+    """Return the indexes in the standings of the rivals that rank best, or that have the highest rate or share."""
     values = {}
     for index, standing in enumerate(report.overall.standings):
         interval = interval_of(standing, metric)
         if index != _USER and interval is not None:
             values[index] = interval.value
-    return sorted(values, key=lambda index: values[index], reverse=metric != "rank")[:_MAX_RIVALS]
+    return sorted(values, key=lambda index: values[index], reverse=not is_rank(metric))[:_MAX_RIVALS]
 
 
 def _trend(report: Report, brand: int, metric: Metric) -> list[Interval | None]:
@@ -152,7 +165,7 @@ def _trend(report: Report, brand: int, metric: Metric) -> list[Interval | None]:
 
 def _axes(periods: int, highest: float, metric: Metric) -> _Axes:
     """Return axes that hold the highest value. Rank 1 is the best, so it is drawn at the top."""
-    if metric == "rank":
+    if is_rank(metric):
         return _Axes(periods, bottom_value=max(math.ceil(highest), 2), top_value=1)
     top_value = next(top for top in _RATE_AXIS_TOPS if highest <= top + _ROUNDING_ERROR)
     return _Axes(periods, bottom_value=0, top_value=top_value)
@@ -172,7 +185,7 @@ def _segments(trend: Sequence[Interval | None], axes: _Axes) -> list[Segment]:
 def _value_labels(axes: _Axes, metric: Metric) -> list[tuple[float, str]]:
     step = (axes.top_value - axes.bottom_value) / _GRID_STEPS
     values = [axes.bottom_value + step * number for number in range(_GRID_STEPS + 1)]
-    return [(axes.y(value), f"{value:g}" if metric == "rank" else percent(value)) for value in values]
+    return [(axes.y(value), f"{value:g}" if is_rank(metric) else percent(value)) for value in values]
 
 
 def _marked_periods(report: Report) -> list[int]:

@@ -6,7 +6,7 @@ from typing import Literal
 from citeproof.gateway.v1 import report_pb2 as pb
 from citeproof_views.formats import NO_VALUE
 from citeproof_views.i18n import tr, tr_in_context
-from citeproof_views.monitors.figures import Metric, format_value, metric_name, metric_of
+from citeproof_views.monitors.figures import Metric, format_value, is_lower_better, metric_name, metric_of
 from citeproof_views.monitors.labels import heading, name_or_default
 
 Trend = Literal["better", "worse", "neutral"]
@@ -27,13 +27,13 @@ class ChangeText:
     samples_needed: str
 
 
-def describe_change(change: pb.Change) -> ChangeText:
-    """Return a change's labels and values in the current language."""
+def describe_change(change: pb.Change, with_brands: bool = False) -> ChangeText:
+    """Return a change's labels and values in the current language. `with_brands` is as in `metric_name`."""
     metric = metric_of(change)
     return ChangeText(
         dimension=heading(dimension_of(change)),
         subject=name_or_default(change.name) if change.dimension == pb.DIMENSION_LOCALE else change.name,
-        metric=metric_name(metric),
+        metric=metric_name(metric, with_brands),
         before=format_value(change.before, metric),
         after=format_value(change.after, metric),
         finding=tr_in_context("change", "real") if change.is_real else tr_in_context("change", "within noise"),
@@ -61,10 +61,10 @@ def overall_change(report: pb.Report, metric: Metric) -> pb.Change | None:
 
 
 def trend_of(change: pb.Change) -> Trend:
-    """Return what a change means for the user. A lower rank is better, and a rival's gain is worse."""
+    """Return what a change means for the user. A rival's gain is worse."""
     if not change.is_real:
         return "neutral"
-    is_gain = change.after < change.before if change.metric == pb.METRIC_RANK else change.after > change.before
+    is_gain = change.after < change.before if is_lower_better(metric_of(change)) else change.after > change.before
     if change.dimension == pb.DIMENSION_RIVAL:
         return "worse" if is_gain else "better"
     return "better" if is_gain else "worse"

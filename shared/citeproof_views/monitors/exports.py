@@ -16,8 +16,9 @@ from citeproof_common.messages import msg
 from citeproof_views.i18n import LANGUAGES, in_language
 from citeproof_views.monitors import scope, summary
 from citeproof_views.monitors.changes import describe_marker
+from citeproof_views.monitors.figure_tables import Row
 from citeproof_views.monitors.labels import heading, headings
-from citeproof_views.monitors.tables import CSV_TABLES, TABLES, Row
+from citeproof_views.monitors.tables import CSV_TABLES, OPTIONAL_TABLES, TABLES
 from citeproof_views.safe_text import file_name, printable, slug
 
 EXTENSIONS = {EXPORT_FORMAT_XLSX: "xlsx", EXPORT_FORMAT_CSV: "csv", EXPORT_FORMAT_JSON: "json"}
@@ -36,7 +37,12 @@ def check_request(request: ExportReportRequest) -> None:
         raise invalid("format", msg("A report can be exported as XLSX, CSV or JSON."))
     if request.table and request.table not in CSV_TABLES:
         raise invalid("table", msg("Choose one of these tables: {names}.", names=", ".join(CSV_TABLES)))
-    if request.language and request.language not in LANGUAGES:
+    check_language(request.language)
+
+
+def check_language(language: str) -> None:
+    """Refuse a language that files can't be written in. An empty one stands for the default."""
+    if language and language not in LANGUAGES:
         raise invalid("language", msg("The language must be ko or en."))
 
 
@@ -51,11 +57,11 @@ def export(monitor: Monitor, report: Report, request: ExportReportRequest) -> Ex
             content = _workbook(monitor, report)
         else:
             content = MessageToJson(report, always_print_fields_with_no_presence=True, ensure_ascii=False).encode()
-    name = _file_name(prefix, monitor, report.scope, EXTENSIONS[request.format])
+    name = report_file_name(prefix, monitor, report.scope, EXTENSIONS[request.format])
     return ExportReportResponse(file_name=name, content=content)
 
 
-def _file_name(prefix: str, monitor: Monitor, covered: ReportScope, extension: str) -> str:
+def report_file_name(prefix: str, monitor: Monitor, covered: ReportScope, extension: str) -> str:
     """Return a name such as "report-Hanbit.csv", or "report-Hanbit_claude_2031-03-01_2031-03-14.csv" if filtered."""
     if not scope.is_narrowed(covered):
         return file_name(prefix, monitor.name, extension)
@@ -113,6 +119,8 @@ def _workbook(monitor: Monitor, report: Report) -> bytes:
         about.add((title, {"bold": True}), value)
     for name, make_table in TABLES.items():
         header, *rows = make_table(report)
+        if name in OPTIONAL_TABLES and not rows:
+            continue
         tab = Tab(book, heading(name), [_column_width(column) for column in zip(header, *rows, strict=True)])
         tab.add_header(*map(str, header), is_frozen=True)
         for row in rows:

@@ -6,8 +6,9 @@ from typing import Literal
 from citeproof.gateway.v1 import report_pb2 as pb
 from citeproof_views.addresses import short_address
 from citeproof_views.i18n import tr, tr_in_context, tr_plural
-from citeproof_views.monitors import summary
+from citeproof_views.monitors import figures, summary, wrong_facts
 from citeproof_views.monitors.changes import Trend, compared_periods, describe_change, trend_of
+from citeproof_views.monitors.labels import heading
 from citeproof_views.verdicts import verdict_name
 
 _MAX_CHANGES = 3
@@ -54,8 +55,8 @@ def what_changed(report: pb.Report) -> HighlightGroup:
 
 
 def what_to_look_at(report: pb.Report) -> HighlightGroup:
-    """Name the missing answers, and the most frequent gap, unsupported claim and uncited page."""
-    highlights = _missing_answers(report)
+    """Name any wrong facts and missing answers, and the most frequent gap, unsupported claim and uncited page."""
+    highlights = _wrong_facts(report) + _missing_answers(report)
     highlights += [_gap(gap) for gap in report.gaps[:1]]
     highlights += [_claim(claim) for claim in report.claims[:1]]
     highlights += [_passed_over(page) for page in report.passed_over[:1]]
@@ -70,7 +71,10 @@ def _changes(report: pb.Report) -> list[Highlight]:
     real_changes = [change for change in report.changes if change.is_real]
     if not real_changes:
         return [Highlight(text=_why_no_change(report), section="changes")]
-    highlights = [_change(change) for change in real_changes[:_MAX_CHANGES]]
+    with_brands = figures.has_brands(report)
+    if with_brands:
+        real_changes.sort(key=lambda change: figures.metric_of(change) in figures.LISTED_METRICS)
+    highlights = [_change(change, with_brands) for change in real_changes[:_MAX_CHANGES]]
     if others := len(real_changes) - len(highlights):
         text = tr_plural("There is {count} more real change.", "There are {count} more real changes.", others)
         highlights.append(Highlight(text=text, section="changes"))
@@ -87,25 +91,25 @@ def _why_no_change(report: pb.Report) -> str:
     return tr("Nothing really changed. Every difference is within noise.")
 
 
-def _change(change: pb.Change) -> Highlight:
-    text = describe_change(change)
-    if change.metric == pb.METRIC_RANK:
-        sentence = _rank_sentence(change, text.before, text.after)
+def _change(change: pb.Change, with_brands: bool) -> Highlight:
+    text = describe_change(change, with_brands)
+    if figures.is_rank(figures.metric_of(change)):
+        sentence = _rank_sentence(change, text.metric.lower(), text.before, text.after)
     else:
         sentence = _rate_sentence(change, text.metric.lower(), text.before, text.after)
     label = f"{text.dimension} “{_shorten(text.subject)}”" if text.subject else ""
     return Highlight(label=label, text=sentence, tone=trend_of(change), section="changes")
 
 
-def _rank_sentence(change: pb.Change, before: str, after: str) -> str:
+def _rank_sentence(change: pb.Change, metric: str, before: str, after: str) -> str:
     has_improved = change.after < change.before
     if change.dimension == pb.DIMENSION_RIVAL:
         if has_improved:
-            return tr("Their rank improved from {before} to {after}.", before=before, after=after)
-        return tr("Their rank slipped from {before} to {after}.", before=before, after=after)
+            return tr("Their {metric} improved from {before} to {after}.", metric=metric, before=before, after=after)
+        return tr("Their {metric} slipped from {before} to {after}.", metric=metric, before=before, after=after)
     if has_improved:
-        return tr("Your rank improved from {before} to {after}.", before=before, after=after)
-    return tr("Your rank slipped from {before} to {after}.", before=before, after=after)
+        return tr("Your {metric} improved from {before} to {after}.", metric=metric, before=before, after=after)
+    return tr("Your {metric} slipped from {before} to {after}.", metric=metric, before=before, after=after)
 
 
 def _rate_sentence(change: pb.Change, metric: str, before: str, after: str) -> str:
@@ -117,6 +121,20 @@ def _rate_sentence(change: pb.Change, metric: str, before: str, after: str) -> s
     if has_risen:
         return tr("Your {metric} rose from {before} to {after}.", metric=metric, before=before, after=after)
     return tr("Your {metric} fell from {before} to {after}.", metric=metric, before=before, after=after)
+
+
+def _wrong_facts(report: pb.Report) -> list[Highlight]:
+    """Return how many wrong facts the latest answers still give, with the most frequent, if there are any."""
+    facts = wrong_facts.going_round(report)
+    if not facts:
+        return []
+    text = tr_plural(
+        "{count} wrong fact is going round: “{words}”",
+        "{count} wrong facts are going round. The most frequent is “{words}”",
+        len(facts),
+        words=_shorten(facts[0].text),
+    )
+    return [Highlight(label=heading("wrong_facts"), text=text, tone="worse", section="wrong_facts")]
 
 
 def _missing_answers(report: pb.Report) -> list[Highlight]:
@@ -137,8 +155,13 @@ def _missing_answers(report: pb.Report) -> list[Highlight]:
 
 
 def _gap(gap: pb.Gap) -> Highlight:
+    text = _citation_gap(gap) if gap.rivals else _mention_gap(gap)
+    return Highlight(label=tr_in_context("report", "Biggest gap"), text=text, tone="warning", section="gaps")
+
+
+def _citation_gap(gap: pb.Gap) -> str:
     rival = max(gap.rivals, key=lambda rival: rival.count)
-    text = tr(
+    return tr(
         "For “{query}”, {rival} is cited in {rival_count} of {answers} answers, and you in {own_count}.",
         query=_shorten(gap.query),
         rival=rival.name,
@@ -146,7 +169,18 @@ def _gap(gap: pb.Gap) -> Highlight:
         answers=f"{gap.answers:,}",
         own_count=f"{gap.own_count:,}",
     )
-    return Highlight(label=tr_in_context("report", "Biggest gap"), text=text, tone="warning", section="gaps")
+
+
+def _mention_gap(gap: pb.Gap) -> str:
+    brand = max(gap.also_named, key=lambda brand: brand.answers)
+    return tr(
+        "For “{query}”, {brand} is named in {brand_count} of {answers} answers, and you in {own_count}.",
+        query=_shorten(gap.query),
+        brand=_shorten(brand.name),
+        brand_count=f"{brand.answers:,}",
+        answers=f"{gap.answers:,}",
+        own_count=f"{gap.own_named_count:,}",
+    )
 
 
 def _claim(claim: pb.RecurringClaim) -> Highlight:

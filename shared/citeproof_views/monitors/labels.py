@@ -20,6 +20,9 @@ def heading(name: str) -> str:
         "passed_over": tr_in_context("report", "Retrieved, not cited"),
         "searches": tr_in_context("report", "Searches"),
         "claims": tr_in_context("report", "Unsupported claims"),
+        "also_named": tr_in_context("report", "Also named"),
+        "reasons": tr_in_context("report", "Reasons"),
+        "wrong_facts": tr_in_context("report", "Wrong facts"),
         # Ways to slice the answers
         "overall": tr_in_context("report", "Overall"),
         "branded": tr_in_context("report", "Queries that name the brand"),
@@ -52,6 +55,29 @@ def heading(name: str) -> str:
         "quote": tr_in_context("report", "The page says"),
         "note": tr_in_context("report", "Note"),
         "date": tr_in_context("report", "Date"),
+        # Brands and their reasons
+        "spellings": tr_in_context("report", "Other spellings"),
+        "recommended": tr_in_context("report", "Recommended in"),
+        "warned": tr_in_context("report", "Warned against in"),
+        "trend": tr_in_context("report", "Trend"),
+        "own_named_count": tr_in_context("report", "You are named"),
+        "side": tr_in_context("report", "For or against"),
+        "reason": tr_in_context("report", "Reason"),
+        "stance": tr_in_context("report", "Stance"),
+        "analysis": tr_in_context("report", "Analysis"),
+        # Wrong facts
+        "id": tr_in_context("report", "ID"),
+        "wrong_words": tr_in_context("report", "Engines say"),
+        "status": tr_in_context("report", "Status"),
+        "how_often": tr_in_context("report", "How often"),
+        "first_seen": tr_in_context("report", "First seen"),
+        "last_seen": tr_in_context("report", "Last seen"),
+        "still_happens": tr_in_context("report", "Still happens"),
+        "right_fact": tr_in_context("report", "Your facts say"),
+        "document": tr_in_context("report", "Document"),
+        "position": tr_in_context("report", "Position"),
+        "origins": tr_in_context("report", "Where it comes from"),
+        "spreading_pages": tr_in_context("report", "Pages that say it"),
         # What a report covers
         "filter": tr_in_context("report", "Filter"),
         "first_day": tr_in_context("report", "From"),
@@ -77,11 +103,21 @@ def section_title(name: str) -> str:
         "periods": tr("By period"),
         "markers": tr("Changes in what was measured"),
         "gaps": tr("Gaps: rivals are cited, and you are not"),
+        "reasons": tr("Recurring reasons for and against"),
+        "wrong_facts": tr("Wrong facts that need work"),
+        "closed_facts": tr("Fixed, and false alarms"),
         "kinds": tr("Kinds of source"),
         "sites": tr("Most cited sites"),
         "pages": tr("Most cited pages"),
     }
     return titles.get(name) or heading(name)
+
+
+def gaps_title(report: pb.Report) -> str:
+    """Return the title of a report's gaps, which may have unlisted brands."""
+    if any(gap.also_named for gap in report.gaps):
+        return tr("Gaps: other brands are cited or named, and you are not")
+    return section_title("gaps")
 
 
 def site_kind_name(kind: pb.SiteKind.ValueType) -> str:

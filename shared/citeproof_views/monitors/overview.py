@@ -5,14 +5,28 @@ from citeproof.gateway.v1.monitor_service_pb2 import MonitorOverview
 from citeproof_common.messages import get_message
 from citeproof_views.i18n import tr, translate
 from citeproof_views.monitors import runs
-from citeproof_views.monitors.figures import METRICS, Figure, Metric, own_figures
+from citeproof_views.monitors.figures import (
+    Figure,
+    Metric,
+    figure_of,
+    has_brands,
+    metric_name,
+    own_standing,
+    shown_metrics,
+)
 from citeproof_views.monitors.summary import local_time
 
 
 def latest_figures(overview: MonitorOverview) -> dict[Metric, Figure]:
     """Return those of the user's own latest figures that apply."""
-    figures = zip(METRICS, own_figures(overview.latest.slice), strict=True)
-    return {metric: figure for metric, figure in figures if figure}
+    standing = own_standing(overview.latest.slice)
+    return {metric: figure for metric in shown_metrics(standing) if (figure := figure_of(standing, metric))}
+
+
+def named_figures(overview: MonitorOverview) -> dict[str, Figure]:
+    """Return `latest_figures` by the metrics' names."""
+    with_brands = has_brands(overview.latest.slice)
+    return {metric_name(metric, with_brands): figure for metric, figure in latest_figures(overview).items()}
 
 
 def latest_time(monitor: Monitor, overview: MonitorOverview) -> str:

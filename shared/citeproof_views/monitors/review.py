@@ -10,6 +10,7 @@ from babel.dates import format_date
 from citeproof.gateway.v1.monitor_pb2 import Monitor, MonitorQuery, RunEstimate
 from citeproof_views.formats import exact_usd
 from citeproof_views.i18n import current_language, tr, tr_plural
+from citeproof_views.monitors import fact_documents
 from citeproof_views.monitors.summary import local_time
 
 _QUERIES_QUOTED = 3
@@ -62,6 +63,7 @@ def setting_name(field: str) -> str:
         "name": tr("Name"),
         "queries": tr("Queries"),
         "my_domain": tr("Your site"),
+        "other_domains": tr("Your other sites"),
         "my_brand": tr("Your brand"),
         "brand_aliases": tr("Other names of your brand"),
         "competitors": tr("Rivals"),
@@ -73,6 +75,8 @@ def setting_name(field: str) -> str:
         "time_zone": tr("Time zone"),
         "webhook_url": tr("Webhook"),
         "verify": tr("Verification"),
+        "find_brands": tr("Finding every brand"),
+        "facts": tr("Your facts"),
     }
     return names[field]
 
@@ -94,8 +98,10 @@ def _entries(monitor: Monitor, field: str) -> list[str]:
     """Return a field's value as text: an entry for each item of a list, and none if the field is empty."""
     value = getattr(monitor, field)
     match field:
-        case "engines":
+        case "engines" | "other_domains":
             return list(value)
+        case "facts":
+            return [fact_documents.describe(document) for document in value]
         case "budget_usd":
             return [exact_usd(value)] if value else []
         case _:

@@ -1,93 +1,20 @@
 """A report as tables of plain values, for spreadsheets. Each table's first row is its header."""
 
 from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 
 from citeproof.gateway.v1 import report_pb2 as pb
-from citeproof_views.i18n import tr
+from citeproof_views.brands import kind_name
+from citeproof_views.i18n import tr_in_context
+from citeproof_views.monitors import brand_lists, wrong_facts
 from citeproof_views.monitors.changes import describe_change, describe_marker
-from citeproof_views.monitors.figures import METRICS, interval_of, metric_names, own_standing
-from citeproof_views.monitors.labels import heading, headings, name_or_default, site_kind_name
+from citeproof_views.monitors.figure_tables import Row, breakdown_table, figures_table, periods_table, standings_table
+from citeproof_views.monitors.figures import metric_name
+from citeproof_views.monitors.labels import heading, headings, site_kind_name
 from citeproof_views.monitors.page_facts import citation_status, fact_names, facts_of
 from citeproof_views.monitors.scope import day_of
-from citeproof_views.monitors.summary import why_no_figures
+from citeproof_views.positions import position_name
 from citeproof_views.verdicts import verdict_name
-
-Row = list[str | float | None]
-
-
-def figures_table(report: pb.Report) -> Iterator[Row]:
-    """Yield a row for each brand in each slice, with every metric and its interval."""
-    yield _figures_header()
-    yield from _rows_of_every_brand("overall", [report.overall])
-    yield from _rows_of_every_brand("branded", [report.branded])
-    yield from _rows_of_every_brand("branded", [query for query in report.by_query if query.names_brand])
-    yield from _rows_of_every_brand("engine", report.by_engine)
-    yield from _rows_of_every_brand("tag", report.by_tag)
-    yield from _rows_of_every_brand("locale", report.by_locale)
-    for period in report.by_period:
-        if period.reason:
-            yield _period_row(report, period)
-        else:
-            yield from _rows_of_every_brand("period", [period.slice])
-    yield from _rows_of_every_brand("query", [query for query in report.by_query if not query.names_brand])
-
-
-def standings_table(dimension: str, slice_: pb.Slice) -> Iterator[Row]:
-    """Yield a row for the user and each rival in one slice."""
-    yield _figures_header()
-    yield from _rows_of_every_brand(dimension, [slice_])
-
-
-def breakdown_table(dimension: str, slices: Iterable[pb.Slice]) -> Iterator[Row]:
-    """Yield the user's own figures for each engine, tag, locale or query."""
-    yield _figures_header()
-    for slice_ in slices:
-        yield _figures_row("branded" if slice_.names_brand else dimension, slice_, own_standing(slice_))
-
-
-def periods_table(report: pb.Report) -> Iterator[Row]:
-    """Yield the user's own figures for each period, the latest first."""
-    yield _figures_header()
-    for period in reversed(report.by_period):
-        yield _period_row(report, period)
-
-
-def _rows_of_every_brand(dimension: str, slices: Iterable[pb.Slice]) -> Iterator[Row]:
-    for slice_ in slices:
-        for standing in slice_.standings:
-            yield _figures_row(dimension, slice_, standing)
-
-
-def _period_row(report: pb.Report, period: pb.TrendPoint) -> Row:
-    """Return the user's row for a period. Without figures, their cells stay empty and the note says why."""
-    if period.reason:
-        no_figures = pb.Standing(party=own_standing(report.overall).party)
-        return _figures_row("period", period.slice, no_figures, why_no_figures(period))
-    return _figures_row("period", period.slice, own_standing(period.slice))
-
-
-def _figures_header() -> Row:
-    header: Row = [*headings("by", "name", "brand", "answers")]
-    for name in metric_names():
-        header += [name, tr("{metric}, low", metric=name), tr("{metric}, high", metric=name)]
-    return [*header, heading("note")]
-
-
-def _figures_row(dimension: str, slice_: pb.Slice, standing: pb.Standing, note: str = "") -> Row:
-    name = name_or_default(slice_.name) if dimension == "locale" else slice_.name
-    return [heading(dimension), name, standing.party, slice_.answers, *_metric_cells(standing), note]
-
-
-def _metric_cells(standing: pb.Standing) -> Row:
-    """Return the value, the low bound and the high bound of each metric."""
-    cells: Row = []
-    for metric in METRICS:
-        interval = interval_of(standing, metric)
-        if interval is None:
-            cells += [None, None, None]
-        else:
-            cells += [round(interval.value, 2), round(interval.low, 2), round(interval.high, 2)]
-    return cells
 
 
 def changes_table(report: pb.Report) -> Iterator[Row]:
@@ -128,10 +55,18 @@ def sources_table(**sources_by_level: Iterable[pb.CitedSource]) -> Iterator[Row]
 
 
 def gaps_table(report: pb.Report) -> Iterator[Row]:
-    """Yield a row for each query for which rivals are cited and the user is not."""
-    yield [*headings("query", "answers", "own_count", "rivals", "winners")]
+    """Yield a row for each query for which rivals are cited, or unlisted brands are named, and the user is not."""
+    has_unlisted = any(gap.also_named for gap in report.gaps)
+    header: Row = [*headings("query", "answers", "own_count", "rivals", "winners")]
+    if has_unlisted:
+        header += headings("own_named_count", "also_named")
+    yield header
     for gap in report.gaps:
-        yield [gap.query, gap.answers, gap.own_count, _names_with_counts(gap.rivals), _names_with_counts(gap.pages)]
+        row: Row = [gap.query, gap.answers, gap.own_count]
+        row += [_names_with_counts(gap.rivals), _names_with_counts(gap.pages)]
+        if has_unlisted:
+            row += [gap.own_named_count, "\n".join(f"{brand.name} ({brand.answers})" for brand in gap.also_named)]
+        yield row
 
 
 def _names_with_counts(sources: Iterable[pb.CitedSource]) -> str:
@@ -161,6 +96,66 @@ def claims_table(report: pb.Report) -> Iterator[Row]:
         yield [claim.text, verdict_name(claim.verdict), claim.count, engines, claim.source_url, claim.quote]
 
 
+def also_named_table(report: pb.Report) -> Iterator[Row]:
+    """Yield a row for each brand that answers name and the user has not listed."""
+    yield [
+        *headings("brand", "spellings", "answers"),
+        metric_name("brand_mention_rate"),
+        *headings("recommended", "warned", "engine", "trend"),
+    ]
+    for brand in report.also_named:
+        yield [
+            brand.name,
+            "\n".join(brand.other_spellings),
+            brand.answers,
+            round(brand.mention_rate, 2),
+            brand.recommended,
+            brand.warned,
+            ", ".join(brand.engines),
+            brand_lists.trend_text(brand) if len(brand.trend) > 1 else "",
+        ]
+
+
+def reasons_table(report: pb.Report) -> Iterator[Row]:
+    """Yield a row for each recurring reason for or against a brand."""
+    yield [*headings("brand", "kind", "side", "reason", "count", "engine", "analysis")]
+    for brand in brand_lists.with_reasons(report):
+        for side, reason in brand_lists.reasons_of(brand):
+            engines = ", ".join(reason.engines)
+            yield [brand.brand, kind_name(brand.kind), side, reason.text, reason.count, engines, reason.analysis_id]
+
+
+def wrong_facts_table(report: pb.Report) -> Iterator[Row]:
+    """Yield a row for each wrong fact, whatever its status."""
+    yield [
+        *headings("wrong_words", "status", "answers", "engine", "first_seen", "last_seen", "still_happens"),
+        *headings("right_fact", "document", "position", "origins", "spreading_pages", "query", "id"),
+    ]
+    for fact in report.wrong_facts:
+        yield [
+            fact.text,
+            wrong_facts.status_name(fact),
+            fact.count,
+            ", ".join(fact.engines),
+            day_of(fact.first_seen_at, report.scope),
+            day_of(fact.last_seen_at, report.scope),
+            tr_in_context("wrong fact", "yes") if fact.still_happens else tr_in_context("wrong fact", "no"),
+            fact.quote,
+            fact.document,
+            position_name(fact.position),
+            "\n".join(wrong_facts.origins(fact)),
+            "\n".join(f"{page.url} ({page.count}): “{page.quote}”" for page in fact.pages),
+            "\n".join(fact.queries),
+            fact.id,
+        ]
+
+
+# The sheets that a workbook has only if they have rows, since a monitor has to ask for what they hold.
+OPTIONAL_TABLES: dict[str, Callable[[pb.Report], Iterator[Row]]] = {
+    "also_named": also_named_table,
+    "reasons": reasons_table,
+    "wrong_facts": wrong_facts_table,
+}
 # A workbook's sheets, which together hold the whole report.
 TABLES: dict[str, Callable[[pb.Report], Iterator[Row]]] = {
     "figures": figures_table,
@@ -170,16 +165,17 @@ TABLES: dict[str, Callable[[pb.Report], Iterator[Row]]] = {
     "passed_over": passed_over_table,
     "searches": searches_table,
     "claims": claims_table,
+    **OPTIONAL_TABLES,
 }
 # By the name that `ExportReportRequest.table` takes: the sheets, and each table that the report's page shows.
 CSV_TABLES: dict[str, Callable[[pb.Report], Iterator[Row]]] = {
     **TABLES,
-    "overall": lambda report: standings_table("overall", report.overall),
-    "branded": lambda report: standings_table("branded", report.branded),
-    "engine": lambda report: breakdown_table("engine", report.by_engine),
-    "tag": lambda report: breakdown_table("tag", report.by_tag),
-    "locale": lambda report: breakdown_table("locale", report.by_locale),
-    "query": lambda report: breakdown_table("query", sorted(report.by_query, key=lambda query: query.names_brand)),
+    "overall": lambda report: standings_table(report, "overall", report.overall),
+    "branded": lambda report: standings_table(report, "branded", report.branded),
+    "engine": lambda report: breakdown_table(report, "engine", report.by_engine),
+    "tag": lambda report: breakdown_table(report, "tag", report.by_tag),
+    "locale": lambda report: breakdown_table(report, "locale", report.by_locale),
+    "query": lambda report: breakdown_table(report, "query", sorted(report.by_query, key=attrgetter("names_brand"))),
     "periods": periods_table,
     "markers": markers_table,
     "kinds": lambda report: sources_table(kind=report.kinds),

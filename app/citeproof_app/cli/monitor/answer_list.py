@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 from rich.table import Column, Table
+from rich.text import Text
 
 from citeproof import Monitor
 from citeproof.gateway.v1 import monitor_service_pb2 as pb
@@ -27,16 +28,24 @@ _METRICS = {
     "mention-rate": report_pb2.METRIC_BRAND_MENTION_RATE,
     "rank": report_pb2.METRIC_RANK,
     "share-of-voice": report_pb2.METRIC_SHARE_OF_VOICE,
+    "overall-rank": report_pb2.METRIC_OVERALL_RANK,
+    "overall-share-of-voice": report_pb2.METRIC_OVERALL_SHARE_OF_VOICE,
+    "recommended-rate": report_pb2.METRIC_RECOMMENDED_RATE,
+    "warned-rate": report_pb2.METRIC_WARNED_RATE,
 }
 
 
-def figure_of(metric: str | None, rival: str) -> report_pb2.Figure | None:
-    """Return the overall figure that `--figure` and `--rival` name, if they name one."""
+def figure_of(metric: str | None, rival: str, also_named: str, wrong_fact: str) -> report_pb2.Figure | None:
+    """Return the overall figure that the flags name, if they name one."""
+    if len([flag for flag in (metric, also_named, wrong_fact) if flag]) > 1:
+        raise invalid("--figure", msg("Give only one of --figure, --also-named and --wrong-fact."))
     if metric:
         return report_pb2.Figure(metric=_METRICS[metric], rival=rival)
     if rival:
         raise invalid("--rival", msg("Say which of the rival's figures to list, as in --figure citation-rate."))
-    return None
+    if also_named:
+        return report_pb2.Figure(also_named=also_named)
+    return report_pb2.Figure(wrong_fact=wrong_fact) if wrong_fact else None
 
 
 def show(
@@ -56,7 +65,7 @@ def show(
     console = terminal.console()
     if figure:
         total = first_page.total
-        console.print(line(answer_texts.title(figure, total)), style="bold")
+        console.print(line(answer_texts.title(figure, total, monitor.find_brands)), style="bold")
         for text in (answer_texts.total_sentence(figure, total), *answer_texts.notes(total)):
             console.print(line(text))
     party = first_page.total.party or tr("Your brand")
@@ -76,10 +85,16 @@ def _table_of(answers: Iterable[pb.MonitorAnswer], monitor: Monitor, party: str)
             summary.local_time(answer.asked_at, monitor),
             line(answer.query),
             line(answer.engine),
-            line(_result_of(answer)),
+            Text("\n").join(line(text) for text in (_result_of(answer), _stance_of(answer)) if text),
             line(", ".join(answer.rivals_cited)),
         )
     return table
+
+
+def _stance_of(answer: pb.MonitorAnswer) -> str:
+    """Return an answer's stance toward the brand with the words that show it, or "" if it takes none."""
+    stance = answer_texts.stance_text(answer.standing)
+    return f"{stance}: “{answer.standing.quote}”" if answer.standing.quote else stance
 
 
 def _result_of(answer: pb.MonitorAnswer) -> str:
@@ -89,6 +104,6 @@ def _result_of(answer: pb.MonitorAnswer) -> str:
     results = []
     if answer.standing.is_cited:
         results.append(tr_in_context("answers", "cited"))
-    if answer.standing.mentions:
+    if answer.standing.mentions or answer.standing.overall_mentions:
         results.append(tr_in_context("answers", "named"))
     return ", ".join(results) or NO_VALUE

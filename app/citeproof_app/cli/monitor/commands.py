@@ -14,8 +14,11 @@ from citeproof_app.cli.options import (
     Brand,
     Depth,
     Domain,
+    Facts,
+    FindBrands,
     Json,
     Judge,
+    JudgeName,
     Language,
     Limit,
     RequestId,
@@ -32,6 +35,16 @@ class Metric(StrEnum):
     mention_rate = "mention-rate"
     rank = "rank"
     share_of_voice = "share-of-voice"
+    overall_rank = "overall-rank"
+    overall_share_of_voice = "overall-share-of-voice"
+    recommended_rate = "recommended-rate"
+    warned_rate = "warned-rate"
+
+
+class Mark(StrEnum):
+    fixed = "fixed"
+    false_alarm = "false-alarm"
+    open = "open"
 
 
 class Period(StrEnum):
@@ -80,7 +93,7 @@ DryRun = Annotated[
     bool, typer.Option("--dry-run", help=tr("Show the monitor with its next runs and its cost, and do not save it."))
 ]
 
-# The filters of `report` and `answers`.
+# The filters of the commands that read a report.
 FirstDay = Annotated[str, option("--from", "DATE", tr("The first day, such as 2031-03-01."))]
 LastDay = Annotated[str, option("--to", "DATE", tr("The last day."))]
 OnlyEngine = Annotated[str, option("--engine", "NAME", tr("Only this engine."))]
@@ -118,6 +131,8 @@ def create(
     model: Models = None,
     depth: SearchDepth = None,
     verify: Verify = None,
+    find_brands: FindBrands = None,
+    facts: Facts = None,
     judge: Judge = None,
     cron: Cron = None,
     time_zone: TimeZone = None,
@@ -152,12 +167,17 @@ def edit(
     model: Models = None,
     depth: SearchDepth = None,
     verify: Verify = None,
+    find_brands: FindBrands = None,
+    facts: Facts = None,
     judge: Judge = None,
     cron: Cron = None,
     time_zone: TimeZone = None,
     budget: Budget = None,
     webhook: Webhook = None,
     dry_run: DryRun = False,
+    remove_facts: Annotated[
+        Texts, option("--remove-facts", "NAME|ID", tr("Stop checking against these facts. Repeatable."))
+    ] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help=tr("Replace each list that you give, instead of adding to it."))
     ] = False,
@@ -292,6 +312,8 @@ def answers(
         typer.Option("--figure", help=tr("List exactly the answers that this figure of the report counts.")),
     ] = None,
     rival: Annotated[str, typer.Option(metavar="NAME", help=tr("The rival whose --figure it is."))] = "",
+    also_named: Annotated[str, option("--also-named", "NAME", tr("Only answers that name this unlisted brand."))] = "",
+    wrong_fact: Annotated[str, option("--wrong-fact", "ID", tr("Only answers that give this wrong fact."))] = "",
     limit: Limit = 20,
     server: Server = "",
     as_json: Json = False,
@@ -301,7 +323,101 @@ def answers(
     filters = reports.Filters(
         first_day=first_day, last_day=last_day, engine=engine, tag=tag, locale=locale, query=query
     )
-    answer_list.show(monitor, filters, answer_list.figure_of(metric, rival), limit, server, as_json)
+    figure = answer_list.figure_of(metric, rival, also_named, wrong_fact)
+    answer_list.show(monitor, filters, figure, limit, server, as_json)
+
+
+@app.command("brands", help=tr("List the other brands that answers name, or make one a rival, or dismiss it."))
+def list_or_review_brands(
+    monitor: MonitorId,
+    first_day: FirstDay = "",
+    last_day: LastDay = "",
+    engine: OnlyEngine = "",
+    tag: OnlyTag = "",
+    locale: OnlyLocale = "",
+    query: OnlyQuery = "",
+    make_rival: Annotated[Texts, option("--make-rival", "NAME", tr("Make this brand a rival. Repeatable."))] = None,
+    dismiss: Annotated[
+        Texts, option("--dismiss", "NAME", tr("Stop counting this name as a brand. Repeatable."))
+    ] = None,
+    restore: Annotated[Texts, option("--restore", "NAME", tr("Take a dismissal back. Repeatable."))] = None,
+    server: Server = "",
+    as_json: Json = False,
+) -> None:
+    from citeproof_app.cli.monitor import brands, reports
+
+    if make_rival or dismiss or restore:
+        choices = brands.Choices(rivals=make_rival or (), dismissed=dismiss or (), restored=restore or ())
+        brands.review(monitor, choices, server, as_json)
+        return
+    filters = reports.Filters(
+        first_day=first_day, last_day=last_day, engine=engine, tag=tag, locale=locale, query=query
+    )
+    brands.show(monitor, filters, server, as_json)
+
+
+@app.command("wrong-facts", help=tr("List what engines say against your facts, or save the evidence as a file."))
+def list_wrong_facts(
+    monitor: MonitorId,
+    first_day: FirstDay = "",
+    last_day: LastDay = "",
+    engine: OnlyEngine = "",
+    tag: OnlyTag = "",
+    locale: OnlyLocale = "",
+    query: OnlyQuery = "",
+    with_closed: Annotated[
+        bool, typer.Option("--all", help=tr("Also list those that are fixed or false alarms."))
+    ] = False,
+    out: Annotated[
+        Texts, option("--out", "FILE", tr("Write the evidence and draft requests as .html or .md. Repeatable."))
+    ] = None,
+    language: ReportLanguage = None,
+    server: Server = "",
+    as_json: Json = False,
+) -> None:
+    from citeproof_app.cli.monitor import reports, work_list
+
+    filters = reports.Filters(
+        first_day=first_day, last_day=last_day, engine=engine, tag=tag, locale=locale, query=query
+    )
+    options = work_list.ListOptions(
+        with_closed=with_closed, out_paths=out or (), language=language or "", as_json=as_json
+    )
+    work_list.show(monitor, filters, options, server)
+
+
+@app.command(help=tr("Mark a wrong fact as fixed or as a false alarm, or open it again."))
+def mark(
+    monitor: MonitorId,
+    wrong_fact: Annotated[str, typer.Argument(metavar="ID", help=tr("The id that `monitor wrong-facts` gives."))],
+    status: Annotated[
+        Mark, typer.Argument(metavar="fixed|false-alarm|open", help=tr("The new status."), case_sensitive=False)
+    ],
+    server: Server = "",
+    as_json: Json = False,
+) -> None:
+    from citeproof_app.cli.monitor import work_list
+
+    work_list.mark(monitor, wrong_fact, status, server, as_json)
+
+
+@app.command("rescore", help=tr("Read the earlier answers for brands and wrong facts. No engine is asked."))
+def rescore_answers(
+    monitor: MonitorId,
+    judge: Annotated[
+        JudgeName | None,
+        typer.Option(help=tr("The judge to use. Default: local, which is free."), case_sensitive=False),
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", help=tr("Spend on the LLM without asking."))] = False,
+    background: Annotated[
+        bool, typer.Option("--background", help=tr("Start the work on the --server, and return at once."))
+    ] = False,
+    server: Server = "",
+    as_json: Json = False,
+) -> None:
+    from citeproof_app.cli.monitor import rescore
+
+    raise typer.Exit(rescore.start(monitor, judge, server, may_spend=yes, background=background, as_json=as_json))
 
 
 @app.command(help=tr("Delete a monitor with all its runs and answers."))

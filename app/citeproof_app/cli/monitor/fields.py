@@ -8,6 +8,8 @@ from citeproof import Client, Competitor, Locale, Monitor, MonitorQuery
 from citeproof.gateway.v1.analysis_pb2 import SearchDepth
 from citeproof_app import files
 from citeproof_app.cli import flags, terminal
+from citeproof_app.cli.monitor.facts import merge_facts, read_facts
+from citeproof_app.notation.fields import unique_sites
 from citeproof_common.errors import invalid, quoted
 from citeproof_common.messages import get_messages, msg
 from citeproof_views.monitors.review import import_summary
@@ -32,11 +34,13 @@ def read_fields(given: Flags, client: Client) -> dict[str, Any]:
         "model": ("models", _read_models),
         "depth": ("search_depth", lambda depth: SearchDepth.Value(f"SEARCH_DEPTH_{depth.upper()}")),
         "verify": ("verify", bool),
+        "find_brands": ("find_brands", bool),
         "judge": ("judge", flags.judge),
         "cron": ("cron", _empty_if_off),
         "time_zone": ("time_zone", str),
         "webhook": ("webhook_url", _empty_if_off),
         "budget": ("budget_usd", _read_budget),
+        "facts": ("facts", lambda values: read_facts(values, client, dry_run=given["dry_run"])),
     }
     fields = _read_own_brand(given)
     if queries := _read_queries(given, client):
@@ -61,22 +65,33 @@ def merge_with_stored(monitor: Monitor, fields: Mapping[str, Any]) -> dict[str, 
         merged["models"] = {**monitor.models, **fields["models"]}
     if "competitors" in fields:
         merged["competitors"] = _merge_rivals([*monitor.competitors, *fields["competitors"]])
+    if "facts" in fields:
+        merged["facts"] = merge_facts(monitor.facts, fields["facts"])
+    if fields.get("my_domain"):
+        merged["other_domains"] = _other_sites(
+            fields["my_domain"], monitor.other_domains, fields.get("other_domains", ())
+        )
     return merged
 
 
+def _other_sites(main_site: str, stored: Iterable[str], given: Iterable[str]) -> list[str]:
+    return unique_sites([main_site, *stored, *given])[1:]
+
+
 def _merge_rivals(rivals: Iterable[Competitor]) -> list[Competitor]:
-    """Return each rival once. One that is named again gains the new aliases, and takes the new domain."""
+    """Return each rival once. One that is named again gains the new aliases and sites, and takes the new main site."""
     by_name: dict[str, Competitor] = {}
     for rival in rivals:
         merged = by_name.setdefault((rival.name or rival.domain).casefold(), Competitor(name=rival.name))
         merged.domain = rival.domain or merged.domain
+        merged.other_domains[:] = _other_sites(merged.domain, merged.other_domains, rival.other_domains)
         merged.aliases[:] = dict.fromkeys([*merged.aliases, *rival.aliases])
     return list(by_name.values())
 
 
 def _read_own_brand(given: Flags) -> dict[str, Any]:
     """Return the fields of the user's brand that a flag was given for, or that another flag's value fills."""
-    parameters = {"my_brand": "brand", "my_domain": "domain", "brand_aliases": "alias"}
+    parameters = {"my_brand": "brand", "my_domain": "domain", "other_domains": "domain", "brand_aliases": "alias"}
     fields = flags.own_brand(given["brand"], given["domain"], given["alias"])
     return {field: value for field, value in fields.items() if value or given[parameters[field]] is not None}
 

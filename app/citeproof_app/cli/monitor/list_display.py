@@ -10,8 +10,7 @@ from citeproof_app.cli import terminal
 from citeproof_app.cli.terminal import line
 from citeproof_views.i18n import tr
 from citeproof_views.monitors import runs, summary
-from citeproof_views.monitors.figures import metric_name
-from citeproof_views.monitors.overview import figures_note, latest_figures, problems
+from citeproof_views.monitors.overview import figures_note, named_figures, problems
 
 
 def render_monitors(listed: Iterable[tuple[Monitor, MonitorOverview]]) -> Group:
@@ -26,7 +25,7 @@ def render_monitors(listed: Iterable[tuple[Monitor, MonitorOverview]]) -> Group:
 
 def _monitor_lines(monitor: Monitor, overview: MonitorOverview) -> Iterator[RenderableType]:
     yield line(f"{monitor.id} {monitor.name}", "bold")
-    figures = [f"{metric_name(metric)} {figure}" for metric, figure in latest_figures(overview).items()]
+    figures = [f"{name} {figure}" for name, figure in named_figures(overview).items()]
     rows = {tr("Latest figures"): " · ".join(figures), "": figures_note(monitor, overview)}
     if not figures:
         rows = {tr("Latest figures"): figures_note(monitor, overview)}

@@ -1,14 +1,19 @@
 """The commands that create, change, show and delete monitors."""
 
+import copy
+from collections.abc import Sequence
 from itertools import islice
+from typing import Any
 
 from rich.table import Column
 
 from citeproof import Aborted, Client, GetReportRequest, Monitor
 from citeproof.gateway.v1 import monitor_service_pb2 as pb
 from citeproof.gateway.v1.monitor_pb2 import RunEstimate
+from citeproof_app.brand_default import should_find_brands
 from citeproof_app.cli import terminal
 from citeproof_app.cli.connection import connect
+from citeproof_app.cli.monitor import facts
 from citeproof_app.cli.monitor.fields import Flags, merge_with_stored, read_fields
 from citeproof_app.cli.monitor.list_display import render_monitors
 from citeproof_app.cli.monitor.report_display import render_report
@@ -20,7 +25,7 @@ from citeproof_common.errors import invalid, quoted
 from citeproof_common.messages import get_messages, msg
 from citeproof_common.text.locales import locale_name
 from citeproof_views.i18n import tr, tr_plural
-from citeproof_views.monitors import review, summary
+from citeproof_views.monitors import fact_documents, rescoring, review, summary
 from citeproof_views.monitors.labels import heading
 from citeproof_views.monitors.runs import budget, spent
 from citeproof_views.scored_for import scored_for
@@ -34,7 +39,8 @@ def create(flags: Flags, server: str, as_json: bool) -> None:
     with connect(server) as client:
         _check_name_is_free(client, flags["name"])
         given = Monitor(**read_fields(flags, client))
-        preview = client.preview_monitor(given)
+        given.find_brands = should_find_brands(flags["find_brands"], client)
+        preview = _preview(client, given)
         if flags["dry_run"]:
             _print_unsaved(preview, as_json)
             return
@@ -52,18 +58,18 @@ def edit(id_or_name: str, flags: Flags, server: str, as_json: bool) -> None:
     with connect(server) as client:
         stored = find_monitor(client, id_or_name)
         fields = read_fields(flags, client)
-        if not fields:
+        if not fields and not flags["remove_facts"]:
             raise invalid("MONITOR", msg("No change was given. See `citeproof monitor edit --help`."))
         _check_name_is_free(client, fields.get("name", ""), stored.id)
         while True:
-            values = fields if flags["replace"] else merge_with_stored(stored, fields)
+            values = _edited_values(stored, fields, flags)
             change = Monitor(id=stored.id, **values)
-            preview = client.preview_monitor(change, list(fields))
+            preview = _preview(client, change, list(values))
             if flags["dry_run"]:
                 _print_unsaved(preview, as_json)
                 return
             try:
-                monitor = client.update_monitor(change, list(fields), etag=stored.etag)
+                monitor = client.update_monitor(change, list(values), etag=stored.etag)
                 break
             except Aborted:  # someone else has edited it, so add to the lists as they are now
                 stored = client.get_monitor(stored.id)
@@ -72,6 +78,34 @@ def edit(id_or_name: str, flags: Flags, server: str, as_json: bool) -> None:
         terminal.print_json(pb.UpdateMonitorResponse(monitor=monitor))
     else:
         _print_review(monitor, preview.estimate)
+        if _asks_for_more(stored, monitor):
+            _print_line(rescoring.how_to_rescore(monitor))
+
+
+def _edited_values(stored: Monitor, fields: dict[str, Any], flags: Flags) -> dict[str, Any]:
+    """Return the new value of each field that an edit changes."""
+    values = dict(fields) if flags["replace"] else merge_with_stored(stored, fields)
+    if flags["remove_facts"]:
+        kept = facts.without(stored.facts, flags["remove_facts"])
+        if not (flags["replace"] and "facts" in fields):
+            values["facts"] = facts.merge_facts(kept, fields.get("facts", ()))
+    return values
+
+
+def _asks_for_more(before: Monitor, after: Monitor) -> bool:
+    """Return whether an edit asks for brands or fact checks that the earlier answers lack."""
+    has_new_facts = bool(after.facts) and after.facts != before.facts
+    return has_new_facts or (after.find_brands and not before.find_brands)
+
+
+def _preview(client: Client, monitor: Monitor, fields: Sequence[str] = ()) -> pb.EstimateRunResponse:
+    """Return a monitor as it would be saved. The gateway is not told of a dry run's files, which it does not have."""
+    known = copy.deepcopy(monitor)
+    del known.facts[:]
+    known.facts.extend(document for document in monitor.facts if document.library_id)
+    preview = client.preview_monitor(known, fields)
+    preview.monitor.facts.extend(document for document in monitor.facts if not document.library_id)
+    return preview
 
 
 def create_example(language: str, server: str) -> None:
@@ -165,6 +199,8 @@ def _print_settings(monitor: Monitor, *, with_spending: bool = False) -> None:
         tr("Monitor"): f"{monitor.name} ({monitor.id})" if monitor.id else monitor.name,
         tr("Your brand"): brands.mine.text if brands.mine else "",
         tr("Rivals"): ", ".join(rival.text for rival in brands.rivals),
+        tr("Dismissed names"): ", ".join(monitor.dismissed_brands),
+        tr("Your facts"): "; ".join(fact_documents.describe_with_id(document) for document in monitor.facts),
         tr("Queries"): tr_plural(
             "{queries}, each asked {count} time in a run",
             "{queries}, each asked {count} times in a run",
@@ -178,6 +214,10 @@ def _print_settings(monitor: Monitor, *, with_spending: bool = False) -> None:
     }
     if monitor.verify:
         rows[tr("Verification")] = tr("each sentence is checked against its cited pages")
+    if monitor.find_brands:
+        rows[tr("Brands")] = tr("every brand that an answer names is found, with the answer's stance")
+    if rescoring.is_under_way(monitor):
+        rows[tr("Reading earlier answers")] = rescoring.progress(monitor)
     if monitor.cron:
         rows[tr("Schedule")] = tr(
             "{cron} ({time_zone}); next at {time}, if `citeproof serve` is running",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from citeproof.gateway.v1 import report_pb2 as pb
+from citeproof.gateway.v1.wrong_fact_pb2 import WrongFact
 from citeproof_app.web.page_request import PageRequest
 from citeproof_common.errors import InvalidArgument
 from citeproof_common.messages import msg
@@ -10,6 +11,8 @@ from citeproof_views.monitors import changes, figures
 
 # The report page's parameters, which decide what its numbers are.
 REPORT_PARAMETERS = ("engine", "tag", "locale", "query", "from", "to", "period")
+# The subjects of a Figure that are one text each.
+_NAMED_SUBJECTS = ("passed_over", "search", "also_named", "wrong_fact")
 BROKEN_LINK = msg("This address names no figure. Open the report, and click the figure again.")
 
 
@@ -57,6 +60,18 @@ class AnswerLinks:
         """Return the address for a gap's count of the answers that cite a rival, or else the user."""
         return self._link("citation_rate", ("query", query), rival=rival, hits="only")
 
+    def naming(self, query: str) -> str:
+        """Return the address for a gap's count of the answers that name the user."""
+        return self._link("brand_mention_rate", ("query", query), hits="only")
+
+    def also_named(self, brand: pb.AlsoNamed, query: str = "") -> str:
+        """Return the address for how often an unlisted brand is named. Give the `query` for a gap's brands."""
+        return self._link("also_named", ("query", query) if query else ("", ""), item=brand.name)
+
+    def wrong_fact(self, fact: WrongFact) -> str:
+        """Return the address for how many answers give a wrong fact."""
+        return self._link("wrong_fact", item=fact.id)
+
     def source(self, source: pb.CitedSource, query: str = "") -> str:
         """Return the address for a site's or a page's count. Give the `query` for a gap's pages and for winners."""
         row = ("query", query) if query else ("", "")
@@ -93,10 +108,8 @@ def read_figure(page_request: PageRequest) -> pb.Figure:
         if query("figure") == "source":
             kind = pb.SiteKind.Value("SITE_KIND_" + query("kind").upper())
             figure.source.CopyFrom(pb.CitedSource(name=query("item"), kind=kind, rival=query("owner")))
-        elif query("figure") == "passed_over":
-            figure.passed_over = query("item")
-        elif query("figure") == "search":
-            figure.search = query("item")
+        elif query("figure") in _NAMED_SUBJECTS:
+            setattr(figure, query("figure"), query("item"))
         elif query("figure") != "answers":
             figure.metric = pb.Metric.Value("METRIC_" + query("figure").upper())
 

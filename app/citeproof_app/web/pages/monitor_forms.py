@@ -12,15 +12,17 @@ from starlette.responses import Response
 
 from citeproof.gateway.v1 import monitor_service_pb2 as pb
 from citeproof.gateway.v1.monitor_pb2 import Monitor, MonitorQuery, RunEstimate
+from citeproof_app.brand_default import finds_brands_by_default
 from citeproof_app.web import monitor_versions as versions
 from citeproof_app.web.page_request import PageRequest, go_to
+from citeproof_app.web.pages import monitor_facts
 from citeproof_app.web.pages.target_inputs import engines_of, locales, targets
 from citeproof_app.web.routing import Routes
 from citeproof_common.errors import Aborted, invalid, quoted
 from citeproof_common.messages import get_messages, msg
 from citeproof_views.i18n import translate
+from citeproof_views.monitors import fact_documents, runs
 from citeproof_views.monitors import review as wording
-from citeproof_views.monitors import runs
 
 routes = Routes()
 _DEFAULT_SAMPLES = 3
@@ -83,8 +85,8 @@ async def _review_or_update(page_request: PageRequest, original: Monitor, typed:
     merged = versions.with_others_entries(original, typed, stored)
     changed = versions.fields_to_save(original, merged, stored)
     changed_meanwhile = versions.changed_fields(original, stored)
-    overwritten = [field for field in changed_meanwhile if field in changed and field not in versions.MERGED_FIELDS]
-    conflicts = [wording.conflict(field, stored, typed) for field in overwritten]
+    overwritten = versions.overwritten_fields(original, merged, stored)
+    conflicts = [wording.conflict(field, stored, merged) for field in overwritten]
     update = _update_request(stored, merged, changed)
     if conflicts or _needs_review(page_request, typed):
         preview = await page_request.call(page_request.rpc.monitors.EstimateRun, pb.EstimateRunRequest(update=update))
@@ -124,6 +126,7 @@ async def _show_saved(page_request: PageRequest, saved: Monitor) -> Response:
 
 async def _read_and_check_form(page_request: PageRequest, original: Monitor) -> Monitor:
     await _import_queries(page_request)
+    await monitor_facts.add_rows(page_request)
     shown = versions.decode(page_request.text("reviewed")) or original
     typed = _read_form(page_request, shown)
     await _check_engines(page_request, typed, shown)
@@ -151,10 +154,16 @@ async def _render_form(
     review: _Review | None = None,
     import_report: Sequence[str] = (),
 ) -> Response:
+    setup = await engines_of(page_request)
+    is_blank = not monitor.id and review is None
     return await page_request.page(
         "monitor_form.html",
         monitor=monitor,
-        setup=await engines_of(page_request),
+        setup=setup,
+        finds_brands=finds_brands_by_default(setup) if is_blank else monitor.find_brands,
+        fact_rows=monitor_facts.shown_rows(page_request, monitor),
+        library_choices=await monitor_facts.library_choices(page_request),
+        fact_documents=fact_documents,
         queries="\n".join(_query_line(query) for query in monitor.queries),
         original=page_request.original_value("original", versions.encode(stored)),
         reviewed=page_request.original_value("reviewed", versions.encode(monitor) if review else ""),
@@ -175,6 +184,8 @@ def _read_form(page_request: PageRequest, shown: Monitor) -> Monitor:
         locales=locales(page_request, "locales"),
         samples=page_request.number("samples") or -1,  # the API refuses -1, and would read 0 as the default
         verify=bool(page_request.text("verify")),
+        find_brands=bool(page_request.text("findBrands")),
+        facts=monitor_facts.read_facts(page_request),
         cron=page_request.text("cron"),
         time_zone=page_request.text("timeZone"),
         webhook_url=page_request.text("webhookUrl"),

@@ -5,7 +5,7 @@ from starlette.responses import Response
 from citeproof.gateway.v1 import monitor_service_pb2 as pb
 from citeproof_app.web.page_request import PageRequest, go_to
 from citeproof_app.web.routing import Routes
-from citeproof_views.monitors import figures, overview, runs, summary
+from citeproof_views.monitors import overview, runs, summary
 
 routes = Routes()
 
@@ -15,9 +15,7 @@ async def listing(page_request: PageRequest) -> Response:
     """List the monitors, each with its latest figures, its runs and any failure."""
     request = pb.ListMonitorsRequest(page_token=page_request.query("page"), with_overviews=True)
     listed = await page_request.call(page_request.rpc.monitors.ListMonitors, request)
-    return await page_request.page(
-        "monitors.html", listed=listed, figures=figures, overviews=overview, runs=runs, summary=summary
-    )
+    return await page_request.page("monitors.html", listed=listed, overviews=overview, runs=runs, summary=summary)
 
 
 @routes.form("/monitors/example", listing)

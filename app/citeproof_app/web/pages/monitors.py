@@ -12,23 +12,41 @@ from citeproof_app.web.pages.monitor_forms import get_monitor
 from citeproof_app.web.pages.report_filters import filter_choices, filtered_report, report_request
 from citeproof_app.web.pages.report_tabs import ReportTabs
 from citeproof_app.web.routing import Routes
-from citeproof_views.formats import NO_VALUE
-from citeproof_views.monitors import changes, figures, highlights, labels, page_facts, runs, scope, summary
+from citeproof_views import brands
+from citeproof_views.formats import NO_VALUE, percent
+from citeproof_views.monitors import (
+    brand_lists,
+    changes,
+    figures,
+    highlights,
+    labels,
+    page_facts,
+    rescoring,
+    runs,
+    scope,
+    summary,
+    wrong_facts,
+)
 from citeproof_views.monitors.tables import CSV_TABLES
 
 routes = Routes()
 _RUNS_SHOWN = 5
 # What the templates take their labels and figures from.
 _VIEWS = {
+    "brands": brands,
+    "brand_lists": brand_lists,
     "changes": changes,
     "figures": figures,
     "highlights": highlights,
     "labels": labels,
     "page_facts": page_facts,
     "plots": plots,
+    "rescoring": rescoring,
     "runs": runs,
     "scope": scope,
     "summary": summary,
+    "wrong_facts": wrong_facts,
+    "percent": percent,
     "CSV_TABLES": CSV_TABLES,
     "NO_VALUE": NO_VALUE,
 }
@@ -46,19 +64,24 @@ async def show(page_request: PageRequest) -> Response:
         last_runs=last_runs,
         current_run=_current_run(last_runs),
         report=report,
+        has_brands=report is not None and figures.has_brands(report),
+        metric_names=figures.metric_names(report) if report else {},
         estimate=await _estimate(page_request, monitor),
         filter_choices=filter_choices(page_request, monitor, last_runs),
         answer_links=AnswerLinks(page_request, monitor.id, report) if report else None,
-        tabs=ReportTabs(page_request, monitor.id),
+        tabs=ReportTabs(page_request, monitor, report),
         **_VIEWS,
     )
 
 
 @routes.page("/monitors/{id}/progress")
 async def progress(page_request: PageRequest) -> Response:
-    """Return only the progress bar. The page polls for it during a run, since the report can't change until the end."""
+    """Return only the progress bars. The page polls for them during a run, or while earlier answers are read."""
     return await page_request.page(
-        "monitor_progress.html", current_run=_current_run(await _last_runs(page_request)), **_VIEWS
+        "monitor_progress.html",
+        monitor=await get_monitor(page_request),
+        current_run=_current_run(await _last_runs(page_request)),
+        **_VIEWS,
     )
 
 

@@ -1,0 +1,89 @@
+"""The facts in a monitor's form: a row for each document, and the inputs that add one."""
+
+from itertools import zip_longest
+
+from citeproof.gateway.v1 import library_pb2 as pb
+from citeproof.gateway.v1.judgment_pb2 import Document
+from citeproof.gateway.v1.monitor_pb2 import Monitor
+from citeproof_app.web.page_request import PageRequest
+from citeproof_common.dates import as_date
+from citeproof_common.errors import InvalidArgument, NotFound, invalid
+from citeproof_common.messages import msg
+
+_LIBRARY_CHOICES = 100
+
+
+async def library_choices(page_request: PageRequest) -> list[tuple[str, str]]:
+    """Return the ids and names of the library's newest documents."""
+    request = pb.ListDocumentsRequest(page_size=_LIBRARY_CHOICES)
+    listed = await page_request.call_optional(page_request.call(page_request.rpc.library.ListDocuments, request))
+    return [(document.id, document.name) for document in listed.documents] if listed else []
+
+
+def shown_rows(page_request: PageRequest, monitor: Monitor) -> list[Document]:
+    """Return the rows to show: those that were posted, or else the monitor's facts."""
+    return list(monitor.facts) if page_request.form is None else _posted_rows(page_request)
+
+
+def read_facts(page_request: PageRequest) -> list[Document]:
+    """Return the documents of the rows that are not ticked for removal."""
+    facts: list[Document] = []
+    for index, row in enumerate(_posted_rows(page_request)):
+        if row.library_id not in page_request.texts("removedFacts"):
+            row.published_date = as_date(row.published_date, f"factDate[{index}]")
+            page_request.inputs_by_field[f"facts[{len(facts)}]"] = ("factDate", index)
+            facts.append(row)
+    return facts
+
+
+async def add_rows(page_request: PageRequest) -> None:
+    """Put the chosen and the uploaded documents into the posted form as rows. An upload goes to the library.
+
+    A browser does not send a file again from a new page, so the form has to refer to a stored copy.
+    """
+    applies_from = as_date(page_request.text("newFactsDate"), "newFactsDate")
+    added = await _chosen_documents(page_request) + await _uploaded_documents(page_request)
+    if applies_from and not added:
+        raise invalid("newFactsDate", msg("This date is for a new document. Choose or upload one, or clear the date."))
+    rows = {row.library_id: row for row in _posted_rows(page_request)}
+    for document in added:
+        row = rows.setdefault(document.library_id, document)
+        row.published_date = applies_from or row.published_date
+    added_ids = [document.library_id for document in added]
+    removed_ids = [library_id for library_id in page_request.texts("removedFacts") if library_id not in added_ids]
+    page_request.replace_texts("factId", list(rows))
+    page_request.replace_texts("factName", [row.name for row in rows.values()])
+    page_request.replace_texts("factDate", [row.published_date for row in rows.values()])
+    page_request.replace_texts("removedFacts", removed_ids)
+    page_request.replace_texts("factsFromLibrary", [])
+    page_request.replace_texts("newFactsDate", [])
+
+
+def _posted_rows(page_request: PageRequest) -> list[Document]:
+    columns = [page_request.texts(name) for name in ("factId", "factName", "factDate")]
+    return [
+        Document(library_id=library_id, name=name, published_date=date)
+        for library_id, name, date in zip_longest(*columns, fillvalue="")
+    ]
+
+
+async def _chosen_documents(page_request: PageRequest) -> list[Document]:
+    library_id = page_request.text("factsFromLibrary")
+    if not library_id:
+        return []
+    try:
+        stored = await page_request.call(page_request.rpc.library.GetDocument, pb.GetDocumentRequest(id=library_id))
+    except NotFound as error:
+        raise invalid("factsFromLibrary", error.message) from None
+    return [Document(library_id=library_id, name=stored.name)]
+
+
+async def _uploaded_documents(page_request: PageRequest) -> list[Document]:
+    documents = []
+    for file in await page_request.files("facts"):
+        try:
+            added = await page_request.call(page_request.rpc.library.AddDocument, pb.AddDocumentRequest(document=file))
+        except InvalidArgument as error:
+            raise invalid("facts", error.message) from None
+        documents.append(Document(library_id=added.id, name=file.name))
+    return documents
