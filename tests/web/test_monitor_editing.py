@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from citeproof import Competitor, Monitor, MonitorQuery
+from citeproof import Competitor, Document, Monitor, MonitorQuery
 from citeproof_views.i18n import in_language, tr
 from tests.support import monitors
 from tests.support.fake_web import KEY_NAMES
@@ -120,3 +120,55 @@ def test_a_monitor_can_be_reviewed_and_saved_before_any_engine_has_a_key(serve_s
     expect(shown).to_contain_text("02-29 09:00")
     expect(shown.locator(".notice")).to_contain_text("key")
     assert save(tab, site).name == "early"
+
+
+def facts_of(monitor):
+    return [(document.name, document.published_date) for document in monitor.facts]
+
+
+def stored_facts(site, name, date=""):
+    added = site.client.add_document(Document(name=name, content=f"Hanbit sells {name}.".encode()))
+    return Document(library_id=added.id, published_date=date)
+
+
+@with_and_without_script
+def test_sites_brands_and_facts_survive_a_refusal_and_the_review(site, visit, has_script):
+    terms = stored_facts(site, "terms.txt")
+    prices = {"name": "가격표.txt", "mimeType": "text/plain", "buffer": "한빛화재 보험료는 3만 원입니다.".encode()}
+    tab = visit(site, "/monitors/new", java_script_enabled=has_script, expects_refusals=True)
+    expect(tab.page.locator("[name=findBrands]")).not_to_be_checked()
+    tab.fill(name=f"facts {has_script}", queries="q", myBrand="Hanbit", myDomain="hanbit.example, blog.example/hanbit")
+    tab.fill(cron="daily", newFactsDate="2031.3.1")
+    tab.page.check("[name=findBrands]")
+    tab.page.set_input_files("[name=facts]", prices)
+    tab.press("Review and save")
+    expect(tab.page.locator("[name=cron][aria-invalid]")).to_be_visible()
+    tab.fill(cron="")
+    expect(review(tab)).to_contain_text("가격표.txt, from 2031-03-01")
+
+    tab.page.select_option("[name=factsFromLibrary]", terms.library_id)
+    tab.press("Save")  # what is saved must be what was reviewed
+    expect(tab.page.locator(".review")).to_contain_text("terms.txt")
+    if has_script:
+        tab.check("monitor-facts-form")
+    saved = save(tab, site)
+    assert (saved.find_brands, saved.other_domains) == (True, ["blog.example/hanbit"])
+    assert facts_of(saved) == [("가격표.txt", "2031-03-01"), ("terms.txt", "")]
+
+
+def test_two_people_who_edit_the_facts_keep_both_edits_and_see_a_clash_of_dates(site, visit):
+    dated, removed, theirs = (stored_facts(site, f"{name}.txt") for name in ("dated", "removed", "theirs"))
+    monitor = monitors.create(site.client, name="two fact lists", facts=[dated, removed], find_brands=True)
+    tab = visit(site, f"/monitors/{monitor.id}/edit", expects_refusals=True)
+    tab.fill(factDate="March")
+    tab.press("Review and save")
+    expect(tab.page.locator("[name=factDate][aria-invalid]")).to_be_visible()
+    tab.fill(factDate="2031-03")
+    tab.page.locator("[name=removedFacts]").nth(1).check()
+    dated.published_date = "2030"
+    site.client.update_monitor(Monitor(id=monitor.id, facts=[dated, removed, theirs]))
+    review(tab)
+    for version in ("dated.txt, from 2030", "dated.txt, from 2031-03"):
+        expect(tab.page.locator(".conflicts")).to_contain_text(version)
+    saved = save(tab, site)
+    assert (facts_of(saved), saved.find_brands) == ([("dated.txt", "2031-03"), ("theirs.txt", "")], True)

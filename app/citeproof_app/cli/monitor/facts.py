@@ -1,5 +1,6 @@
 """The documents that `--facts` and `--remove-facts` name. A monitor refers to each by its id in the library."""
 
+import copy
 from collections.abc import Iterable, Sequence
 
 from citeproof import Client, Document, InvalidArgument
@@ -18,28 +19,32 @@ def read_facts(values: Iterable[str], client: Client, *, dry_run: bool) -> list[
 
 
 def merge_facts(stored: Iterable[Document], given: Iterable[Document]) -> list[Document]:
-    """Return each document once. One that is given again with a date takes that date."""
-    by_id: dict[str, Document] = {}
-    for document in (*stored, *given):
-        by_id.setdefault(document.library_id or document.name, Document()).MergeFrom(document)
-    return list(by_id.values())
+    """Return the stored documents and then the new ones. One that is given again with a date takes that date."""
+    merged = [copy.deepcopy(document) for document in stored]
+    for document in given:
+        same = [known for known in merged if document.library_id and known.library_id == document.library_id]
+        if same:
+            same[0].MergeFrom(document)
+        else:
+            merged.append(document)
+    return merged
 
 
 def without(facts: Sequence[Document], ids_or_names: Iterable[str]) -> list[Document]:
     """Return the facts without those that `--remove-facts` names."""
-    removed_ids = {_find(facts, id_or_name).library_id for id_or_name in ids_or_names}
+    removed_ids = {_find_id(facts, id_or_name) for id_or_name in ids_or_names}
     return [document for document in facts if document.library_id not in removed_ids]
 
 
-def _find(facts: Sequence[Document], id_or_name: str) -> Document:
-    found = [document for document in facts if id_or_name in (document.library_id, document.name)]
+def _find_id(facts: Sequence[Document], id_or_name: str) -> str:
+    found = {document.library_id for document in facts if id_or_name in (document.library_id, document.name)}
     if len(found) != 1:
         problem = msg(
             "{name} does not name exactly one of the monitor's facts. `citeproof monitor show` gives their ids.",
             name=quoted(id_or_name),
         )
         raise invalid("--remove-facts", problem)
-    return found[0]
+    return found.pop()
 
 
 def _reference_to(document: Document, client: Client, *, dry_run: bool) -> Document:

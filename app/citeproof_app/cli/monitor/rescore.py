@@ -6,7 +6,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from citeproof import Client, Monitor
 from citeproof.gateway.v1 import monitor_service_pb2 as pb
-from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM, Judge
+from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM
 from citeproof_app.cli import errors, flags, terminal
 from citeproof_app.cli.connection import connect
 from citeproof_app.cli.consent import user_agrees_to_spend
@@ -33,7 +33,7 @@ def start(
     judge = flags.judge(judge_name)
     with connect(server) as client:
         monitor = find_monitor(client, id_or_name)
-        if _costs_money(monitor, judge) and not _user_agrees(client, monitor, may_spend):
+        if judge == JUDGE_LLM and not _user_agrees(client, monitor, may_spend):
             return 0
         monitor = client.rescore_monitor(monitor.id, judge=judge)
         try:
@@ -45,12 +45,6 @@ def start(
             raise
     _print_outcome(monitor, as_json)
     return errors.FAILED if monitor.rescoring.problem else 0
-
-
-def _costs_money(monitor: Monitor, judge: Judge.ValueType) -> bool:
-    """Return whether the LLM is chosen, or was chosen for the reading that would be resumed."""
-    resumes_with_llm = rescoring.is_under_way(monitor) and monitor.rescoring.judge == JUDGE_LLM
-    return judge == JUDGE_LLM or resumes_with_llm
 
 
 def _user_agrees(client: Client, monitor: Monitor, may_spend: bool) -> bool:

@@ -29,7 +29,7 @@ def read_facts(page_request: PageRequest) -> list[Document]:
     """Return the documents of the rows that are not ticked for removal."""
     facts: list[Document] = []
     for index, row in enumerate(_posted_rows(page_request)):
-        if row.library_id not in page_request.texts("removedFacts"):
+        if not _is_removed(page_request, index):
             row.published_date = as_date(row.published_date, f"factDate[{index}]")
             page_request.inputs_by_field[f"facts[{len(facts)}]"] = ("factDate", index)
             facts.append(row)
@@ -45,18 +45,22 @@ async def add_rows(page_request: PageRequest) -> None:
     added = await _chosen_documents(page_request) + await _uploaded_documents(page_request)
     if applies_from and not added:
         raise invalid("newFactsDate", msg("This date is for a new document. Choose or upload one, or clear the date."))
-    rows = {row.library_id: row for row in _posted_rows(page_request)}
+    rows = _posted_rows(page_request)
     for document in added:
-        row = rows.setdefault(document.library_id, document)
+        kept = {row.library_id: row for index, row in enumerate(rows) if not _is_removed(page_request, index)}
+        row = kept.get(document.library_id, document)
         row.published_date = applies_from or row.published_date
-    added_ids = [document.library_id for document in added]
-    removed_ids = [library_id for library_id in page_request.texts("removedFacts") if library_id not in added_ids]
-    page_request.replace_texts("factId", list(rows))
-    page_request.replace_texts("factName", [row.name for row in rows.values()])
-    page_request.replace_texts("factDate", [row.published_date for row in rows.values()])
-    page_request.replace_texts("removedFacts", removed_ids)
+        if row is document:
+            rows.append(row)
+    page_request.replace_texts("factId", [row.library_id for row in rows])
+    page_request.replace_texts("factName", [row.name for row in rows])
+    page_request.replace_texts("factDate", [row.published_date for row in rows])
     page_request.replace_texts("factsFromLibrary", [])
     page_request.replace_texts("newFactsDate", [])
+
+
+def _is_removed(page_request: PageRequest, index: int) -> bool:
+    return str(index) in page_request.texts("removedFacts")
 
 
 def _posted_rows(page_request: PageRequest) -> list[Document]:
