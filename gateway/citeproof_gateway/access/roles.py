@@ -2,7 +2,7 @@
 
 from google.protobuf.message import Message
 
-from citeproof.gateway.v1.monitor_service_pb2 import ExportReportRequest, GetReportRequest
+from citeproof.gateway.v1.monitor_service_pb2 import ExportReportRequest, ExportWrongFactsRequest, GetReportRequest
 
 # The RPCs that only read, by service. Any other is refused, so a new RPC is closed to viewers until it is added here.
 _READING = {
@@ -27,6 +27,7 @@ _READING = {
         "EstimateRun",
         "GetReport",
         "ExportReport",
+        "ExportWrongFacts",
         "ListAnswers",
         "ReadQueries",
     ],
@@ -39,6 +40,6 @@ READING_METHODS = frozenset(
 
 def asks_for_change(request: Message) -> bool:
     """Return whether a request to one of the reading RPCs sets an option that stores something."""
-    if isinstance(request, ExportReportRequest):
+    if isinstance(request, ExportReportRequest | ExportWrongFactsRequest):
         request = request.report
     return isinstance(request, GetReportRequest) and request.inspect_pages

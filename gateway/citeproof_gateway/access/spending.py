@@ -6,7 +6,7 @@ from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof.gateway.v1.chart_service_pb2 import CreateChartRequest, RejudgeChartRequest
 from citeproof.gateway.v1.judge_score_pb2 import ScoreJudgeRequest
 from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM
-from citeproof.gateway.v1.monitor_service_pb2 import CreateMonitorRequest, RunMonitorRequest
+from citeproof.gateway.v1.monitor_service_pb2 import CreateMonitorRequest, RescoreMonitorRequest, RunMonitorRequest
 from citeproof.gateway.v1.research_pb2 import PlanResearchRequest, ResearchRequest
 from citeproof.persistence.v1.persistence_pb2 import (
     KIND_CHART,
@@ -53,6 +53,8 @@ async def may_spend(request: Message, peers: Peers) -> bool:
             return available.has_writers or uses_paid_search
         case CreateMonitorRequest():  # each of its runs keeps to the limit by itself
             return False
+        case RescoreMonitorRequest():  # its default is the local judge, even where an LLM is set
+            return request.judge == JUDGE_LLM
         case _:  # whatever can spend takes a request id, so a new kind of request is limited by default
             return "request_id" in request.DESCRIPTOR.fields_by_name
 

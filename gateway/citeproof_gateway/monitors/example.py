@@ -3,16 +3,16 @@
 import asyncio
 import copy
 import json
-import random
 import tomllib
 from datetime import UTC, datetime, timedelta
 from importlib.resources import files
-from typing import Any
 
 from citeproof.gateway.v1.gateway_pb2 import SuppliedAnswer
+from citeproof.gateway.v1.judgment_pb2 import JUDGE_LOCAL, JUDGE_UNSPECIFIED, Document
 from citeproof.gateway.v1.monitor_pb2 import RUN_STATUS_COMPLETED, Monitor, MonitorQuery, Run, RunEstimate
 from citeproof.gateway.v1.monitor_service_pb2 import GetReportRequest
 from citeproof.gateway.v1.report_pb2 import SITE_KIND_OWN
+from citeproof.judgment.v1.judgment_pb2 import Source, StoreDocumentRequest
 from citeproof.persistence.v1.persistence_pb2 import KIND_MONITOR, KIND_RUN, Job, JobRecord, Key, Record, RunPlan
 from citeproof.provider.v1.provider_pb2 import InspectPageResponse
 from citeproof_common.dates import timestamp
@@ -20,15 +20,13 @@ from citeproof_common.errors import invalid
 from citeproof_common.messages import msg
 from citeproof_gateway.analyze.concluding import conclude
 from citeproof_gateway.analyze.intake import new_analysis
+from citeproof_gateway.monitors.example_answers import MadeUpAnswer, Story
 from citeproof_gateway.monitors.reports import page_facts
 from citeproof_gateway.monitors.reports.builder import ReportBuilder
 from citeproof_gateway.monitors.runs import counting, planning
 from citeproof_gateway.monitors.runs.work import summary_of
 from citeproof_gateway.monitors.store import MonitorStore, analysis_id
 from citeproof_gateway.work.requests import new_key
-
-# The contents of example_stories/common.toml and of one language's file, which explain each entry.
-Story = dict[str, Any]
 
 
 async def create(store: MonitorStore, reports: ReportBuilder, language: str) -> Monitor:
@@ -38,6 +36,7 @@ async def create(store: MonitorStore, reports: ReportBuilder, language: str) -> 
     story = _read_story("common") | _read_story(language or "en")
     own_brand, *rivals = story["brands"]
     key = new_key(store.workspace, KIND_MONITOR)
+    facts = await _store_facts(store, story)
     now = timestamp(datetime.now(UTC))
     monitor = Monitor(
         id=key.id,
@@ -47,6 +46,9 @@ async def create(store: MonitorStore, reports: ReportBuilder, language: str) -> 
         my_domain=own_brand["domain"],
         my_brand=own_brand["name"],
         competitors=rivals,
+        find_brands=True,
+        facts=[facts],
+        judge=JUDGE_LOCAL,
         engines=story["engines"],
         samples=story["samples"],
         time_zone=story["time_zone"],
@@ -54,13 +56,21 @@ async def create(store: MonitorStore, reports: ReportBuilder, language: str) -> 
         updated_at=now,
         is_example=True,
     )
-    await store.create(Job(key=key, record=JobRecord(monitor=monitor)))
+    await store.create(Job(key=key, record=JobRecord(monitor=monitor), document_ids=[facts.library_id]))
     await asyncio.shield(_store_history(store, reports, monitor, story))
     return monitor
 
 
 def _read_story(name: str) -> Story:
     return tomllib.loads((files("citeproof_gateway.monitors") / "example_stories" / f"{name}.toml").read_text("utf-8"))
+
+
+async def _store_facts(store: MonitorStore, story: Story) -> Document:
+    """Store the fact sheet outside the library, so that it is deleted with the monitor."""
+    source = Source(name=story["facts_name"], text="\n".join(story["facts"]))
+    request = StoreDocumentRequest(workspace=store.workspace, source=source)
+    stored = await store.peers.judgment.call(store.peers.judgment.rpc.StoreDocument, request)
+    return Document(library_id=stored.added.id, name=source.name)
 
 
 async def _store_history(store: MonitorStore, reports: ReportBuilder, monitor: Monitor, story: Story) -> None:
@@ -80,7 +90,7 @@ async def _store_run(store: MonitorStore, monitor: Monitor, story: Story, day: i
     planned = RunPlan.FromString(job.parts[0].content).monitor
     records = await asyncio.gather(*(_analysis(store, planned, story, run, number) for number in range(run.total)))
     for record in records:
-        counting.count_analysis(run, summary_of(record.analysis))
+        counting.count_analysis(run, summary_of(record))
     queries_added = 1 if day == story["new_query_day"] else 0
     run.MergeFrom(Run(status=RUN_STATUS_COMPLETED, ended_at=run.created_at, queries_added=queries_added))
     job.key.CopyFrom(Key(workspace=store.workspace, id=run.id, kind=KIND_RUN))
@@ -91,54 +101,23 @@ async def _store_run(store: MonitorStore, monitor: Monitor, story: Story, day: i
 async def _analysis(store: MonitorStore, monitor: Monitor, story: Story, run: Run, number: int) -> Record:
     request = planning.request_at(monitor, number)
     sample = number // len(monitor.queries)
+    answers = {engine: MadeUpAnswer(story, request.query, engine, run.number, sample) for engine in story["engines"]}
     del request.engines[:]
-    for engine in story["engines"]:
-        rng = random.Random(f"{run.number} {request.query} {sample} {engine}")  # the same figures every time
-        content = _answer(story, request.query, engine, run.number, rng)
-        request.answers.append(SuppliedAnswer(engine=engine, content=content))
-    progress = await new_analysis(request, Key(workspace=store.workspace, id=analysis_id(run, number)), store.peers)
+    request.answers.extend(SuppliedAnswer(engine=engine, content=answer.reply) for engine, answer in answers.items())
+    key = Key(workspace=store.workspace, id=analysis_id(run, number))
+    progress = await new_analysis(request, key, store.peers, is_in_run=True)
+    # What a judge would find is made up too.
+    plan = progress.record.plan
+    plan.brands_judge = plan.facts_judge = JUDGE_UNSPECIFIED
+    for engine, answer in answers.items():
+        plan.found_brands[engine].CopyFrom(answer.found_brands())
+        plan.checked_facts[engine].CopyFrom(answer.checked_facts())
     analysis = progress.record.analysis
     analysis.run_id = run.id
     analysis.created_at.CopyFrom(run.created_at)
     analysis.CopyFrom(await conclude(progress, store.peers))
     analysis.completed_at.CopyFrom(run.created_at)
     return progress.record
-
-
-def _answer(story: Story, query: str, engine: str, day: int, rng: random.Random) -> str:
-    """Return a made-up answer, in the shape of OpenAI's Responses API."""
-    index = [entry["text"] for entry in story["queries"]].index(query)
-    urls = [f"https://{brand['domain']}/guide/{index + 1}" for brand in story["brands"]]
-    own_chance = story["queries"][index]["chance"]
-    if own_chance and day == story["days"]:
-        own_chance += story["last_day_gain"]
-    text = ""
-    citations = []
-    for sentence, url in _sentences(story, urls, own_chance, rng):
-        if url:
-            span = {"start_index": len(text), "end_index": len(text) + len(sentence)}
-            citations.append({"type": "url_citation", "url": url, **span})
-        text += f"{sentence} "
-    is_retrieved = rng.random() < 0.5 and index in story["retrieved_queries"]
-    sources = [{"type": "url", "url": urls[0]}] if is_retrieved else []
-    search = {"type": "search", "query": rng.choice([query, story["search"].format(query=query)]), "sources": sources}
-    output = [
-        {"type": "web_search_call", "status": "completed", "action": search},
-        {"type": "message", "content": [{"type": "output_text", "text": text.strip(), "annotations": citations}]},
-    ]
-    has_new_model = engine == story["new_model_engine"] and day >= story["new_model_day"]
-    return json.dumps({"model": "made-up-2" if has_new_model else "made-up-1", "output": output})
-
-
-def _sentences(story: Story, urls: list[str], own_chance: float, rng: random.Random) -> list[tuple[str, str]]:
-    """Return an answer's sentences, each with the URL that it cites. `urls` has one for each brand."""
-    texts = [story["brand_sentence"].format(brand=brand["name"]) for brand in story["brands"]]
-    chances = [own_chance, *story["rival_chances"]]
-    sentences = [(text, url) for text, url, chance in zip(texts, urls, chances, strict=True) if rng.random() < chance]
-    if (texts[0], urls[0]) not in sentences and rng.random() < own_chance / 2:
-        sentences.append((texts[0], ""))  # the user is named, but not cited
-    rng.shuffle(sentences)
-    return [*sentences, (story["last_sentence"], rng.choice(story["other_sources"]))]
 
 
 def _page(story: Story, query: str, *, is_own: bool) -> InspectPageResponse:

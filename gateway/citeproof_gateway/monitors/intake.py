@@ -21,14 +21,17 @@ from citeproof_common.text.locales import checked_locale
 from citeproof_common.text.tidying import tidy
 from citeproof_gateway.analyze.limits import check_analyze
 from citeproof_gateway.analyze.progress import targets_of
-from citeproof_gateway.monitors import schedule
+from citeproof_gateway.monitors import facts, schedule
 from citeproof_gateway.monitors.queries import QueryList
+from citeproof_gateway.monitors.store import MonitorStore
 from citeproof_gateway.peers import Peers
-from citeproof_gateway.verify.choice import choose_judge
+from citeproof_gateway.verify.choice import choose_judge, needs_judge
 
 _MAX_ANALYSES = 100_000
 _MAX_ANSWERS_PER_SAMPLE = 20_000
 _MAX_SAMPLES = 100
+_MAX_DISMISSED = 500
+MAX_NAME_CHARACTERS = 200
 _OUTPUT_ONLY = {
     "id",
     "etag",
@@ -39,18 +42,20 @@ _OUTPUT_ONLY = {
     "query_count",
     "is_example",
     "spent_usd",
+    "rescoring",
 }
 _EDITABLE = set(Monitor.DESCRIPTOR.fields_by_name) - _OUTPUT_ONLY
 
 
 class CheckedMonitor(NamedTuple):
     monitor: Monitor
-    # What to check in its rivals.
+    # What to check in its rivals and its facts.
     warnings: list[UserMessage]
 
 
-async def apply_changes(stored: Monitor, given: Monitor, mask: Sequence[str], peers: Peers) -> CheckedMonitor:
+async def apply_changes(stored: Monitor, given: Monitor, mask: Sequence[str], store: MonitorStore) -> CheckedMonitor:
     """Return a checked copy of `stored` with the fields in `mask` taken from `given`. No mask means those it sets."""
+    peers = store.peers
     given_fields = {field.name for field, _ in given.ListFields()}
     paths = set(mask) or given_fields & _EDITABLE
     if unknown := paths - _EDITABLE:
@@ -68,12 +73,13 @@ async def apply_changes(stored: Monitor, given: Monitor, mask: Sequence[str], pe
     del monitor.competitors[:]
     monitor.competitors.extend(checked.competitors)
     check_size(monitor, len(await engines_of(monitor, peers, may_be_none=True)))
-    if monitor.verify:
+    if needs_judge(monitor):
         await choose_judge(request, peers)
+    fact_warnings = await facts.describe_facts(monitor, stored.facts, store)
     if "webhook_url" in mask or monitor.webhook_url != stored.webhook_url:
         monitor.webhook_secret = await _new_webhook_secret(monitor.webhook_url, peers)
     monitor.updated_at.GetCurrentTime()
-    return CheckedMonitor(monitor, get_messages(checked, "warnings"))
+    return CheckedMonitor(monitor, [*get_messages(checked, "warnings"), *fact_warnings])
 
 
 def request_for(monitor: Monitor, query: str, locale: Locale | None) -> AnalyzeRequest:
@@ -82,6 +88,7 @@ def request_for(monitor: Monitor, query: str, locale: Locale | None) -> AnalyzeR
         query=query,
         locale=locale,
         my_domain=monitor.my_domain,
+        other_domains=monitor.other_domains,
         my_brand=monitor.my_brand,
         brand_aliases=monitor.brand_aliases,
         competitors=monitor.competitors,
@@ -90,6 +97,8 @@ def request_for(monitor: Monitor, query: str, locale: Locale | None) -> AnalyzeR
         search_depth=monitor.search_depth,
         skip_url_checks=not monitor.verify,  # a run would check the same few pages thousands of times
         verify=monitor.verify,
+        find_brands=monitor.find_brands,
+        facts=monitor.facts,
         judge=monitor.judge,
     )
 
@@ -127,7 +136,8 @@ def _normalize(monitor: Monitor, known_queries: Sequence[MonitorQuery]) -> None:
     monitor.samples = monitor.samples or 1
     if not monitor.name:
         raise invalid("name", msg("Give the monitor a name."))
-    check_length(monitor.name, 200, "name")
+    check_length(monitor.name, MAX_NAME_CHARACTERS, "name")
+    facts.check_in_library(monitor.facts)
     check_count(monitor.competitors, 50, "competitors")
     check_count(monitor.locales, 20, "locales")
     check_length(monitor.webhook_url, 2000, "webhookUrl")
@@ -138,6 +148,7 @@ def _normalize(monitor: Monitor, known_queries: Sequence[MonitorQuery]) -> None:
     monitor.time_zone = schedule.checked_zone(monitor.time_zone)
     monitor.cron = schedule.checked_cron(monitor.cron, monitor.time_zone)
     monitor.engines[:] = dict.fromkeys(monitor.engines)
+    monitor.dismissed_brands[:] = _unique_names(monitor.dismissed_brands)
     queries = _unique_queries(monitor.queries, known_queries)
     locales = _unique_locales(monitor.locales)
     del monitor.queries[:], monitor.locales[:]
@@ -154,6 +165,14 @@ def _unique_queries(given: Sequence[MonitorQuery], known: Sequence[MonitorQuery]
         except ValueError as error:
             raise invalid(f"queries[{index}]", message_of(error)) from None
     return queries.all()
+
+
+def _unique_names(dismissed: Sequence[str]) -> list[str]:
+    names = list(dict.fromkeys(filter(None, map(tidy, dismissed))))
+    check_count(names, _MAX_DISMISSED, "dismissedBrands")
+    for index, name in enumerate(names):
+        check_length(name, MAX_NAME_CHARACTERS, f"dismissedBrands[{index}]")
+    return names
 
 
 def _unique_locales(given: Sequence[Locale]) -> list[Locale]:

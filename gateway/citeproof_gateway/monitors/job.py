@@ -12,6 +12,7 @@ from citeproof.gateway.v1 import monitor_service_pb2 as pb
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_READ_ONLY, ERROR_REASON_STILL_PROCESSING
 from citeproof.gateway.v1.monitor_pb2 import RUN_STATUS_CANCELLED, RUN_STATUS_RUNNING, Monitor, Run
 from citeproof.gateway.v1.report_pb2 import Report
+from citeproof.gateway.v1.wrong_fact_pb2 import WrongFact
 from citeproof.persistence.v1.persistence_pb2 import KIND_MONITOR, KIND_RUN, Job, JobRecord, Key
 from citeproof_common.errors import Aborted, CiteproofError, FailedPrecondition, NotFound
 from citeproof_common.messages import msg
@@ -20,12 +21,14 @@ from citeproof_common.runtime.settings import Storage
 from citeproof_common.runtime.tasks import cancel_all
 from citeproof_gateway.analyze.asking import EngineAsker
 from citeproof_gateway.limits import check_request_id
-from citeproof_gateway.monitors import example, intake, review, schedule
+from citeproof_gateway.monitors import brand_review, example, intake, marks, review, schedule
 from citeproof_gateway.monitors.overview import add_overviews
 from citeproof_gateway.monitors.reports.answers import list_answers
 from citeproof_gateway.monitors.reports.builder import ReportBuilder
 from citeproof_gateway.monitors.reports.figure_answers import FigureAnswers
 from citeproof_gateway.monitors.reports.latest import LatestFigures
+from citeproof_gateway.monitors.rescoring import starting
+from citeproof_gateway.monitors.rescoring.rescorer import Rescorer
 from citeproof_gateway.monitors.runs import cancelling, ending, missed, planning, spending, webhooks
 from citeproof_gateway.monitors.runs.dispatcher import RunDispatcher
 from citeproof_gateway.monitors.runs.outcome import with_outcome
@@ -50,12 +53,12 @@ class Monitors:
         handlers: dict[str, Handler] = {"ask": tasks.ask, "finish": tasks.finish, "tick": self._start_scheduled_run}
         self._peers = peers
         self._ownership = ownership
-        self._monitors = jobs.Jobs(KIND_MONITOR, peers, ownership, None)
+        self._monitors = jobs.Jobs(KIND_MONITOR, peers, ownership, self._complete_rescoring, begins_at_rest=True)
         self._runs = jobs.Jobs(KIND_RUN, peers, ownership, self._complete_run)
         self._supervisor = QueueSupervisor(peers, ownership, storage, handlers)
         self._reports = ReportBuilder()
         self._latest = LatestFigures(self._reports)
-        self._rescoring: set[asyncio.Task[None]] = set()
+        self._summing: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -67,15 +70,17 @@ class Monitors:
             finally:
                 await cancel_all([stopping])
                 await self._runs.close()
-                await cancel_all(self._rescoring)
+                await self._monitors.close()
+                await cancel_all(self._summing)
                 await self._latest.close()
                 await self._reports.sums.close()
 
     async def create(self, workspace: str, request: pb.CreateMonitorRequest) -> Monitor:
         async def prepare(key: Key) -> Job:
-            monitor, _ = await intake.apply_changes(Monitor(id=key.id), request.monitor, (), self._peers)
+            store = MonitorStore(self._peers, workspace)
+            monitor, _ = await intake.apply_changes(Monitor(id=key.id), request.monitor, (), store)
             monitor.created_at.CopyFrom(monitor.updated_at)
-            return Job(record=JobRecord(monitor=monitor))
+            return Job(record=JobRecord(monitor=monitor), document_ids=_document_ids(monitor))
 
         check_request_id(request.request_id)
         monitor = (await self._monitors.begin(workspace, request, prepare)).record.monitor
@@ -109,15 +114,46 @@ class Monitors:
             nonlocal old_secret
             stored = job.record.monitor
             old_secret = stored.webhook_secret
-            updated = await self._updated(stored, request)
+            updated = await self._updated(workspace, stored, request)
             stored.CopyFrom(updated.monitor)
-            return jobs.Edit.SAVE
+            job.document_ids.extend(_document_ids(stored))
+            return jobs.keeping_work(job)
 
         monitor = (await self._monitors.change(workspace, request.monitor.id, edit)).record.monitor
-        task = asyncio.create_task(self._rescore(workspace, monitor), context=contextvars.Context())
-        self._rescoring.add(task)
-        task.add_done_callback(self._rescoring.discard)
+        self._start_summing(workspace, monitor)
         return _for_caller(monitor, with_secret=monitor.webhook_secret != old_secret)
+
+    async def review_brand(self, workspace: str, request: pb.ReviewBrandRequest, until: float | None) -> Monitor:
+        async def edit(job: Job) -> jobs.Edit:
+            async with _waiting_for_scoring(until):
+                has_changed = await brand_review.apply_review(job.record, request, store, self._reports)
+            return jobs.keeping_work(job) if has_changed else jobs.Edit.UNCHANGED
+
+        brand_review.check_request(request)
+        store = MonitorStore(self._peers, workspace)
+        monitor = (await self._monitors.change(workspace, request.monitor_id, edit)).record.monitor
+        self._start_summing(workspace, monitor)
+        return _for_caller(monitor)
+
+    async def mark(self, workspace: str, request: pb.MarkWrongFactRequest, until: float | None) -> WrongFact:
+        async def edit(job: Job) -> jobs.Edit:
+            marks.put(mark, job.record.monitor_state)
+            return jobs.keeping_work(job)
+
+        marks.check_request(request)
+        monitor = await self.get(workspace, request.monitor_id)
+        store = MonitorStore(self._peers, workspace)
+        async with _waiting_for_scoring(until):
+            mark, wrong_fact = await marks.new_mark(request, monitor, store, self._reports)
+        await self._monitors.change(workspace, monitor.id, edit)
+        return wrong_fact
+
+    async def rescore(self, workspace: str, request: pb.RescoreMonitorRequest) -> Monitor:
+        async def edit(job: Job) -> jobs.Edit:
+            return await starting.start(job, request, MonitorStore(self._peers, workspace), self._ownership.owner)
+
+        starting.check_request(request)
+        return _for_caller((await self._monitors.change(workspace, request.id, edit)).record.monitor)
 
     async def delete(self, workspace: str, monitor_id: str) -> None:
         await self.get(workspace, monitor_id)
@@ -127,9 +163,10 @@ class Monitors:
     async def estimate(self, workspace: str, request: pb.EstimateRunRequest) -> pb.EstimateRunResponse:
         store = MonitorStore(self._peers, workspace)
         if request.HasField("monitor"):
-            unsaved = await intake.apply_changes(Monitor(), request.monitor, (), self._peers)
+            unsaved = await intake.apply_changes(Monitor(), request.monitor, (), store)
         elif request.HasField("update"):
-            unsaved = await self._updated(await self.get(workspace, request.update.monitor.id), request.update)
+            stored = await self.get(workspace, request.update.monitor.id)
+            unsaved = await self._updated(workspace, stored, request.update)
         else:
             stored = await self.get(workspace, request.id)
             return pb.EstimateRunResponse(estimate=await review.estimate_stored(stored, store))
@@ -194,11 +231,14 @@ class Monitors:
         async with _waiting_for_scoring(until):
             return await FigureAnswers(store, self._reports, monitor, request).page()
 
-    async def _updated(self, stored: Monitor, request: pb.UpdateMonitorRequest) -> intake.CheckedMonitor:
+    async def _updated(
+        self, workspace: str, stored: Monitor, request: pb.UpdateMonitorRequest
+    ) -> intake.CheckedMonitor:
         """Return a monitor as an update would leave it, or refuse the update."""
         if request.etag and request.etag != _etag(stored):
             raise Aborted(msg("Someone else has edited the monitor since you read it. Read it again."), field="etag")
-        updated = await intake.apply_changes(stored, request.monitor, request.update_mask.paths, self._peers)
+        store = MonitorStore(self._peers, workspace)
+        updated = await intake.apply_changes(stored, request.monitor, request.update_mask.paths, store)
         if updated.monitor.cron:
             _check_can_run(updated.monitor)
         return updated
@@ -212,6 +252,10 @@ class Monitors:
         job.release_slot()  # a webhook can be retried for hours
         await retry(lambda: webhooks.deliver(job, store))
 
+    async def _complete_rescoring(self, job: jobs.RunningJob) -> None:
+        store = MonitorStore(self._peers, job.key.workspace)
+        await Rescorer(job, self._runs, store, self._reports, self._ownership).complete()
+
     async def _dispatch(self, job: jobs.RunningJob, store: MonitorStore) -> None:
         try:
             await retry(lambda: RunDispatcher(job, store, self._supervisor).dispatch(), RetryWindow(_QUEUES_SECONDS))
@@ -224,6 +268,7 @@ class Monitors:
     async def _leave_runs_when_stopping(self) -> None:
         await self._ownership.stopping.wait()
         await self._runs.close()
+        await self._monitors.close()
         self._supervisor.begin_stopping()
 
     async def _start_scheduled_run(self, workspace: str, monitor_id: str, due: int) -> None:
@@ -244,9 +289,21 @@ class Monitors:
                 store = MonitorStore(self._peers, workspace)
                 await retry(partial(missed.record, store, monitor_id, due, error.message))
 
-    async def _rescore(self, workspace: str, monitor: Monitor) -> None:
-        with suppress(CiteproofError):  # the next report does it then
-            await self._reports.build(MonitorStore(self._peers, workspace), monitor, pb.GetReportRequest())
+    def _start_summing(self, workspace: str, monitor: Monitor) -> None:
+        """Start making the sums that an edit has made stale."""
+
+        async def build_report() -> None:
+            with suppress(CiteproofError):  # the next report does it then
+                await self._reports.build(MonitorStore(self._peers, workspace), monitor, pb.GetReportRequest())
+
+        task = asyncio.create_task(build_report(), context=contextvars.Context())
+        self._summing.add(task)
+        task.add_done_callback(self._summing.discard)
+
+
+def _document_ids(monitor: Monitor) -> list[str]:
+    """Return the documents that a monitor's job holds, so that they outlast their place in the library."""
+    return [document.library_id for document in monitor.facts]
 
 
 def _for_caller(stored: Monitor, *, with_secret: bool = False) -> Monitor:

@@ -12,7 +12,7 @@ from citeproof_common.runtime.serving import reply_by
 from citeproof_gateway.access.guard import role, workspace
 from citeproof_gateway.monitors.importing.reader import read_queries
 from citeproof_gateway.monitors.job import Monitors
-from citeproof_views.monitors import exports
+from citeproof_views.monitors import evidence, exports
 
 
 class MonitorService(MonitorServiceServicer):
@@ -83,18 +83,21 @@ class MonitorService(MonitorServiceServicer):
         return await self._monitors.answers(workspace(), request, reply_by(context))
 
     async def RescoreMonitor(self, request: pb.RescoreMonitorRequest, context: Context) -> pb.RescoreMonitorResponse:
-        raise NotImplementedError
+        return pb.RescoreMonitorResponse(monitor=await self._monitors.rescore(workspace(), request))
 
     async def ReviewBrand(self, request: pb.ReviewBrandRequest, context: Context) -> pb.ReviewBrandResponse:
-        raise NotImplementedError
+        monitor = await self._monitors.review_brand(workspace(), request, reply_by(context))
+        return pb.ReviewBrandResponse(monitor=monitor)
 
     async def MarkWrongFact(self, request: pb.MarkWrongFactRequest, context: Context) -> pb.MarkWrongFactResponse:
-        raise NotImplementedError
+        return pb.MarkWrongFactResponse(wrong_fact=await self._monitors.mark(workspace(), request, reply_by(context)))
 
     async def ExportWrongFacts(
         self, request: pb.ExportWrongFactsRequest, context: Context
     ) -> pb.ExportWrongFactsResponse:
-        raise NotImplementedError
+        evidence.check_request(request)
+        monitor, report = await self._monitors.report(workspace(), request.report, reply_by(context))
+        return await asyncio.to_thread(evidence.export, monitor, report, request)
 
 
 def _hide_webhooks_from_viewer(monitors: Iterable[Monitor]) -> None:

@@ -1,6 +1,7 @@
 """Reading and writing what persistence holds of monitors: their records, runs, analyses and parts."""
 
 from collections.abc import AsyncIterator, Iterable, Sequence
+from itertools import count
 
 from citeproof.citation.v1.citation_pb2 import Sample
 from citeproof.gateway.v1.analysis_pb2 import Locale
@@ -12,6 +13,7 @@ from citeproof_gateway.analyze.progress import request_to_score
 from citeproof_gateway.peers import Peers
 
 PLAN_PART = "plan"
+_ANALYSES_AT_ONCE = 50
 
 
 def analysis_id(run: Run, number: int) -> str:
@@ -89,12 +91,23 @@ class MonitorStore:
         request = pb.GetRunAnalysesRequest(workspace=self.workspace, ids=ids, with_results=with_results)
         return (await self._call(self._rpc.GetRunAnalyses, request)).records
 
+    async def analyses_in_batches(self, run: Run) -> AsyncIterator[Sequence[pb.Record]]:
+        """Yield all of a run's stored analyses, some at a time."""
+        for first in count(0, _ANALYSES_AT_ONCE):
+            if records := await self.analyses(run, range(first, first + _ANALYSES_AT_ONCE)):
+                yield records
+            elif first >= sum(engine.asked for engine in run.engines):
+                return
+
+    async def replace_plans(self, records: Iterable[pb.Record]) -> None:
+        await self._call(self._rpc.ReplaceRunPlans, pb.ReplaceRunPlansRequest(records=records))
+
     async def save_analyses(self, records: Iterable[pb.Record], generation: int, call_id: str = "") -> None:
         """Store analyses, unless their run is no longer in this generation. `call_id` is that of any new answers."""
         request = pb.SaveRunAnalysesRequest(records=records, generation=generation, call_id=call_id)
         await self._call(self._rpc.SaveRunAnalyses, request)
 
-    async def samples(self, records: Sequence[pb.Record]) -> list[Sample]:
+    async def samples(self, records: Sequence[pb.Record], run_number: int = 0) -> list[Sample]:
         """Parse the analyses' raw answers again, so that they can be scored for any brand."""
         provider = self.peers.provider
         request = ReadAnswersRequest(raws=[raw for record in records for raw in record.answers])
@@ -102,8 +115,13 @@ class MonitorStore:
         samples = []
         for record in records:
             answers = [next(parsed) for _ in record.answers]
-            answered = request_to_score(answers, record.plan)
-            locale = locale_name(record.analysis.locale)
-            sample = Sample(analysis_id=record.key.id, query=record.analysis.query, locale=locale, answered=answered)
+            sample = Sample(
+                analysis_id=record.key.id,
+                query=record.analysis.query,
+                locale=locale_name(record.analysis.locale),
+                answered=request_to_score(answers, record.plan),
+                asked_at=record.analysis.created_at,
+                run_number=run_number,
+            )
             samples.append(sample)
         return samples

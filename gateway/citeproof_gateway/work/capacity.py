@@ -12,7 +12,7 @@ from citeproof.gateway.v1 import gateway_pb2 as pb
 from citeproof.gateway.v1.chart_service_pb2 import CreateChartRequest, ReadClaimsRequest, RejudgeChartRequest
 from citeproof.gateway.v1.judge_score_pb2 import EstimateJudgeScoreRequest, ScoreJudgeRequest
 from citeproof.gateway.v1.library_pb2 import AddDocumentRequest, ReadDocumentRequest, SearchLibraryRequest
-from citeproof.gateway.v1.monitor_service_pb2 import ReadQueriesRequest, RunMonitorRequest
+from citeproof.gateway.v1.monitor_service_pb2 import ReadQueriesRequest, RescoreMonitorRequest, RunMonitorRequest
 from citeproof.gateway.v1.research_pb2 import PlanResearchRequest, ResearchRequest
 from citeproof_common.messages import msg
 from citeproof_common.runtime.lanes import Lane, upload_lane
@@ -28,6 +28,7 @@ _READING_OR_JUDGING = (
     RejudgeChartRequest,
     ReadClaimsRequest,
     ReadQueriesRequest,
+    RescoreMonitorRequest,
     AddDocumentRequest,
     ReadDocumentRequest,
     SearchLibraryRequest,

@@ -83,19 +83,25 @@ class RunningJob:
 
 
 class Jobs(Lifecycle[Job]):
-    """The jobs of one kind. `run_steps` takes a job from its stored record to its end. Without it, jobs only rest."""
+    """The jobs of one kind. `run_steps` takes a job from its stored record to its end.
+
+    A job that `begins_at_rest` has no work until an edit starts it.
+    """
 
     def __init__(
         self,
         kind: pb.Kind.ValueType,
         peers: Peers,
         ownership: Ownership,
-        run_steps: Callable[[RunningJob], Awaitable[None]] | None,
+        run_steps: Callable[[RunningJob], Awaitable[None]],
+        *,
+        begins_at_rest: bool = False,
     ) -> None:
         super().__init__(kind, ownership)
         self._peers = peers
         self._store = peers.store
         self._run_steps = run_steps
+        self._begins_at_rest = begins_at_rest
 
     async def get(self, workspace: str, job_id: str) -> Job:
         return await _load(pb.GetJobRequest(key=self._key(workspace, job_id)), self._peers)
@@ -154,7 +160,7 @@ class Jobs(Lifecycle[Job]):
         state.key.CopyFrom(key)
         state.request_id = request.request_id
         state.fingerprint = fingerprint(request)
-        state.owner = self._ownership.owner if self._run_steps else ""
+        state.owner = "" if self._begins_at_rest else self._ownership.owner
         state.revision = 1
         reply = await self._store.call(self._store.rpc.CreateJob, pb.CreateJobRequest(job=state))
         del state.parts[:]  # they are stored apart, and can be large
@@ -174,8 +180,13 @@ class Jobs(Lifecycle[Job]):
         else:
             job = await retry(lambda: _load(pb.GetJobRequest(key=work.key), self._peers))
             work.publish(job)
-        if self._run_steps and job.owner == self._ownership.owner:
+        if job.owner == self._ownership.owner:
             await self._run_steps(RunningJob(job, work, self._peers))
+
+
+def keeping_work(job: Job) -> Edit:
+    """Return the edit that stores a job's record, and neither starts nor stops work on it."""
+    return Edit.SAVE_FOR_OWNER if job.owner else Edit.SAVE
 
 
 def check_at_rest(job: Job) -> None:

@@ -8,7 +8,7 @@ import secrets
 from citeproof.gateway.v1.analysis_pb2 import SEARCH_DEPTH_HIGH
 from citeproof.gateway.v1.chart_service_pb2 import CreateChartRequest, RejudgeChartRequest
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
-from citeproof.gateway.v1.monitor_service_pb2 import CreateMonitorRequest, RunMonitorRequest
+from citeproof.gateway.v1.monitor_service_pb2 import CreateMonitorRequest, RescoreMonitorRequest, RunMonitorRequest
 from citeproof.gateway.v1.research_pb2 import ResearchRequest
 from citeproof.persistence.v1.persistence_pb2 import KIND_UNSPECIFIED, Key, Kind
 from citeproof_common.errors import AlreadyExists, quoted
@@ -27,13 +27,13 @@ def new_key(workspace: str, kind: Kind.ValueType = KIND_UNSPECIFIED) -> Key:
     return Key(workspace=workspace, id=work_id, kind=kind)
 
 
-def fingerprint(request: Repeatable | RejudgeChartRequest) -> str:
+def fingerprint(request: Repeatable | RejudgeChartRequest | RescoreMonitorRequest) -> str:
     """Return a digest that is equal for requests which ask for the same work, or "" without a request id."""
     if not request.request_id:
         return ""
     normalized = copy.deepcopy(request)
     normalized.DiscardUnknownFields()
-    if not isinstance(normalized, CreateMonitorRequest | RunMonitorRequest):
+    if not isinstance(normalized, CreateMonitorRequest | RunMonitorRequest | RescoreMonitorRequest):
         normalized.background = False
     if isinstance(normalized, AnalyzeRequest):
         normalized.search_depth = normalized.search_depth or SEARCH_DEPTH_HIGH

@@ -55,10 +55,15 @@ def may_become(planned_locale: str, locale: str) -> bool:
 
 
 async def score_records(
-    store: MonitorStore, monitor: Monitor, records: Sequence[Record], figure: Figure | None = None
+    store: MonitorStore,
+    monitor: Monitor,
+    records: Sequence[Record],
+    figure: Figure | None = None,
+    brand_names: Sequence[str] = (),
 ) -> Sequence[MonitorAnswer]:
     """Return the analyses' answers in order, scored for the monitor as it is now. A figure leaves out the others."""
-    request = ScoreAnswersRequest(targets=targets_of(monitor), samples=await store.samples(records), figure=figure)
+    samples = await store.samples(records)
+    request = ScoreAnswersRequest(targets=targets_of(monitor), samples=samples, figure=figure, brand_names=brand_names)
     answers = (await store.peers.citation.call(store.peers.citation.rpc.ScoreAnswers, request)).answers
     asked_at = {record.key.id: record.analysis.created_at for record in records}
     for answer in answers:

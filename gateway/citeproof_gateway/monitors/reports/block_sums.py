@@ -7,7 +7,6 @@ Sums are kept for blocks of 1, 2, 4… runs, so any stretch of history is a few 
 import asyncio
 import hashlib
 from collections.abc import Mapping, Sequence
-from itertools import count
 
 from citeproof.citation.v1.citation_pb2 import AddUpRequest, Cell, Tally, Targets
 from citeproof.gateway.v1.monitor_pb2 import Run
@@ -18,11 +17,12 @@ from citeproof_common.text.locales import locale_name
 from citeproof_gateway.monitors.store import MonitorStore, analysis_id, question_at
 
 # Raise this when the citation service counts or packs in another way. History is then scored again.
-_FORMAT = b"2"
-_ANALYSES_AT_ONCE = 50
+_FORMAT = b"3"
 _SUMS_AT_ONCE = 16
 _RUNS_AT_ONCE = 2
 Block = Sequence[Run]
+# The fields of a Tally besides its counts. Each is stored apart, and is read only when it is needed.
+LISTS = ("details", "also_named", "reasons", "wrong_facts")
 
 
 def blocks_of(runs: Sequence[Run]) -> list[Block]:
@@ -56,21 +56,22 @@ class BlockSums:
         await self._computing.close()
 
     async def get(
-        self, store: MonitorStore, targets: Targets, blocks: Sequence[Block], *, with_details: bool
+        self, store: MonitorStore, targets: Targets, blocks: Sequence[Block], lists: Sequence[str] = ()
     ) -> list[Tally]:
-        """Return each block's sum. A missing one is computed, and that goes on even if the caller gives up."""
-        fields = ("counts", "details") if with_details else ("counts",)
-        stored = iter(await store.parts(_part(block, field, targets) for block in blocks for field in fields))
+        """Return each block's counts and `lists`. A missing sum is computed, even if the caller gives up."""
+        fields = ("counts", *lists)
+        stored = iter(await store.parts(part for block in blocks for part in _parts(block, fields, targets)))
         sums = [Tally(**{field: next(stored) for field in fields}) for _ in blocks]
         missing = [index for index, tally in enumerate(sums) if not tally.counts]
         tasks = {index: self._start_computing(store, targets, blocks[index]) for index in missing}
         for index, task in tasks.items():
-            sums[index] = await asyncio.shield(task)
+            computed = await asyncio.shield(task)
+            sums[index] = Tally(**{field: getattr(computed, field) for field in fields})
         return sums
 
     def _start_computing(self, store: MonitorStore, targets: Targets, block: Block) -> asyncio.Task[Tally]:
         """Return the task that computes a block's sum. Callers that want the same one share it."""
-        key = (block[0].id, len(block), _version(targets))
+        key = (block[0].id, len(block), _version(targets, block))
         return self._computing.start(key, lambda: self._compute(store, targets, block))
 
     async def _compute(self, store: MonitorStore, targets: Targets, block: Block) -> Tally:
@@ -79,10 +80,13 @@ class BlockSums:
                 tally = await _sum_run(store, targets, block[0])
         else:
             half = len(block) // 2
-            halves = await self.get(store, targets, [block[:half], block[half:]], with_details=True)
+            halves = await self.get(store, targets, [block[:half], block[half:]], LISTS)
             tally = await _add_up(store, AddUpRequest(targets=targets, tallies=halves))
-        contents = {"counts": tally.counts, "details": tally.details}
-        await store.save_parts(_part(block, field, targets, content) for field, content in contents.items())
+        fields = [field.name for field, _ in tally.ListFields()]
+        parts = _parts(block, fields, targets)
+        for part, field in zip(parts, fields, strict=True):
+            part.content = getattr(tally, field)
+        await store.save_parts(parts)
         return tally
 
 
@@ -90,14 +94,10 @@ async def _sum_run(store: MonitorStore, targets: Targets, run: Run) -> Tally:
     """Score one run's analyses a batch at a time, and return their sum with the cells that the run planned."""
     sums: list[Tally] = []
     locales_by_id: dict[str, str] = {}
-    for first in count(0, _ANALYSES_AT_ONCE):
-        records = await store.analyses(run, range(first, first + _ANALYSES_AT_ONCE))
-        if records:
-            samples = await store.samples(records)
-            locales_by_id |= {sample.analysis_id: sample.locale for sample in samples}
-            sums.append(await _add_up(store, AddUpRequest(targets=targets, samples=samples)))
-        elif first >= sum(engine.asked for engine in run.engines):
-            break
+    async for records in store.analyses_in_batches(run):
+        samples = await store.samples(records, run.number)
+        locales_by_id |= {sample.analysis_id: sample.locale for sample in samples}
+        sums.append(await _add_up(store, AddUpRequest(targets=targets, samples=samples)))
         if len(sums) == _SUMS_AT_ONCE:
             sums = [await _add_up(store, AddUpRequest(targets=targets, tallies=sums))]
     planned = await _planned_cells(store, run, locales_by_id)
@@ -123,10 +123,13 @@ async def _add_up(store: MonitorStore, request: AddUpRequest) -> Tally:
     return (await store.peers.citation.call(store.peers.citation.rpc.AddUp, request)).tally
 
 
-def _part(block: Block, field: str, targets: Targets, content: bytes = b"") -> JobPart:
-    return JobPart(job_id=block[0].id, name=f"{field}/{len(block)}", version=_version(targets), content=content)
+def _parts(block: Block, fields: Sequence[str], targets: Targets) -> list[JobPart]:
+    """Return the empty parts that hold some fields of a block's sum."""
+    version = _version(targets, block)
+    return [JobPart(job_id=block[0].id, name=f"{field}/{len(block)}", version=version) for field in fields]
 
 
-def _version(targets: Targets) -> str:
-    """Return a version that changes with the brand and the rivals, so that editing those makes old sums stale."""
-    return hashlib.sha256(_FORMAT + targets.SerializeToString(deterministic=True)).hexdigest()
+def _version(targets: Targets, block: Block) -> str:
+    """Return a version that changes with the brand and the rivals, and when one of the block's runs is rescored."""
+    rescored = " ".join(str(run.rescored_at.ToMicroseconds()) for run in block if run.HasField("rescored_at"))
+    return hashlib.sha256(_FORMAT + targets.SerializeToString(deterministic=True) + rescored.encode()).hexdigest()

@@ -13,7 +13,7 @@ from citeproof_common.messages import msg
 from citeproof_gateway.analyze.progress import targets_of
 from citeproof_gateway.limits import check_enum
 from citeproof_gateway.monitors.reports import answer_pages
-from citeproof_gateway.monitors.reports.builder import ReportBuilder
+from citeproof_gateway.monitors.reports.builder import ReportBuilder, lists_behind
 from citeproof_gateway.monitors.reports.filters import normalize_filter
 from citeproof_gateway.monitors.reports.periods import Timeline, read_timeline
 from citeproof_gateway.monitors.store import MonitorStore, analysis_id
@@ -43,20 +43,23 @@ class FigureAnswers:
         self._monitor = monitor
         self._request = request
         self._figure = request.figure
-        self._needs_details = request.figure.WhichOneof("subject") not in (None, "metric")
+        self._lists = lists_behind(request.figure, monitor)
+        # For an unlisted brand, the names under which the sums count it.
+        self._brand_names: Sequence[str] = ()
 
     async def page(self) -> ListAnswersResponse:
         """Return the figure's total, and a page of its answers, newest run first."""
         size = answer_pages.page_size_of(self._request)
         wanted = normalize_filter(self._request.filter, self._monitor)
         timeline = await read_timeline(self._store, self._monitor, self._request)
-        inputs = await self._reports.inputs(
-            self._store, self._monitor, timeline, wanted, with_details=self._needs_details
-        )
+        inputs = await self._reports.inputs(self._store, self._monitor, timeline, wanted, self._lists)
         to_explain = ExplainFigureRequest(report=inputs, figure=self._figure)
         explained = await self._citation.call(self._citation.rpc.ExplainFigure, to_explain)
+        self._brand_names = explained.brand_names
         response = ListAnswersResponse(total=explained.total)
         response.total.period = _period_name(self._figure, timeline)
+        if not response.total.answers and not response.total.is_partial:
+            return response  # the runs may have brands that the report does not show
         async with aclosing(self._answers(timeline, explained.parts)) as answers:
             async for token, answer in answers:
                 if len(response.answers) == size:
@@ -83,8 +86,8 @@ class FigureAnswers:
     ) -> list[tuple[Run, _WantedCells]]:
         targets = targets_of(self._monitor)
         blocks = [[run] for run, _ in runs]
-        tallies = await self._reports.sums.get(self._store, targets, blocks, with_details=self._needs_details)
-        request = FindCellsRequest(targets=targets, figure=self._figure, tallies=tallies)
+        tallies = await self._reports.sums.get(self._store, targets, blocks, self._lists)
+        request = FindCellsRequest(targets=targets, figure=self._figure, tallies=tallies, brand_names=self._brand_names)
         found = await self._citation.call(self._citation.rpc.FindCells, request)
         kept: list[tuple[Run, _WantedCells]] = []
         for (run, wanted), with_answers in zip(runs, found.runs, strict=True):
@@ -115,7 +118,7 @@ class FigureAnswers:
     async def _score(self, run: Run, numbers: Sequence[int], cells: _WantedCells) -> Mapping[str, list[MonitorAnswer]]:
         """Return the counted answers of some analyses, by analysis id and in the order of their engines' names."""
         records = await self._store.analyses(run, numbers)
-        answers = await answer_pages.score_records(self._store, self._monitor, records, self._figure)
+        answers = await answer_pages.score_records(self._store, self._monitor, records, self._figure, self._brand_names)
         answers_by_id = defaultdict(list)
         for answer in sorted(answers, key=lambda answer: answer.engine):
             if _key_of(answer) in cells:

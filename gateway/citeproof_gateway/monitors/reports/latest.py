@@ -14,7 +14,7 @@ from citeproof_gateway.monitors.store import MonitorStore
 from citeproof_views.monitors.figures import METRICS
 
 # Raise this when a trend's points are computed in another way. The stored figures are then copied again.
-_FORMAT = "1"
+_FORMAT = "2"
 # How many of the newest runs the stored figures depend on. It is more than a trend has points.
 RECENT_RUNS = 50
 
@@ -69,7 +69,7 @@ def _last_point(report: Report) -> TrendPoint | None:
 
 
 def _part(monitor: Monitor, runs: Sequence[Run]) -> JobPart:
-    """Return the empty part. Its version changes when the monitor is edited, and when a run ends or is deleted."""
-    times = [monitor.updated_at, *(run.created_at for run in runs[:RECENT_RUNS])]
+    """Return the empty part. Its version changes with an edit, and when a run ends, is rescored or is deleted."""
+    times = [monitor.updated_at, *(time for run in runs[:RECENT_RUNS] for time in (run.created_at, run.rescored_at))]
     state = " ".join([_FORMAT, *(time.ToJsonString() for time in times)])
     return JobPart(job_id=monitor.id, name="latest", version=hashlib.sha256(state.encode()).hexdigest())

@@ -19,6 +19,9 @@ async def score_for_monitor(store: MonitorStore, analysis: Analysis) -> Analysis
     run = (await store.record(KIND_RUN, analysis.run_id)).run
     monitor = (await store.record(KIND_MONITOR, run.monitor_id)).monitor
     record = await load_record(Key(workspace=store.workspace, id=analysis.id), store.peers, with_answers=True)
+    if not monitor.facts:
+        record.plan.ClearField("facts")
+        record.plan.ClearField("checked_facts")
     [sample] = await store.samples([record])
     answers = {answer.engine: answer for answer in sample.answered.answers}
     targets = targets_of(monitor)

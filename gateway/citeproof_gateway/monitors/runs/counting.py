@@ -16,6 +16,10 @@ def count_analysis(run: Run, finished: Finished) -> None:
         run.done += 1
     elif finished["answers"] or not is_cut_short:
         run.failed += 1
+    if finished.get("lacks_brands"):
+        run.has_brands = False
+    if finished.get("lacks_fact_checks"):
+        run.facts_digest = ""
     engines = {engine.engine: engine for engine in run.engines}
     for answer in finished["answers"]:
         engine = engines[answer["engine"]]

@@ -14,9 +14,9 @@ from citeproof_common.errors import FailedPrecondition
 from citeproof_common.messages import add_messages, get_messages, join_messages, msg
 from citeproof_common.text.locales import locale_name
 from citeproof_gateway.engine_prices import describe_engines, estimate_answer
-from citeproof_gateway.monitors import intake
+from citeproof_gateway.monitors import findings, intake
 from citeproof_gateway.monitors.store import PLAN_PART, MonitorStore, question_at
-from citeproof_gateway.verify.choice import choose_judge
+from citeproof_gateway.verify.choice import choose_judge, needs_judge
 from citeproof_views.formats import exact_usd
 
 _RUNS_FOR_COSTS = 10
@@ -27,7 +27,7 @@ _LAST_NUMBER_PART = "last run"
 async def estimate(monitor: Monitor, store: MonitorStore) -> RunEstimate:
     """Return a run's size and expected cost, with warnings about its judge and its budget."""
     result = await _estimate_costs(monitor, store)
-    if monitor.verify and not all(engine.is_measured for engine in result.engines):
+    if needs_judge(monitor) and not all(engine.is_measured for engine in result.engines):
         add_messages(result, "warnings", [msg("What an LLM judge costs is known only after a run.")])
     if monitor.HasField("budget_usd") and result.cost_usd > monitor.budget_usd:
         budget = exact_usd(monitor.budget_usd)
@@ -73,7 +73,8 @@ async def plan_next_run(monitor: Monitor, last_run: Run | None, store: MonitorSt
     planned = copy.deepcopy(monitor)
     planned.engines[:] = [engine.engine for engine in costs.engines]
     planned.webhook_secret = ""
-    if monitor.verify:
+    planned.ClearField("rescoring")
+    if needs_judge(monitor):
         planned.judge = await choose_judge(intake.request_for(monitor, "", None), store.peers)
     counter = JobPart(job_id=monitor.id, name=_LAST_NUMBER_PART)
     last_number = last_run.number if last_run else int((await store.parts([counter]))[0] or 0)
@@ -112,6 +113,7 @@ def _note_engines_without_keys(run: Run, monitor: Monitor, last_run: Run | None)
 
 def new_run_job(monitor: Monitor, number: int, began: datetime, costs: RunEstimate) -> Job:
     """Return a run with its plan, ready to store. Its id holds its number, so of two that race only one is stored."""
+    wanted = findings.wanted_by(monitor)
     run = Run(
         id=f"{monitor.id}-{number}",
         monitor_id=monitor.id,
@@ -122,6 +124,8 @@ def new_run_job(monitor: Monitor, number: int, began: datetime, costs: RunEstima
         engines=[RunEngine(engine=engine) for engine in monitor.engines],
         created_at=timestamp(began),
         updated_at=timestamp(began),
+        has_brands=wanted.has_brands,
+        facts_digest=wanted.facts_digest,
     )
     add_messages(run, "warnings", get_messages(costs, "warnings"))
     plan = RunPlan(monitor=monitor, expected_usd={engine.engine: engine.answer_usd for engine in costs.engines})

@@ -14,6 +14,7 @@ from citeproof.persistence.v1.persistence_pb2 import KIND_MONITOR, JobRecord
 from citeproof.provider.v1.provider_pb2 import SendWebhookRequest
 from citeproof_common.errors import InvalidArgument
 from citeproof_common.messages import UserMessage, get_message, set_message
+from citeproof_common.runtime.outages import retry
 from citeproof_gateway.monitors.store import MonitorStore
 from citeproof_gateway.work import jobs
 
@@ -39,13 +40,14 @@ def add_deliveries(record: JobRecord, monitor: Monitor, report: Report) -> None:
 async def deliver(job: jobs.RunningJob, store: MonitorStore) -> None:
     """Send a run's webhook calls as they fall due, until each is delivered or given up."""
     while not job.has_ended:
-        record = copy.deepcopy(job.record)
-        deliveries = record.run.deliveries
+        deliveries = job.record.run.deliveries
         pending = [index for index, delivery in enumerate(deliveries) if delivery.HasField("next_attempt_at")]
         index = min(pending, key=lambda index: deliveries[index].next_attempt_at.ToMicroseconds())
-        delivery = deliveries[index]
-        await asyncio.sleep((delivery.next_attempt_at.ToDatetime(UTC) - datetime.now(UTC)).total_seconds())
-        problem, is_worth_retrying = await _send(store, record, index)
+        await asyncio.sleep((deliveries[index].next_attempt_at.ToDatetime(UTC) - datetime.now(UTC)).total_seconds())
+        problem, is_worth_retrying = await _send(store, job.record, index)
+        await retry(job.refresh)  # the run may have been rescored meanwhile
+        record = copy.deepcopy(job.record)
+        delivery = record.run.deliveries[index]
         delivery.attempts += 1
         delivery.delivered = not problem
         set_message(delivery, "problem", problem)

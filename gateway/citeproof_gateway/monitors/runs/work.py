@@ -3,13 +3,12 @@
 import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TypedDict, TypeVar
+from typing import NotRequired, TypedDict, TypeVar
 
 from citeproof.gateway.v1.analysis_pb2 import (
     ANALYSIS_STATUS_COMPLETED,
     ANALYSIS_STATUS_PROCESSING,
     ERROR_KIND_DAILY_LIMIT,
-    Analysis,
 )
 from citeproof.gateway.v1.monitor_pb2 import RUN_STATUS_RUNNING, Monitor, Run
 from citeproof.persistence.v1.persistence_pb2 import KIND_RUN, Key, Record
@@ -22,6 +21,7 @@ from citeproof_gateway.analyze.asking import EngineAsker
 from citeproof_gateway.analyze.concluding import conclude, conclude_with_error
 from citeproof_gateway.analyze.intake import new_analysis
 from citeproof_gateway.analyze.progress import read_progress
+from citeproof_gateway.monitors import findings
 from citeproof_gateway.monitors.runs.planning import request_at
 from citeproof_gateway.monitors.store import MonitorStore, analysis_id
 from citeproof_gateway.peers import Peers
@@ -33,7 +33,7 @@ _NO_ERROR = 0
 _log = logging.getLogger(__name__)
 
 
-# DBOS stores these two as a task's output, so their keys can't change.
+# DBOS stores these two as a task's output, so a key can only be added, as one that is not required.
 class Answered(TypedDict):
     engine: str
     model: str
@@ -44,6 +44,9 @@ class Answered(TypedDict):
 class Finished(TypedDict):
     is_completed: bool
     answers: list[Answered]
+    # Whether one of its answers was not read for brands, or not checked against facts, whatever the reason.
+    lacks_brands: NotRequired[bool]
+    lacks_fact_checks: NotRequired[bool]
 
 
 class _NotWanted(Exception):
@@ -114,7 +117,7 @@ class TaskHandlers:
             return Finished(is_completed=False, answers=[])
         record = records[0]
         if record.analysis.status != ANALYSIS_STATUS_PROCESSING:
-            return summary_of(record.analysis)
+            return summary_of(record)
 
         answered = {raw.engine for raw in record.answers}
         record.analysis.engines[:] = [engine for engine in record.analysis.engines if engine in answered]
@@ -126,7 +129,7 @@ class TaskHandlers:
             result = conclude_with_error(record.analysis, error, paid=record.answers)
         finished = Record(key=record.key, analysis=result, plan=record.plan)
         await self._peers.pending_writes.store(partial(store.save_analyses, [finished], job.run_state.generation))
-        return summary_of(result)
+        return summary_of(finished)
 
     async def _monitor_as_planned(self, store: MonitorStore, run: Run) -> Monitor:
         """Return the monitor as it was when a run began."""
@@ -146,13 +149,20 @@ def is_wanted(run: Run, engine: str) -> bool:
     return run.status == RUN_STATUS_RUNNING and not is_stopped
 
 
-def summary_of(analysis: Analysis) -> Finished:
+def summary_of(record: Record) -> Finished:
     """Return what a run counts of a finished analysis."""
+    analysis = record.analysis
     answers = []
     for engine, result in analysis.results.items():
         cost_usd = result.cost_usd + result.judging_cost_usd
         answers.append(Answered(engine=engine, model=result.model, error_kind=result.error_kind, cost_usd=cost_usd))
-    return Finished(is_completed=analysis.status == ANALYSIS_STATUS_COMPLETED, answers=answers)
+    found = [findings.found_in(record, engine) for engine, result in analysis.results.items() if result.success]
+    return Finished(
+        is_completed=analysis.status == ANALYSIS_STATUS_COMPLETED,
+        answers=answers,
+        lacks_brands=not all(of_answer.has_brands for of_answer in found),
+        lacks_fact_checks=not all(of_answer.facts_digest for of_answer in found),
+    )
 
 
 async def _run_task(workspace: str, run_id: str, task: Callable[[], Awaitable[ResultT]], fallback: ResultT) -> ResultT:

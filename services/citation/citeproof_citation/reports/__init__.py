@@ -1,7 +1,8 @@
 """Statistics: monitors' reports from sums of answers, and a judge's accuracy.
 
 `counting.py` adds answers up into a tally, which is stored: numbers (`counts.py`) and lists (`details.py`) for each
-cell, that is, for each query, locale and engine. `report.py` makes a report from tallies, and reads no answer.
+cell, that is, for each query, locale and engine. The lists that need a judge are kept apart, in `tables.py`.
+`report.py` makes a report from tallies, and reads no answer.
 `spans.py` and `weighting.py` keep missing answers from moving its figures. `tracing.py` leads from a figure back to
 its answers.
 """

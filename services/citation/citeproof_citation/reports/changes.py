@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from citeproof.gateway.v1 import report_pb2 as pb
 from citeproof_citation.parties import ME, Parties, Party
 from citeproof_citation.reports.counts import Column, Numbers
@@ -14,7 +16,7 @@ from citeproof_citation.reports.significance import (
     samples_needed,
 )
 from citeproof_citation.reports.slices import TagsByQuery, count_brands, group_cells
-from citeproof_citation.reports.spans import Flags, History, Span, is_enough
+from citeproof_citation.reports.spans import Flags, History, Span, is_enough, read_on_both_sides
 from citeproof_citation.reports.weighting import weigh_equally, without_float_error
 
 # The report's 5% chance of a false alarm is shared out among families of tests, so that having many queries does not
@@ -24,13 +26,19 @@ _ALPHA_BY_FAMILY = {
     (pb.DIMENSION_ENGINE, pb.DIMENSION_TAG, pb.DIMENSION_LOCALE, pb.DIMENSION_RIVAL): 0.015,
     (pb.DIMENSION_QUERY,): 0.01,
 }
-# Each metric's numerator and denominator.
+# Each metric's numerator and denominator. The last four are read from `Counts.among_all_brands`.
 _COLUMNS = {
     pb.METRIC_CITATION_RATE: (Column.CITED, Column.CITATION_KNOWN),
     pb.METRIC_BRAND_MENTION_RATE: (Column.NAMED, Column.ANSWERS),
     pb.METRIC_RANK: (Column.RANKS, Column.NAMED),
     pb.METRIC_SHARE_OF_VOICE: (Column.MENTIONS, Column.ALL_MENTIONS),
+    pb.METRIC_OVERALL_RANK: (Column.RANKS, Column.NAMED),
+    pb.METRIC_OVERALL_SHARE_OF_VOICE: (Column.MENTIONS, Column.ALL_MENTIONS),
+    pb.METRIC_RECOMMENDED_RATE: (Column.RECOMMENDED, Column.STANCE_KNOWN),
+    pb.METRIC_WARNED_RATE: (Column.WARNED, Column.STANCE_KNOWN),
 }
+_RANKS = (pb.METRIC_RANK, pb.METRIC_OVERALL_RANK)
+_SHARES = (pb.METRIC_SHARE_OF_VOICE, pb.METRIC_OVERALL_SHARE_OF_VOICE)
 
 
 class _Sides(NamedTuple):
@@ -40,6 +48,9 @@ class _Sides(NamedTuple):
     after: Span
     # Whether a cell has answers on both sides. Any other has the same borrowed answers on both, or none.
     is_compared: Flags
+
+    def select(self, indexes: list[int]) -> "_Sides":
+        return _Sides(self.before.select(indexes), self.after.select(indexes), self.is_compared[indexes])
 
 
 class _Comparison(NamedTuple):
@@ -77,20 +88,40 @@ def _compare_dimension(
     groups = group_cells(pb.DIMENSION_OVERALL if is_by_rival else dimension, sides.after.cells, tags)
     if dimension in (pb.DIMENSION_ENGINE, pb.DIMENSION_LOCALE) and len(groups) == 1:
         return  # it would say the same as the overall figures
-    # Rank and share of voice need a rival, and more answers than one query has, since their test is approximate.
-    with_ratios = count_brands(parties) > 1 and dimension != pb.DIMENSION_QUERY
+    # A rank or a share needs more answers than one query has, since its test is approximate.
+    with_ratios = dimension != pb.DIMENSION_QUERY
+    has_rivals = count_brands(parties) > 1
     party_indexes = range(1, len(parties.all)) if is_by_rival else [ME]
     for group_name, indexes in groups.items():
-        group = _Sides(sides.before.select(indexes), sides.after.select(indexes), sides.is_compared[indexes])
+        group = sides.select(indexes)
+        has_enough = is_enough(group.after.cells, group.is_compared)
+        with_brands, has_enough_brands = _among_all_brands(group)
         for party_index in party_indexes:
             party = parties.all[party_index]
-            for comparison in _compare_group(group, party_index, _metrics_of(party, with_ratios=with_ratios)):
+            metrics = _metrics_of(party, with_ratios=with_ratios and has_rivals)
+            comparisons = list(_compare_group(group, party_index, metrics, has_enough=has_enough))
+            if with_brands:
+                metrics = _brand_metrics_of(party, with_ratios=with_ratios)
+                comparisons += _compare_group(with_brands, party_index, metrics, has_enough=has_enough_brands)
+            for comparison in comparisons:
                 comparison.change.dimension = dimension
                 comparison.change.name = party.title if is_by_rival else group_name
                 yield comparison
 
 
-def _compare_group(group: _Sides, party: int, metrics: Sequence[pb.Metric.ValueType]) -> Iterator[_Comparison]:
+def _among_all_brands(group: _Sides) -> tuple[_Sides | None, bool]:
+    """Return the cells that were read for brands on both sides, if any were, and whether they are enough."""
+    if not (group.before.filled.has_brands() and group.after.filled.has_brands()):
+        return None, False
+    is_read = read_on_both_sides(group.before, group.after)
+    read = group.select(np.flatnonzero(is_read).tolist())
+    sides = _Sides(read.before.among_all_brands(), read.after.among_all_brands(), read.is_compared)
+    return sides, is_enough(group.after.cells, group.is_compared & is_read)
+
+
+def _compare_group(
+    group: _Sides, party: int, metrics: Sequence[pb.Metric.ValueType], *, has_enough: bool
+) -> Iterator[_Comparison]:
     """Compare one party's metrics. The values are weighted as in the trend, and the tests use the plain counts."""
     old = group.before.filled.numbers[group.is_compared, party]
     new = group.after.filled.numbers[group.is_compared, party]
@@ -108,13 +139,13 @@ def _compare_group(group: _Sides, party: int, metrics: Sequence[pb.Metric.ValueT
         answers = int(new[:, Column.ANSWERS].sum())
         change = pb.Change(metric=metric, before=before, after=after, p_value=significance.p_value, answers=answers)
         samples = float((old + new)[:, Column.ANSWERS].mean()) / 2
-        yield _Comparison(change, significance, samples, is_enough(group.after.cells, group.is_compared))
+        yield _Comparison(change, significance, samples, has_enough)
 
 
 def _value_of(metric: pb.Metric.ValueType, sums: Numbers) -> float:
     numerator, denominator = _COLUMNS[metric]
     ratio = float(sums[numerator] / sums[denominator])
-    return without_float_error(ratio if metric == pb.METRIC_RANK else 100 * ratio)
+    return without_float_error(ratio if metric in _RANKS else 100 * ratio)
 
 
 def _metrics_of(party: Party, *, with_ratios: bool) -> list[pb.Metric.ValueType]:
@@ -128,11 +159,18 @@ def _metrics_of(party: Party, *, with_ratios: bool) -> list[pb.Metric.ValueType]
     return metrics
 
 
+def _brand_metrics_of(party: Party, *, with_ratios: bool) -> list[pb.Metric.ValueType]:
+    if not party.names:
+        return []
+    ratios = [pb.METRIC_OVERALL_RANK, pb.METRIC_OVERALL_SHARE_OF_VOICE] if with_ratios else []
+    return [*ratios, pb.METRIC_RECOMMENDED_RATE, pb.METRIC_WARNED_RATE]
+
+
 def _test_metric(metric: pb.Metric.ValueType, old: Numbers, new: Numbers) -> Significance | None:
     """Test one party's metric. `old` and `new` have a row for each cell."""
-    if metric == pb.METRIC_RANK:
+    if metric in _RANKS:
         return compare_ratios(_rank_sums(old), _rank_sums(new))
-    if metric == pb.METRIC_SHARE_OF_VOICE:
+    if metric in _SHARES:
         return compare_ratios(_share_of_voice_sums(old), _share_of_voice_sums(new))
     hits, answers = _COLUMNS[metric]
     return compare_rates(old[:, hits], old[:, answers], new[:, hits], new[:, answers])

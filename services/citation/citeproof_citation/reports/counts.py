@@ -52,6 +52,39 @@ class Column(IntEnum):
     NAMES_ANYONE = 13
     RUNS = 14
 
+    # The rest count only the answers that were read for brands. These four are the same for every party.
+    READ_FOR_BRANDS = 15
+    NAMES_ANY_BRAND = 16
+    ALL_BRANDS_MENTIONS = 17
+    ALL_BRANDS_MENTIONS_SQUARED = 18
+    # Like NAMED to RANKS_SQUARED, but among all the brands of each answer.
+    OVERALL_NAMED = 19
+    OVERALL_MENTIONS = 20
+    OVERALL_MENTIONS_SQUARED = 21
+    OVERALL_MENTIONS_TIMES_ALL = 22
+    OVERALL_RANKS = 23
+    OVERALL_RANKS_SQUARED = 24
+    # The last rank of each answer that names the party.
+    LAST_RANKS = 25
+    # The answers that do not name the party, and those whose stance toward it was read.
+    STANCE_KNOWN = 26
+    RECOMMENDED = 27
+    WARNED = 28
+
+
+# The columns that take the place of others when all brands are counted, and not only the listed ones.
+_AMONG_ALL_BRANDS = {
+    Column.ANSWERS: Column.READ_FOR_BRANDS,
+    Column.ALL_MENTIONS: Column.ALL_BRANDS_MENTIONS,
+    Column.ALL_MENTIONS_SQUARED: Column.ALL_BRANDS_MENTIONS_SQUARED,
+    Column.NAMED: Column.OVERALL_NAMED,
+    Column.MENTIONS: Column.OVERALL_MENTIONS,
+    Column.MENTIONS_SQUARED: Column.OVERALL_MENTIONS_SQUARED,
+    Column.MENTIONS_TIMES_ALL: Column.OVERALL_MENTIONS_TIMES_ALL,
+    Column.RANKS: Column.OVERALL_RANKS,
+    Column.RANKS_SQUARED: Column.OVERALL_RANKS_SQUARED,
+}
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -65,7 +98,8 @@ class Counts:
         index_of = {cell: index for index, cell in enumerate(cells)}
         numbers = np.zeros((len(cells), party_count, len(Column)), dtype=np.int64)
         for part in parts:
-            numbers[[index_of[cell] for cell in part.cells]] += part.numbers
+            # A part that was stored without the brands' columns is narrower.
+            numbers[[index_of[cell] for cell in part.cells], :, : part.numbers.shape[2]] += part.numbers
         return cls(cells, numbers)
 
     @classmethod
@@ -74,13 +108,15 @@ class Counts:
         parts = []
         for packed in packed_parts:
             cells_json, _, number_bytes = zlib.decompress(packed).partition(b"\n")
-            numbers = np.frombuffer(number_bytes, _STORED_NUMBER_TYPE).reshape(-1, party_count, len(Column))
-            parts.append(cls([Cell(*cell) for cell in json.loads(cells_json)], numbers))
+            if cells := [Cell(*cell) for cell in json.loads(cells_json)]:
+                numbers = np.frombuffer(number_bytes, _STORED_NUMBER_TYPE).reshape(len(cells), party_count, -1)
+                parts.append(cls(cells, numbers))
         return cls.sum_of(parts, party_count)
 
     def pack(self) -> bytes:
         """Return the stored form: a line of JSON for the cells, and then the numbers, compressed together."""
-        number_bytes = self.numbers.astype(_STORED_NUMBER_TYPE).tobytes()
+        column_count = len(Column) if self.has_brands() else Column.READ_FOR_BRANDS
+        number_bytes = self.numbers[:, :, :column_count].astype(_STORED_NUMBER_TYPE).tobytes()
         return zlib.compress(json.dumps(self.cells).encode() + b"\n" + number_bytes, level=1)
 
     def select(self, indexes: Sequence[int]) -> "Counts":
@@ -103,6 +139,23 @@ class Counts:
     def outcomes(self) -> Numbers:
         """Return how many of each cell's calls did not fail. A search that shows no AI answer is no failure."""
         return self.numbers[:, ME, Column.ANSWERS] + self.numbers[:, ME, Column.NOT_SHOWN]
+
+    def has_brands(self) -> bool:
+        """Return whether any of the answers was read for brands."""
+        return self.total(Column.READ_FOR_BRANDS) > 0
+
+    def among_all_brands(self) -> "Counts":
+        """Return the counts of the answers that were read for brands, with ranks and mentions among all brands.
+
+        They can be weighted, and turned into a rank or a share, like any other counts.
+        """
+        numbers = self.numbers.copy()
+        numbers[:, :, list(_AMONG_ALL_BRANDS)] = self.numbers[:, :, list(_AMONG_ALL_BRANDS.values())]
+        # Searches that showed no answer keep their proportion to the answers, and so a cell keeps its weight.
+        answers, read = self.numbers[:, :, Column.ANSWERS], self.numbers[:, :, Column.READ_FOR_BRANDS]
+        not_shown = self.numbers[:, :, Column.NOT_SHOWN]
+        numbers[:, :, Column.NOT_SHOWN] = np.where(answers > 0, not_shown * read // np.maximum(answers, 1), not_shown)
+        return Counts(self.cells, numbers)
 
     def by_query(self) -> Numbers:
         """Return the numbers summed over engines and locales, indexed by query, party and column."""

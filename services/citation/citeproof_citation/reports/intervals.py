@@ -3,7 +3,7 @@
 The samples of one query are alike, so across queries it is the query, not the answer, that counts as a random draw.
 """
 
-from math import sqrt
+from math import ceil, sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -77,6 +77,16 @@ def rank(sums: Numbers, last_rank: int) -> Interval | None:
         return Interval(value=mean, low=max(mean - margin, 1), high=min(mean + margin, last_rank))
     percent = wilson(share, size=share * (1 - share) * (_Z * steps / margin) ** 2)
     return Interval(value=mean, low=1 + percent.low / 100 * steps, high=1 + percent.high / 100 * steps)
+
+
+def overall_rank(sums: Numbers) -> Interval | None:
+    """Return a party's mean rank among all brands. `sums` is as for `rank`, from `Counts.among_all_brands`."""
+    named = float(sums[:, Column.NAMED].sum())
+    if not named:
+        return None
+    # The mean rank is at most the answers' mean last rank. One more allows for the uncertainty of that mean.
+    last_rank = ceil(without_float_error(float(sums[:, Column.LAST_RANKS].sum()) / named)) + 1
+    return rank(sums, last_rank)
 
 
 def wilson(share: float, size: float) -> Interval:

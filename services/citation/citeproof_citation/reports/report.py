@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from citeproof.citation.v1.citation_pb2 import MakeReportRequest
 from citeproof.gateway.v1 import report_pb2 as pb
 from citeproof_citation.parties import ME, Parties
+from citeproof_citation.reports.also_named import UnlistedBrands
 from citeproof_citation.reports.changes import changes_in
 from citeproof_citation.reports.counts import Column
+from citeproof_citation.reports.gaps import find_gaps
+from citeproof_citation.reports.reasons import recurring_reasons
 from citeproof_citation.reports.selection import Selection
 from citeproof_citation.reports.slices import METRIC_FIELDS, TagsByQuery, group_cells, slice_of
 from citeproof_citation.reports.sources import add_lists
@@ -15,6 +18,7 @@ from citeproof_citation.rivals import names_that_may_be_lists, overlaps
 from citeproof_common.messages import UserMessage, add_messages, msg
 
 _ANSWERS_TO_DOUBT_A_NAME = 20
+_MAX_ALSO_NAMED = 100
 
 
 def make_report(request: MakeReportRequest) -> pb.Report:
@@ -30,6 +34,11 @@ def make_report(request: MakeReportRequest) -> pb.Report:
     if len(selection.shown) > 1:
         report.changes.extend(changes_in(selection.history, selection.shown[-1], parties, selection.tags))
         report.has_changed_cells = selection.history.has_changed_cells(selection.shown[-1])
+    unlisted = UnlistedBrands(selection.also_named())
+    _add_also_named(report, request, selection, unlisted)
+    report.reasons.extend(recurring_reasons(selection.reasons(), parties, unlisted, report.also_named))
+    report.wrong_facts.extend(selection.work_list().wrong_facts())
+    report.gaps.extend(find_gaps(selection.totals, parties, unlisted))
     add_lists(report, selection.totals, selection.details(), parties)
     add_messages(report, "warnings", _left_out_engines(selection))
     if report.answers:
@@ -42,7 +51,7 @@ def trend_point(span: Span, parties: Parties) -> pb.TrendPoint:
     span = span.of_queries(naming_brand=False)
     point = pb.TrendPoint(completeness=span.completeness(), missing_engines=span.failed_engines())
     if is_enough(span.cells, span.is_answered):
-        point.slice.CopyFrom(slice_of("", span, parties))
+        point.slice.CopyFrom(slice_of("", span, parties, with_brands=span.has_enough_brands()))
     else:
         point.slice.answers = span.own.total(Column.ANSWERS)
     return point
@@ -67,6 +76,21 @@ def _report_of_totals(selection: Selection) -> pb.Report:
     if report.overall.answers and not is_enough(unbranded.cells, unbranded.is_answered):
         add_messages(report, "warnings", [_incomplete_warning(report.completeness)])
     return report
+
+
+def _add_also_named(
+    report: pb.Report, request: MakeReportRequest, selection: Selection, unlisted: UnlistedBrands
+) -> None:
+    unbranded = selection.totals.where(lambda cell: not cell.names_brand)
+    report.also_named.extend(unlisted.most_named(unbranded, _MAX_ALSO_NAMED))
+    if not report.also_named:
+        return
+    for period, index in zip(request.periods, selection.shown, strict=True):
+        span = selection.history.span_of(index).of_queries(naming_brand=False)
+        if span.has_enough_brands():
+            unlisted.add_to_trends(
+                report.also_named, period.point.slice.name, span.own, selection.also_named_in(period)
+            )
 
 
 def _incomplete_warning(completeness: pb.Completeness) -> UserMessage:

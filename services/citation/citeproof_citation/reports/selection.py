@@ -1,12 +1,17 @@
 """The part of a monitor's history that a report is about."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from citeproof.citation.v1.citation_pb2 import MakeReportRequest
+from citeproof.citation.v1.citation_pb2 import MakeReportRequest, PeriodTallies
 from citeproof_citation.parties import parties_of
-from citeproof_citation.reports.counts import Cell, Counts
+from citeproof_citation.reports.also_named import NameCount, NameTables
+from citeproof_citation.reports.counts import Cell, Column, Counts
 from citeproof_citation.reports.details import Details, unpack_details
+from citeproof_citation.reports.reasons import ReasonCount
 from citeproof_citation.reports.spans import History
+from citeproof_citation.reports.tables import EntryT, Table, unpack_tables
+from citeproof_citation.reports.work_list import WorkList
+from citeproof_citation.reports.wrong_facts import Sightings
 
 
 class Selection:
@@ -30,8 +35,27 @@ class Selection:
             if self._passes_filter(cell):
                 yield cell, details
 
+    def also_named(self) -> NameTables:
+        return self._tables((tally.also_named for tally in self._request.tallies), NameCount)
+
+    def also_named_in(self, period: PeriodTallies) -> NameTables:
+        return self._tables(period.also_named, NameCount)
+
+    def reasons(self) -> dict[Cell, Table[ReasonCount]]:
+        return self._tables((tally.reasons for tally in self._request.tallies), ReasonCount)
+
+    def work_list(self) -> WorkList:
+        tables = unpack_tables((tally.wrong_facts for tally in self._request.tallies), Sightings)
+        return WorkList(tables, self._request.marks, self._passes_filter)
+
+    def _tables(self, packed: Iterable[bytes], entry_type: Callable[..., EntryT]) -> dict[Cell, Table[EntryT]]:
+        return {cell: table for cell, table in unpack_tables(packed, entry_type).items() if self._passes_filter(cell)}
+
     def _unpack(self, packed: Iterable[bytes]) -> Counts:
-        return Counts.unpack(packed, len(self.parties.all)).where(self._passes_filter)
+        counts = Counts.unpack(packed, len(self.parties.all)).where(self._passes_filter)
+        if not self._request.with_brands and counts.has_brands():
+            counts.numbers[:, :, Column.READ_FOR_BRANDS :] = 0
+        return counts
 
     def _passes_filter(self, cell: Cell) -> bool:
         wanted = self._request.filter

@@ -1,24 +1,22 @@
-"""The parts of a report that are lists: sources, gaps, pages passed over, searches and claims."""
+"""The parts of a report that are lists: sources, pages passed over, searches and claims."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import cast
 
 from citeproof.gateway.v1 import report_pb2 as pb
 from citeproof_citation.parties import ME, Parties
-from citeproof_citation.reports.counts import Cell, Column, Counts
+from citeproof_citation.reports.counts import Cell, Counts
 from citeproof_citation.reports.details import Details, Frequencies, most_frequent, read_source_key
-from citeproof_citation.reports.slices import group_cells
 
 _MAX_LISTED = 100
 _MAX_WINNERS = 3
-# A query is a gap if a rival is cited more than this many times as often as the user.
-_GAP_RATIO = 5
 
 
 def add_lists(
     report: pb.Report, counts: Counts, details_by_cell: Iterable[tuple[Cell, Details]], parties: Parties
 ) -> None:
+    """Add the lists to a report, and the pages that are cited instead to the gaps that it already has."""
     by_query: dict[str, Details] = defaultdict(Details)
     engines_by_search: dict[str, set[str]] = defaultdict(set)
     for cell, details in details_by_cell:
@@ -40,7 +38,8 @@ def add_lists(
         report.kinds.add(kind=cast("pb.SiteKind.ValueType", int(kind)), count=count)
     report.sites.extend(_top_sources(total.sites, _MAX_LISTED, parties))
     report.pages.extend(_top_sources(total.pages, _MAX_LISTED, parties))
-    report.gaps.extend(_gaps(counts, by_query, parties))
+    for gap in report.gaps:
+        gap.pages.extend(_winners(by_query[gap.query], parties))
     for url, count in most_frequent(total.passed_over, _MAX_LISTED):
         top_query = max(by_query, key=lambda query: by_query[query].passed_over.get(url, 0))
         page = pb.CitedSource(name=url, kind=pb.SITE_KIND_OWN, count=count)
@@ -51,34 +50,6 @@ def add_lists(
     recurring = [claim for claim in total.claims if claim["count"] > 1]
     recurring.sort(key=lambda claim: -claim["count"])
     report.claims.extend(pb.RecurringClaim(**claim) for claim in recurring[:_MAX_LISTED])
-
-
-def _gaps(counts: Counts, by_query: Mapping[str, Details], parties: Parties) -> list[pb.Gap]:
-    """Return the queries for which a rival is cited far more often than the user, widest gap first."""
-    if not parties.all[ME].scopes:
-        return []
-    gaps = []
-    for query, indexes in group_cells(pb.DIMENSION_QUERY, counts.cells, {}).items():
-        sums = counts.numbers[indexes].sum(axis=0)
-        if counts.cells[indexes[0]].names_brand or not sums[ME, Column.CITATION_KNOWN]:
-            continue
-        own_count, *rival_counts = sums[:, Column.CITED].tolist()
-        if max(rival_counts, default=0) <= _GAP_RATIO * own_count:
-            continue
-        rivals = [
-            pb.CitedSource(name=party.title, kind=pb.SITE_KIND_RIVAL, count=count, rival=party.title)
-            for party, count in zip(parties.all[1:], rival_counts, strict=True)
-            if count
-        ]
-        gap = pb.Gap(
-            query=query,
-            answers=int(sums[ME, Column.ANSWERS]),
-            own_count=own_count,
-            rivals=sorted(rivals, key=lambda rival: -rival.count),
-            pages=_winners(by_query[query], parties),
-        )
-        gaps.append(gap)
-    return sorted(gaps, key=lambda gap: gap.own_count - gap.rivals[0].count)[:_MAX_LISTED]
 
 
 def _winners(details: Details, parties: Parties) -> list[pb.CitedSource]:

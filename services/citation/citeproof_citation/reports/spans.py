@@ -60,6 +60,15 @@ class Span:
         """Return the span of the queries that name the user's brand, or of those that do not."""
         return self.select([index for index, cell in enumerate(self.cells) if cell.names_brand == naming_brand])
 
+    def among_all_brands(self) -> "Span":
+        """Return the span of the answers that were read for brands, as `Counts.among_all_brands` does."""
+        own = self.own.among_all_brands()
+        return Span(own, own if self.filled is self.own else self.filled.among_all_brands(), self.borrowed_from)
+
+    def has_enough_brands(self) -> bool:
+        """Return whether enough of the cells were read for brands for a figure to stand on."""
+        return self.own.has_brands() and is_enough(self.cells, self.among_all_brands().is_answered)
+
     def completeness(self) -> Completeness:
         borrowed = int((self.borrowed_from != NOT_BORROWED).sum())
         return Completeness(planned=len(self.cells), answered=int(self.is_answered.sum()), borrowed=borrowed)
@@ -76,6 +85,11 @@ def is_enough(cells: Sequence[Cell], is_answered: Flags) -> bool:
     if is_answered.all():
         return True
     return bool(is_answered.mean() >= _MIN_SHARE_ANSWERED) and not _mostly_missing_engines(cells, is_answered)
+
+
+def read_on_both_sides(before: Span, after: Span) -> Flags:
+    """Return whether each cell was read for brands on both sides of a change. Only those cells can be compared."""
+    return (before.filled.among_all_brands().outcomes() > 0) & (after.filled.among_all_brands().outcomes() > 0)
 
 
 def _mostly_missing_engines(cells: Sequence[Cell], is_answered: Flags) -> set[str]:

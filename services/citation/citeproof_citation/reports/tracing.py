@@ -1,68 +1,40 @@
 """Tracing one number of a report back to the answers that it counts.
 
-One `_Subject` is applied to a report's sums, to each run's sums and to single answers. So the total and the list of
+One `Subject` is applied to a report's sums, to each run's sums and to single answers. So the total and the list of
 answers can't disagree with each other, or with the report.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable
 
+import numpy as np
+
 from citeproof.citation.v1 import citation_pb2 as rpc
 from citeproof.gateway.v1 import report_pb2 as pb
 from citeproof.gateway.v1.monitor_service_pb2 import AnswerStanding, MonitorAnswer
 from citeproof_citation.parties import ME, Parties, parties_of
+from citeproof_citation.reports.also_named import UnlistedBrands
 from citeproof_citation.reports.counting import ScoredAnswer, count_answer, no_numbers, score_samples
-from citeproof_citation.reports.counts import Cell, Column, Counts, Numbers
-from citeproof_citation.reports.details import NO_PARTY, Details, source_key, unpack_details
+from citeproof_citation.reports.counts import Cell, Column, Numbers
+from citeproof_citation.reports.details import Details
 from citeproof_citation.reports.selection import Selection
-from citeproof_citation.reports.slices import METRIC_FIELDS, group_cells, slice_of
-from citeproof_citation.reports.spans import NOT_BORROWED, Span
+from citeproof_citation.reports.slices import BRAND_METRICS, METRIC_FIELDS, group_cells, slice_of
+from citeproof_citation.reports.spans import NOT_BORROWED, Span, read_on_both_sides
+from citeproof_citation.reports.subjects import Subject
 from citeproof_citation.reports.weighting import is_even
-from citeproof_common.errors import invalid, quoted
+from citeproof_common.errors import invalid
 from citeproof_common.messages import get_message, msg, set_message
-
-# The answers that each metric counts.
-_COUNTED_COLUMNS = {
-    pb.METRIC_UNSPECIFIED: Column.ANSWERS,
-    pb.METRIC_CITATION_RATE: Column.CITATION_KNOWN,
-    pb.METRIC_BRAND_MENTION_RATE: Column.ANSWERS,
-    pb.METRIC_RANK: Column.NAMED,
-    pb.METRIC_SHARE_OF_VOICE: Column.NAMES_ANYONE,
-}
-_HIT_COLUMNS = {pb.METRIC_CITATION_RATE: Column.CITED, pb.METRIC_BRAND_MENTION_RATE: Column.NAMED}
-
-
-class _Subject:
-    """What a figure counts: a column of one party's numbers, or an entry of a list."""
-
-    def __init__(self, figure: pb.Figure, parties: Parties) -> None:
-        self._figure = figure
-        self.party = _find_rival(figure.rival, parties) if figure.rival else ME
-        self.is_in_list = figure.WhichOneof("subject") in ("source", "passed_over", "search")
-        self.hit_column = _HIT_COLUMNS.get(figure.metric)
-        self.column = _COUNTED_COLUMNS[figure.metric]
-        if figure.only_hits and self.hit_column is not None:
-            self.column = self.hit_column
-        self._source_key = source_key(figure.source.kind, _owner_of(figure.source, parties), figure.source.name)
-
-    def count_in_numbers(self, numbers: Numbers) -> int:
-        """Return how many answers of a cell are counted. `numbers` is indexed by party and column."""
-        return int(numbers[self.party, self.column])
-
-    def count_in_lists(self, details: Details) -> int:
-        """Return how many answers of a cell are counted."""
-        if self._figure.HasField("passed_over"):
-            return details.passed_over.get(self._figure.passed_over, 0)
-        if self._figure.HasField("search"):
-            return details.searches.get(self._figure.search, 0)
-        return details.sites.get(self._source_key) or details.pages.get(self._source_key, 0)
 
 
 def explain_figure(request: rpc.ExplainFigureRequest) -> rpc.ExplainFigureResponse:
     """Return a number of a report with its total of answers, and the cells and periods that hold those answers."""
     selection = Selection(request.report)
-    subject = _Subject(request.figure, selection.parties)
-    if subject.is_in_list:
+    subject = Subject(request.figure, selection.parties)
+    if subject.is_unlisted_brand:
+        return _explain_unlisted_brand(request.figure, selection)
+    if request.figure.HasField("wrong_fact"):
+        return _explain_wrong_fact(request.figure, selection)
+    if subject.is_in_details:
         return _explain_entry(request.figure, subject, selection)
     period, span = _span_of(request.figure, request.report, selection)
     span = span.select(_cells_in_row(request.figure, span.cells, selection))
@@ -81,37 +53,28 @@ def explain_figure(request: rpc.ExplainFigureRequest) -> rpc.ExplainFigureRespon
 
 def find_cells(request: rpc.FindCellsRequest) -> rpc.FindCellsResponse:
     """Return, for each run's tally, the cells that may have answers that the figure counts."""
-    parties = parties_of(request.targets)
-    subject = _Subject(request.figure, parties)
+    subject = Subject(request.figure, parties_of(request.targets), request.brand_names)
     response = rpc.FindCellsResponse()
     for tally in request.tallies:
-        if subject.is_in_list:
-            lists = unpack_details([tally.details])
-            cells = [cell for cell, details in lists if details.is_partial or subject.count_in_lists(details)]
-        else:
-            counts = Counts.unpack([tally.counts], len(parties.all))
-            rows = zip(counts.cells, counts.numbers, strict=True)
-            cells = [cell for cell, numbers in rows if subject.count_in_numbers(numbers)]
-        response.runs.add(cells=_to_protos(cells))
+        response.runs.add(cells=_to_protos(subject.cells_in(tally)))
     return response
 
 
 def score_answers(request: rpc.ScoreAnswersRequest) -> list[MonitorAnswer]:
     """Return a row for each answer that the figure's subject counts. With no figure, failures get rows too."""
     parties = parties_of(request.targets)
-    subject = _Subject(request.figure, parties)
+    subject = Subject(request.figure, parties, request.brand_names)
     rows = []
     for answer in score_samples(request.samples, parties):
         numbers = no_numbers(parties)
         details = Details()
         count_answer(answer, parties, numbers, details)
-        is_counted = subject.count_in_lists(details) if subject.is_in_list else subject.count_in_numbers(numbers)
-        if is_counted or not request.HasField("figure"):
-            rows.append(_row_of(answer, numbers, subject.party, parties))
+        if subject.is_counted(answer, numbers, details) or not request.HasField("figure"):
+            rows.append(_row_of(answer, numbers, subject, parties))
     return rows
 
 
-def _explain_entry(figure: pb.Figure, subject: _Subject, selection: Selection) -> rpc.ExplainFigureResponse:
+def _explain_entry(figure: pb.Figure, subject: Subject, selection: Selection) -> rpc.ExplainFigureResponse:
     """Explain the count of a source, a search or a page that was passed over."""
     cells = selection.totals.cells
     if figure.HasField("source") or figure.dimension:  # the other two lists cover every query
@@ -120,10 +83,39 @@ def _explain_entry(figure: pb.Figure, subject: _Subject, selection: Selection) -
     total = pb.FigureTotal()
     for cell, details in selection.details():
         if cell in wanted:
-            total.answers += subject.count_in_lists(details)
+            total.answers += subject.count_in_details(details)
             total.is_partial = total.is_partial or details.is_partial
     total.party = selection.parties.all[subject.party].title
     return rpc.ExplainFigureResponse(total=total, parts=[rpc.FigurePart(cells=_to_protos(cells))])
+
+
+def _explain_unlisted_brand(figure: pb.Figure, selection: Selection) -> rpc.ExplainFigureResponse:
+    """Explain how many answers name an unlisted brand. The figure may give any of its spellings."""
+    tables = selection.also_named()
+    brand = UnlistedBrands(tables).find(figure.also_named)
+    if brand is None:
+        return rpc.ExplainFigureResponse(total=pb.FigureTotal(party=figure.also_named))
+    cells = list(tables)
+    cells = [cells[index] for index in _cells_in_row(figure, cells, selection)]
+    return rpc.ExplainFigureResponse(
+        total=pb.FigureTotal(party=brand.name, answers=sum(tables[cell].count(brand.keys) for cell in cells)),
+        parts=[rpc.FigurePart(cells=_to_protos(cells))],
+        also_named=pb.AlsoNamed(name=brand.name, other_spellings=brand.other_spellings),
+        brand_names=brand.keys,
+    )
+
+
+def _explain_wrong_fact(figure: pb.Figure, selection: Selection) -> rpc.ExplainFigureResponse:
+    """Explain how many answers have a wrong fact. The work list covers every query, and has no rows."""
+    work_list = selection.work_list()
+    wrong_fact = work_list.find(figure.wrong_fact)
+    total = pb.FigureTotal(party=selection.parties.all[ME].title, answers=wrong_fact.count if wrong_fact else 0)
+    return rpc.ExplainFigureResponse(
+        total=total,
+        parts=[rpc.FigurePart(cells=_to_protos(selection.totals.cells))] if wrong_fact else [],
+        wrong_fact=wrong_fact,
+        wordings=work_list.wordings(figure.wrong_fact),
+    )
 
 
 def _span_of(figure: pb.Figure, report: rpc.MakeReportRequest, selection: Selection) -> tuple[int | None, Span]:
@@ -133,6 +125,9 @@ def _span_of(figure: pb.Figure, report: rpc.MakeReportRequest, selection: Select
             raise invalid("figure.side", msg("The report has no changes, since it has fewer than two periods."))
         last = selection.shown[-1]
         before, after = selection.history.before_and_after(last)
+        if figure.metric in BRAND_METRICS:
+            read = np.flatnonzero(read_on_both_sides(before, after)).tolist()
+            before, after = before.select(read), after.select(read)
         return (last - 1, before) if figure.side == pb.CHANGE_SIDE_BEFORE else (last, after)
     if figure.HasField("period_start"):
         for period, index in zip(report.periods, selection.shown, strict=True):
@@ -148,7 +143,7 @@ def _cells_in_row(figure: pb.Figure, cells: list[Cell], selection: Selection) ->
     return group_cells(figure.dimension or pb.DIMENSION_OVERALL, cells, selection.tags).get(figure.name, [])
 
 
-def _total_of(figure: pb.Figure, subject: _Subject, span: Span, parties: Parties) -> pb.FigureTotal:
+def _total_of(figure: pb.Figure, subject: Subject, span: Span, parties: Parties) -> pb.FigureTotal:
     rows = span.filled.numbers[:, subject.party]
     counted = rows[:, subject.column]
     total = pb.FigureTotal(
@@ -164,12 +159,13 @@ def _total_of(figure: pb.Figure, subject: _Subject, span: Span, parties: Parties
         field = METRIC_FIELDS[figure.metric]
         if standing.HasField(field):
             total.value.CopyFrom(getattr(standing, field))
-        total.is_weighted = not is_even(span.filled)
+        weighed = span.filled.among_all_brands() if figure.metric in BRAND_METRICS else span.filled
+        total.is_weighted = not is_even(weighed)
     return total
 
 
-def _row_of(answer: ScoredAnswer, numbers: Numbers, party: int, parties: Parties) -> MonitorAnswer:
-    """Return an answer's row, with the standing of one party. `numbers` counts that answer alone."""
+def _row_of(answer: ScoredAnswer, numbers: Numbers, subject: Subject, parties: Parties) -> MonitorAnswer:
+    """Return an answer's row, with the standing of the subject's brand. `numbers` counts that answer alone."""
     result = answer.result
     row = MonitorAnswer(
         analysis_id=answer.sample.analysis_id,
@@ -186,29 +182,27 @@ def _row_of(answer: ScoredAnswer, numbers: Numbers, party: int, parties: Parties
         set_message(row, "error", get_message(result, "error"))
         return row
     row.rivals_cited.extend(parties.all[index].title for index in answer.standing.citations if index != ME)
+    if not subject.is_unlisted_brand:
+        row.standing.CopyFrom(_among_listed(numbers, subject.party, parties))
+    row.standing.has_brands = result.has_brands
+    row.standing.all_brands_mentions = answer.standing.all_brands_mentions
+    if brand := subject.brand_in(answer.standing):
+        row.standing.overall_rank = brand.rank
+        row.standing.overall_mentions = brand.mention_count
+        row.standing.stance = brand.stance
+        row.standing.quote = brand.quote
+    return row
+
+
+def _among_listed(numbers: Numbers, party: int, parties: Parties) -> AnswerStanding:
     counted = numbers[party].tolist()
     is_citation_known = parties.all[party].scopes and counted[Column.CITATION_KNOWN]
-    standing = AnswerStanding(
+    return AnswerStanding(
         is_cited=bool(counted[Column.CITED]) if is_citation_known else None,
         mentions=counted[Column.MENTIONS],
         all_mentions=counted[Column.ALL_MENTIONS],
         rank=counted[Column.RANKS],
     )
-    row.standing.CopyFrom(standing)
-    return row
-
-
-def _owner_of(source: pb.CitedSource, parties: Parties) -> int:
-    if source.rival:
-        return _find_rival(source.rival, parties)
-    return ME if source.kind == pb.SITE_KIND_OWN else NO_PARTY
-
-
-def _find_rival(title: str, parties: Parties) -> int:
-    for index, party in enumerate(parties.all):
-        if index != ME and party.title == title:
-            return index
-    raise invalid("figure.rival", msg("The monitor has no rival called {name}.", name=quoted(title)))
 
 
 def _to_protos(cells: Iterable[Cell]) -> list[rpc.Cell]:

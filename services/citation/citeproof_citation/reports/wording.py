@@ -1,0 +1,81 @@
+"""Reducing a sentence to its figures and its terms, so that sentences which say the same can be counted together."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+from citeproof_common.text.korean import is_syllable
+
+# The term that stands for any negation.
+NEGATED = "!"
+_NEGATION = re.compile(r"\b(?:not?|never|cannot|without)\b|n['’]t|않|없|아니|\b[안못] ")
+_FACTORS = {"백": 100, "천": 10**3, "만": 10**4, "억": 10**8, "k": 10**3, "thousand": 10**3, "million": 10**6}
+# A Korean number is read in groups that each end with one of these: "1억 2천만".
+_GROUP_FACTORS = ("만", "억")
+_DIGITS = r"[0-9]{1,15}(?:,[0-9]{3}){0,5}(?:\.[0-9]{1,6})?"
+_NUMBER = re.compile(
+    rf"""
+    (?<![a-z0-9])                                         # not the 2 of "b2b"
+    (?: (?: {_DIGITS} [백천만억]{{1,2}} [ ]? ){{1,4}}       # "2만 5천", "3천만"
+        (?: {_DIGITS} (?=[ ]?원) )?                       # the rest of "2만 5,000원"
+      | {_DIGITS} (?: k\b | [ ](?:thousand|million)\b )?  # "1,200.50", "25k", "2 million"
+    )
+    """,
+    re.VERBOSE,
+)
+_PIECE = re.compile(rf"{_DIGITS}|{'|'.join(_FACTORS)}")
+_WORD = re.compile(r"[^\W\d_]+")
+_FILLERS = frozenset(
+    """
+    a also an and are as at be been but by can for from has have in is it its of offer offers on or provide provides
+    quite really so than that the their they this to very was which with you your
+    가장 것이 그리고 다소 또한 매우 아주 있고 있는 있다 있습니다 있어 있어요 있으며 입니다 특히 편입니다 하지만 합니다
+    """.split()
+)
+# Words are cut to these lengths, which drops most endings: "supports" and "supported", 보험료가 and 보험료는.
+_STEM_LETTERS = 5
+_STEM_SYLLABLES = 2
+# The Dice coefficient of two sentences' terms from which they say the same.
+_MIN_SIMILARITY = 0.6
+
+
+def figures_of(text: str) -> set[str]:
+    """Return a text's numbers, each spelled one way: "$20,000.00", "20k" and "2만 원" all give "20000"."""
+    return {f"{_value_of(number).normalize():f}" for number in _NUMBER.findall(_plain(text))}
+
+
+def terms_of(text: str) -> frozenset[str]:
+    """Return a text's figures and the stems of its telling words, with `NEGATED` if it has a negation."""
+    plain = _plain(text)
+    terms = figures_of(text)
+    if _NEGATION.search(plain):
+        terms.add(NEGATED)
+    for word in _WORD.findall(plain):
+        if word not in _FILLERS:
+            terms.add(word[:_STEM_SYLLABLES] if is_syllable(word[0]) else word.removesuffix("s")[:_STEM_LETTERS])
+    return frozenset(terms - {""})
+
+
+def are_alike(first: frozenset[str], second: frozenset[str]) -> bool:
+    """Return whether two texts share most of their terms, all of their figures, and any negation."""
+    if 2 * len(first & second) < _MIN_SIMILARITY * (len(first) + len(second)):
+        return False
+    return not any(term == NEGATED or term[0].isdigit() for term in first ^ second)
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _value_of(number: str) -> Decimal:
+    total = group = digits = Decimal(0)
+    for piece in _PIECE.findall(number):
+        if piece in _GROUP_FACTORS:
+            total += (group + digits) * _FACTORS[piece]
+            group = digits = Decimal(0)
+        elif piece in _FACTORS:
+            group += digits * _FACTORS[piece]
+            digits = Decimal(0)
+        else:
+            digits = Decimal(piece.replace(",", ""))
+    return total + group + digits

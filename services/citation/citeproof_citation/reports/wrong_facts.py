@@ -1,0 +1,121 @@
+"""Grouping the statements that contradict the user's facts, and summing what is known of each group."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from citeproof.citation.v1.citation_pb2 import Sample
+from citeproof.gateway.v1.analysis_pb2 import EngineResult
+from citeproof.gateway.v1.judgment_pb2 import VERDICT_CONTRADICTED, FactCheck, Origin
+from citeproof_citation.brands.folding import fold
+from citeproof_citation.reports.tables import Table
+from citeproof_citation.reports.wording import figures_of
+
+_MAX_PAGES = 20
+_MAX_TEXT_CHARACTERS = 500
+_DIGEST_CHARACTERS = 12
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+@dataclass
+class Sightings:
+    """The answers that have one wrong fact. Its id is the entry's key."""
+
+    count: int
+    # When the first and the last were asked for, in microseconds since 1970, and the number of the last one's run.
+    first_at: int
+    last_at: int
+    last_run: int
+    # A digest of the first one's words. A reworded fact changes the id, and leaves this as it is.
+    wording: str
+    # The fields of a WrongFact that come from the last one.
+    latest: dict[str, str]
+    # How many have each origin, by its name.
+    origins: dict[str, int]
+    # The fields of each SpreadingPage, by its URL.
+    pages: dict[str, dict[str, Any]]
+
+    def add(self, other: "Sightings") -> None:
+        self.count += other.count
+        self.last_run = max(self.last_run, other.last_run)
+        self.first_at, self.wording = min((self.first_at, self.wording), (other.first_at, other.wording))
+        is_other_later = other.last_at > self.last_at
+        if is_other_later:
+            self.last_at, self.latest = other.last_at, other.latest
+        origins = dict(self.origins)
+        for origin, count in other.origins.items():
+            origins[origin] = origins.get(origin, 0) + count
+        self.origins = origins
+        # A page's later words replace its earlier ones.
+        earlier, later = (self.pages, other.pages) if is_other_later else (other.pages, self.pages)
+        pages = earlier | later
+        for url in earlier.keys() & later.keys():
+            pages[url] = later[url] | {"count": earlier[url]["count"] + later[url]["count"]}
+        self.pages = {
+            url: pages[url] for url in sorted(pages, key=lambda url: (-pages[url]["count"], url))[:_MAX_PAGES]
+        }
+
+
+def wrong_facts_in(result: EngineResult, sample: Sample, engine: str) -> Table[Sightings]:
+    """Return the table of one answer. Of several statements with one wrong fact, the best traced one counts."""
+    checks = [statement.fact_check for statement in result.statements]
+    asked_at = sample.asked_at.ToMicroseconds()
+    table = Table[Sightings](last_run=sample.run_number)
+    for check in sorted(checks, key=lambda check: check.origin):
+        if check.verdict != VERDICT_CONTRADICTED:
+            continue
+        latest = {
+            "text": check.wrong_words[:_MAX_TEXT_CHARACTERS],
+            "quote": check.quote,
+            "document": check.document,
+            "position": check.position,
+            "analysis_id": sample.analysis_id,
+            "engine": engine,
+        }
+        sightings = Sightings(
+            count=1,
+            first_at=asked_at,
+            last_at=asked_at,
+            last_run=sample.run_number,
+            wording=_digest(_letters_of(check.wrong_words), *sorted(figures_of(check.quote))),
+            latest=latest,
+            origins={Origin.Name(check.origin): 1},
+            pages=_pages_of(check),
+        )
+        table.entries.setdefault(id_of(check), sightings)
+    return table
+
+
+def id_of(check: FactCheck) -> str:
+    """Return the id of a contradicted statement's group: a digest of the fact, and of the figures said in its place.
+
+    So "It costs $8" and "월 8달러입니다" are one wrong fact, and "It costs $25" is another. Marks are stored under
+    these ids, so the rule must not change.
+    """
+    wrong_figures = figures_of(check.wrong_words) - figures_of(check.quote)
+    # In "As of 2031 it costs $8", the year is not what is wrong.
+    without_years = {figure for figure in wrong_figures if not _YEAR.fullmatch(figure)}
+    return _digest(_letters_of(check.quote), *sorted(without_years or wrong_figures))
+
+
+def _pages_of(check: FactCheck) -> dict[str, dict[str, Any]]:
+    return {
+        page.url: {
+            "url": page.url,
+            "quote": page.quote[:_MAX_TEXT_CHARACTERS],
+            "position": page.position,
+            "is_own": page.is_own,
+            "site": page.site,
+            "count": 1,
+        }
+        for page in check.pages[:_MAX_PAGES]
+    }
+
+
+def _letters_of(text: str) -> str:
+    return "".join(filter(str.isalnum, fold(text)))
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:_DIGEST_CHARACTERS]
