@@ -30,7 +30,9 @@ def test_from_a_live_analysis_to_its_deletion(web, tmp_path):
     done = run_command(tmp_path, "analyze", "암보험 추천해줘", *MINE, settings=web.settings())
     assert "hanbit.example is cited by 4 of 4 engines, at position 2.0" in done.stdout
     assert sorted(line.split()[1] for line in done.stderr.splitlines()) == sorted(replies.BY_ENGINE)
-    rivals = [line for line in done.stdout.splitlines() if line.startswith(("Brand ", "한빛화재 (you)", "누리생명"))]
+    rivals = [
+        line for line in done.stdout.splitlines() if line.startswith(("Listed brands ", "한빛화재 (you)", "누리생명"))
+    ]
     assert (len(rivals), len({cell_len(line.rstrip()) for line in rivals})) == (3, 1)
 
     analysis_id = run_command(tmp_path, "list").stdout.splitlines()[2].split()[0]

@@ -8,11 +8,12 @@ from citeproof.gateway.v1.chart_pb2 import Cell, Chart, PatentClaim
 from citeproof.gateway.v1.gateway_pb2 import VerifyClaimsResponse
 from citeproof.gateway.v1.monitor_service_pb2 import MonitorOverview
 from citeproof.gateway.v1.research_pb2 import Research
-from citeproof_app.mcp.brevity import MAX_QUOTES, MAX_ROWS, MAX_WARNINGS, Result, shorten
+from citeproof.gateway.v1.wrong_fact_pb2 import WrongFact
+from citeproof_app.mcp.brevity import MAX_QUOTES, MAX_ROWS, MAX_WARNINGS, Result, listed, shorten
 from citeproof_views.charts.cells import features_disclosed
 from citeproof_views.charts.claims import features_of
 from citeproof_views.charts.evidence import position_range
-from citeproof_views.monitors import highlights, scope
+from citeproof_views.monitors import brand_lists, highlights, rescoring, scope, wrong_facts
 from citeproof_views.monitors.changes import describe_change
 from citeproof_views.monitors.figures import figure_texts, metric_of
 from citeproof_views.monitors.overview import figures_note, latest_figures
@@ -20,6 +21,8 @@ from citeproof_views.monitors.overview import problems as monitor_problems
 from citeproof_views.monitors.summary import local_time, next_run
 from citeproof_views.research.display import choose_answer, describe_sources, problems
 from citeproof_views.safe_text import enum_name
+
+_MAX_LONG_ROWS = 5
 
 
 def claims_result(claims: Sequence[str], response: VerifyClaimsResponse, source_names: Sequence[str]) -> Result:
@@ -68,9 +71,8 @@ def report_result(monitor: api.Monitor, report: report_pb2.Report) -> Result:
         "is_made_up": monitor.is_example,
         "standings": {standing.party: figure_texts(standing) for standing in report.overall.standings[:MAX_ROWS]},
         "changes": [_change(change) for change in changes[:MAX_ROWS]],
-        "gaps": [
-            {"query": gap.query, "winning_pages": [page.name for page in gap.pages]} for gap in report.gaps[:MAX_ROWS]
-        ],
+        "gaps": [_gap(gap) for gap in report.gaps[:MAX_ROWS]],
+        **_brands_and_facts(monitor, report),
         "top_sites": {site.name: site.count for site in report.sites[:MAX_ROWS]},
         "warnings": list(report.warnings[:MAX_ROWS]),
     }
@@ -128,6 +130,63 @@ def _highlights(report: report_pb2.Report) -> Result:
         "what_changed": [str(highlight) for highlight in changed.highlights],
         "compares": changed.subtitle,
         "what_to_look_at": [str(highlight) for highlight in highlights.what_to_look_at(report).highlights],
+    }
+
+
+def _gap(gap: report_pb2.Gap) -> Result:
+    shown = {"query": gap.query, "winning_pages": [page.name for page in gap.pages]}
+    if gap.also_named:
+        shown["also_named"] = [shorten(brand.name) for brand in gap.also_named]
+    return shown
+
+
+def _brands_and_facts(monitor: api.Monitor, report: report_pb2.Report) -> Result:
+    """Return the parts of a report that need its answers to be read for brands, or checked against facts."""
+    shown: Result = {}
+    if report.also_named:
+        shown |= listed("also_named", [_also_named(brand) for brand in report.also_named], MAX_ROWS)
+        shown["also_named_note"] = brand_lists.trend_note()
+    if with_reasons := brand_lists.with_reasons(report):
+        shown |= listed("reasons", [_reasons(brand) for brand in with_reasons], _MAX_LONG_ROWS)
+    if to_correct := wrong_facts.needing_work(report):
+        shown |= listed("wrong_facts", [_wrong_fact(fact, report.scope) for fact in to_correct], _MAX_LONG_ROWS)
+        shown["wrong_facts_note"] = wrong_facts.caution()
+    elif monitor.facts:
+        shown["wrong_facts_note"] = wrong_facts.why_none(monitor, report)
+    if unread := rescoring.unread_runs(report):
+        shown["unread_runs"] = f"{unread} {rescoring.how_to_rescore(monitor)}"
+    return shown
+
+
+def _also_named(brand: report_pb2.AlsoNamed) -> Result:
+    return {
+        "name": shorten(brand.name),
+        "answers": brand.answers,
+        "recommended": brand.recommended,
+        "warned_against": brand.warned,
+        "trend": brand_lists.trend_text(brand),
+    }
+
+
+def _reasons(brand: report_pb2.BrandReasons) -> Result:
+    """Return a brand's most frequent reasons, each with how many answers give it."""
+    return {
+        "brand": shorten(brand.brand),
+        "for": {shorten(reason.text): reason.count for reason in brand.reasons_for[:MAX_QUOTES]},
+        "against": {shorten(reason.text): reason.count for reason in brand.reasons_against[:MAX_QUOTES]},
+    }
+
+
+def _wrong_fact(fact: WrongFact, report_scope: report_pb2.ReportScope) -> Result:
+    return {
+        "id": fact.id,
+        "said": shorten(fact.text),
+        "by": wrong_facts.how_often(fact),
+        "history": wrong_facts.history(fact, report_scope),
+        "facts_say": shorten(fact.quote),
+        "at": wrong_facts.right_fact_source(fact),
+        "origins": wrong_facts.origins(fact),
+        "pages": [{"url": page.url, "says": shorten(page.quote)} for page in fact.pages[:MAX_QUOTES]],
     }
 
 

@@ -121,6 +121,7 @@ class Tools:
     ) -> Result:
         """A monitor's visibility with 95% intervals, which changes are real and which are noise, and where rivals win.
 
+        If the monitor asks for them, also unlisted brands, the reasons given for and against, and wrong facts.
         Free.
         """
         if not monitor:

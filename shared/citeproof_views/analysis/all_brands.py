@@ -106,6 +106,12 @@ def opinions(analysis: pb.Analysis) -> list[Opinion]:
 
 def opinion(engine: str, brand: NamedBrand, result: pb.EngineResult) -> Opinion:
     layout = layout_of(result.answer)
+    quote = layout.passage(brand.quote)
+
+    def beyond_quote(reasons: Sequence[str]) -> list[str]:
+        """Return the reasons, without one that only repeats the quotation."""
+        return [words for words in map(layout.passage, reasons) if words.rstrip(".") != quote.rstrip(".")]
+
     return Opinion(
         engine=engine,
         name=brand.name,
@@ -113,9 +119,9 @@ def opinion(engine: str, brand: NamedBrand, result: pb.EngineResult) -> Opinion:
         is_mine=brand.kind == BRAND_KIND_MINE,
         place=ordinal(brand.rank),
         stance=stance_label(brand.stance),
-        quote=layout.passage(brand.quote),
-        reasons_for=[layout.passage(reason) for reason in brand.reasons_for],
-        reasons_against=[layout.passage(reason) for reason in brand.reasons_against],
+        quote=quote,
+        reasons_for=beyond_quote(brand.reasons_for),
+        reasons_against=beyond_quote(brand.reasons_against),
     )
 
 
