@@ -2,12 +2,15 @@
 
 Daily runs of 200 queries and 4 engines are stored as a run stores them, but no engine is asked. Each answer cites
 five pages, drawn from a long-tailed distribution, so that the number of different pages keeps growing.
+
+With --brands, each answer also has made-up findings: unlisted brands, reasons and wrong facts, all with long tails.
 """
 
 import asyncio
 import json
 import random
 import statistics
+import sys
 import tempfile
 import time
 from contextlib import ExitStack
@@ -16,10 +19,13 @@ from pathlib import Path
 from urllib.request import urlopen
 
 from benchmarks import workload
-from citeproof import Analysis, Client, GetReportRequest, Monitor
+from citeproof import Analysis, Client, Document, GetReportRequest, Monitor
 from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_COMPLETED
-from citeproof.gateway.v1.monitor_pb2 import RUN_STATUS_COMPLETED, RunEstimate
+from citeproof.gateway.v1.brand_pb2 import STANCE_RECOMMENDED
+from citeproof.gateway.v1.judgment_pb2 import VERDICT_CONTRADICTED, FactCheck
+from citeproof.gateway.v1.monitor_pb2 import RUN_STATUS_COMPLETED, Run, RunEstimate
 from citeproof.gateway.v1.report_pb2 import PERIOD_RUN, PERIOD_WEEK, Period
+from citeproof.judgment.v1.judgment_pb2 import Range
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.persistence.v1.persistence_pb2_grpc import PersistenceServiceStub
 from citeproof.provider.v1.provider_pb2 import RawAnswer
@@ -33,15 +39,56 @@ QUERIES = 200
 ENGINES = list(replies.BY_ENGINE)
 SIZES = (20_000, 200_000)
 ROUNDS = 11
+WITH_BRANDS = "--brands" in sys.argv
 
 
-def make_answer(chance: random.Random, query: int, engine: str) -> RawAnswer:
+def make_answer(chance: random.Random, query: int, engine: str, plan: pb.Plan) -> RawAnswer:
     pages = [int(chance.paretovariate(0.6)) for _ in range(5)]
     names = ["한빛화재", *(f"경쟁사{number}" for number in range(workload.COMPETITORS))]
     claims = [
         (f"{chance.choice(names)} 상품은 좋다.", f"https://site{(page + query) % 500}.example/{page}") for page in pages
     ]
+    if WITH_BRANDS:
+        claims[0] = (add_findings(chance, engine, plan) + claims[0][0], claims[0][1])
     return RawAnswer(engine=engine, bodies=[json.dumps(replies.BY_ENGINE[engine](claims)).encode()])
+
+
+def add_findings(chance: random.Random, engine: str, plan: pb.Plan) -> str:
+    """Add what a judge would find to the plan, and return the start of an answer that has it."""
+
+    def word() -> str:
+        number = int(chance.paretovariate(0.5))
+        return chr(0xAC00 + number % 11_000) + chr(0xAC00 + number // 11_000 % 11_000)
+
+    text = f"한빛화재 보험료는 {int(chance.paretovariate(1))}원이다. "
+    checked = plan.checked_facts[engine]
+    if chance.random() < 0.2:
+        check = FactCheck(verdict=VERDICT_CONTRADICTED, quote="보험료는 2만 원이다.", wrong_words=text)
+        checked.statements.add(start=0, end=len(text), text=text, fact_check=check)
+    for _ in range(3):
+        name, reason = f"{word()}손보", f"{word()} {word()} {word()} 좋다"
+        mention = Range(start=len(text), end=len(text) + len(name))
+        reasons = [Range(start=mention.end + 1, end=mention.end + 1 + len(reason))]
+        brands = plan.found_brands[engine].brands
+        brands.add(names=[name], mentions=[mention], stance=STANCE_RECOMMENDED, reasons_for=reasons)
+        text += f"{name} {reason}. "
+    return text
+
+
+def make_record(chance: random.Random, run: Run, place: int, query: str) -> pb.Record:
+    plan = pb.Plan()
+    answers = [make_answer(chance, place, engine, plan) for engine in ENGINES]
+    analysis = Analysis(query=query, run_id=run.id, status=ANALYSIS_STATUS_COMPLETED)
+    key = pb.Key(workspace="default", id=analysis_id(run, place))
+    return pb.Record(key=key, analysis=analysis, plan=plan, answers=answers)
+
+
+def create_monitor(client: Client) -> Monitor:
+    monitor = workload.monitor(QUERIES, ENGINES)
+    if WITH_BRANDS:
+        monitor.find_brands = True
+        monitor.facts.add(library_id=client.add_document(Document(text="보험료는 2만 원이다.")).id)
+    return client.create_monitor(monitor)
 
 
 async def store_runs(home: str, monitor: Monitor, numbers: range) -> None:
@@ -57,15 +104,9 @@ async def store_runs(home: str, monitor: Monitor, numbers: range) -> None:
             run.ended_at.FromDatetime(day)
             job.key.CopyFrom(pb.Key(workspace="default", id=run.id, kind=pb.KIND_RUN))
             await store.call(store.rpc.CreateJob, pb.CreateJobRequest(job=job))
-            records = [
-                pb.Record(
-                    key=pb.Key(workspace="default", id=analysis_id(run, place)),
-                    analysis=Analysis(query=query.text, run_id=run.id, status=ANALYSIS_STATUS_COMPLETED),
-                    answers=[make_answer(chance, place, engine) for engine in ENGINES],
-                )
-                for place, query in enumerate(monitor.queries)
-            ]
-            await store.call(store.rpc.SaveRunAnalyses, pb.SaveRunAnalysesRequest(records=records))
+            records = [make_record(chance, run, place, query.text) for place, query in enumerate(monitor.queries)]
+            to_save = pb.SaveRunAnalysesRequest(records=records, generation=job.record.run_state.generation)
+            await store.call(store.rpc.SaveRunAnalyses, to_save)
 
 
 def report_seconds(client: Client, monitor: Monitor, answers: int, period: Period.ValueType = PERIOD_RUN) -> float:
@@ -89,7 +130,7 @@ def main() -> None:
         stack.callback(server.kill)
         client = stack.enter_context(Client(server.ready().address))
         for answers in SIZES:
-            monitor = monitors[answers] = client.create_monitor(workload.monitor(QUERIES, ENGINES))
+            monitor = monitors[answers] = create_monitor(client)
             runs = answers // QUERIES // len(ENGINES)
             asyncio.run(store_runs(home, monitor, range(1, runs + 1)))
             # The first report also scores the stored answers.

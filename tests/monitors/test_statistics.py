@@ -12,9 +12,10 @@ from citeproof.gateway.v1 import report_pb2 as pb
 from citeproof_citation.reports import intervals
 from citeproof_citation.reports.significance import compare_rates
 from citeproof_citation.reports.site_kinds import kind_of
+from citeproof_citation.reports.slices import BRAND_METRICS
 from citeproof_gateway.monitors.reports.block_sums import blocks_of
 from citeproof_gateway.monitors.runs.budget import max_under_way
-from tests.support.simulation import MISHAPS, Shape, alerts, changes, coverage, shifts
+from tests.support.simulation import MISHAPS, Shape, alerts, changes, coverage, few_failures, shifts
 
 
 def arrays(*lists):
@@ -68,6 +69,35 @@ def test_intervals_hold_the_truth_about_95_times_in_100(shape):
 @pytest.mark.parametrize("shape", [Shape(20, 4, 5), Shape(100, 2, 1)], ids=str)
 def test_false_alerts_over_a_whole_report_stay_under_5_in_100(shape):
     assert alerts(shape, 300) <= 0.05
+
+
+@pytest.mark.parametrize(
+    ("read_shares", "mishaps"),
+    [
+        pytest.param((1, 1), (few_failures,), id="all read"),
+        pytest.param((0.3, 1), MISHAPS, id="half rescored, with mishaps"),
+    ],
+)
+def test_the_figures_among_all_brands_add_no_false_alerts(read_shares, mishaps):
+    assert alerts(Shape(20, 4, 5), 200, mishaps=mishaps, read_shares=read_shares) <= 0.05
+
+
+def test_the_intervals_among_all_brands_hold_the_truth_too():
+    held = coverage(Shape(20, 4, 5), 500, read_share=0.9)
+    assert len(held) == 8
+    assert all(0.925 <= share <= 0.985 for share in held.values()), held
+
+
+@pytest.mark.parametrize("read_shares", [(0, 1), (1, 0)], ids=["switched on", "judgment down"])
+def test_a_period_without_brands_is_compared_with_nothing(read_shares):
+    found = changes(np.random.default_rng(1), Shape(20, 2, 3), read_shares=read_shares)
+    assert found
+    assert not {change.metric for change in found} & set(BRAND_METRICS)
+
+
+def test_a_real_change_among_all_brands_is_found():
+    found = changes(np.random.default_rng(1), Shape(40, 4, 5), gain=0.3, read_shares=(1, 1))
+    assert {change.metric for change in found if change.is_real} >= set(BRAND_METRICS) - {pb.METRIC_WARNED_RATE}
 
 
 def test_a_real_change_is_found():

@@ -5,6 +5,7 @@ import pytest
 
 import citeproof
 from citeproof import Client, ExportReportRequest, GetReportRequest
+from citeproof.gateway.v1.monitor_service_pb2 import ExportWrongFactsRequest
 from citeproof_common.public_api import SERVICES
 from tests.support import monitors
 from tests.support.processes import run_command
@@ -52,6 +53,7 @@ def test_a_viewer_reads_a_report_and_changes_nothing(tokens, serve, web, operate
             lambda: viewer.delete_monitor(monitor.id),
             lambda: viewer.get_report(inspecting),
             lambda: viewer.export_report(ExportReportRequest(report=inspecting)),
+            lambda: viewer.export_wrong_facts(ExportWrongFactsRequest(report=inspecting)),
         ):
             with pytest.raises(citeproof.PermissionDenied, match="can only read"):
                 call()

@@ -2,7 +2,7 @@
 
 import random
 
-from citeproof import Competitor, GetReportRequest, Locale, Monitor, MonitorQuery
+from citeproof import Competitor, Document, GetReportRequest, Locale, Monitor, MonitorQuery
 from tests.support import replies
 from tests.support.fake_web import Step
 from tests.support.processes import eventually
@@ -92,3 +92,29 @@ def eventful_monitor(client, web, seed=1):
     script("chatgpt", failing_query="best cover")
     run(client, monitor)
     return monitor
+
+
+def run_saying(client, web, monitor, *texts):
+    """Run a monitor whose one engine gives these answers in turn, and then repeats the last. They cite nothing."""
+    web.script("claude", *(replies.claude([(text, None)]) for text in texts))
+    return run(client, monitor)
+
+
+def fact(client, words, **fields):
+    """Add a fact sheet to the library, and return it as a monitor takes it. Its one fact is its name too."""
+    return Document(library_id=client.add_document(Document(name=words, text=words)).id, **fields)
+
+
+def rescored(client, monitor):
+    """Wait for a monitor's rescoring to end, and return that."""
+
+    def ended_rescoring():
+        rescoring = client.get_monitor(monitor.id).rescoring
+        return rescoring if rescoring.HasField("ended_at") else None
+
+    return eventually(ended_rescoring)
+
+
+def rescore(client, monitor, **options):
+    client.rescore_monitor(monitor.id, **options)
+    return rescored(client, monitor)

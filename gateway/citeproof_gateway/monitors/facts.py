@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from citeproof.gateway.v1.judgment_pb2 import Document
 from citeproof.gateway.v1.monitor_pb2 import Monitor
 from citeproof_common.dates import as_date
-from citeproof_common.errors import invalid
+from citeproof_common.errors import InvalidArgument, invalid
 from citeproof_common.messages import UserMessage, msg
 from citeproof_gateway.analyze.fact_sheets import check_readable, described_library_facts, library_sheet
 from citeproof_gateway.monitors.store import MonitorStore
@@ -26,21 +26,23 @@ async def describe_facts(monitor: Monitor, held: Sequence[Document], store: Moni
     """
     if list(monitor.facts) == list(held):
         return []
-    held_by_id = {document.library_id: document for document in held}
-    described = []
-    for index, document in enumerate(monitor.facts):
-        field = f"facts[{index}]"
-        if known := held_by_id.get(document.library_id):
-            described.append(_described_again(document, known, field))
-        else:
-            described.append(await described_library_facts(store.workspace, document, field, store.peers))
+    described = [
+        await _described(document, held, f"facts[{index}]", store) for index, document in enumerate(monitor.facts)
+    ]
     warnings = await check_readable(store.workspace, [library_sheet(sheet) for sheet in described], store.peers)
     del monitor.facts[:]
     monitor.facts.extend({(sheet.library_id, sheet.published_date): sheet for sheet in described}.values())
     return warnings
 
 
-def _described_again(document: Document, known: Document, field: str) -> Document:
-    """Return a document that the monitor already holds, with its name and date unless it is given new ones."""
-    applies_from = as_date(document.published_date, f"{field}.publishedDate") or known.published_date
-    return Document(library_id=known.library_id, name=document.name or known.name, published_date=applies_from)
+async def _described(document: Document, held: Sequence[Document], field: str, store: MonitorStore) -> Document:
+    """Return a document with its name and date. One that has left the library keeps those that the monitor has."""
+    applies_from = as_date(document.published_date, f"{field}.publishedDate")
+    try:
+        return await described_library_facts(store.workspace, document, field, store.peers)
+    except InvalidArgument:
+        known = next((known for known in held if known.library_id == document.library_id), None)
+        if known is None:
+            raise
+    name = document.name or known.name
+    return Document(library_id=known.library_id, name=name, published_date=applies_from or known.published_date)

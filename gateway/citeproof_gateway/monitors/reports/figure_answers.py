@@ -58,8 +58,6 @@ class FigureAnswers:
         self._brand_names = explained.brand_names
         response = ListAnswersResponse(total=explained.total)
         response.total.period = _period_name(self._figure, timeline)
-        if not response.total.answers and not response.total.is_partial:
-            return response  # the runs may have brands that the report does not show
         async with aclosing(self._answers(timeline, explained.parts)) as answers:
             async for token, answer in answers:
                 if len(response.answers) == size:

@@ -88,7 +88,7 @@ class Rescorer:
                         await self._note_on_run(run, _note_change)
                         return False
                     await self._rescore_analyses(records[first : first + _ANALYSES_AT_ONCE])
-        except FailedPrecondition:
+        except CiteproofError:
             await self._note_on_run(run, _note_change)
             raise
         rescored = await self._note_on_run(run, partial(_note_findings, wanted))

@@ -86,24 +86,28 @@ _AMONG_ALL_BRANDS = {
 }
 
 
+def _column_count(*, with_brands: bool) -> int:
+    return len(Column) if with_brands else Column.READ_FOR_BRANDS
+
+
 @dataclass(frozen=True)
 class Counts:
     cells: list[Cell]
-    # Indexed by cell, party and column.
+    # Indexed by cell, party and column. To save time and space, the columns from READ_FOR_BRANDS on may be left out.
     numbers: Numbers
 
     @classmethod
-    def sum_of(cls, parts: Sequence["Counts"], party_count: int) -> "Counts":
+    def sum_of(cls, parts: Sequence["Counts"], party_count: int, *, with_brands: bool = True) -> "Counts":
         cells = list(dict.fromkeys(cell for part in parts for cell in part.cells))
         index_of = {cell: index for index, cell in enumerate(cells)}
-        numbers = np.zeros((len(cells), party_count, len(Column)), dtype=np.int64)
+        numbers = np.zeros((len(cells), party_count, _column_count(with_brands=with_brands)), dtype=np.int64)
         for part in parts:
-            # A part that was stored without the brands' columns is narrower.
-            numbers[[index_of[cell] for cell in part.cells], :, : part.numbers.shape[2]] += part.numbers
+            shared = min(part.numbers.shape[2], numbers.shape[2])
+            numbers[[index_of[cell] for cell in part.cells], :, :shared] += part.numbers[:, :, :shared]
         return cls(cells, numbers)
 
     @classmethod
-    def unpack(cls, packed_parts: Iterable[bytes], party_count: int) -> "Counts":
+    def unpack(cls, packed_parts: Iterable[bytes], party_count: int, *, with_brands: bool = True) -> "Counts":
         """Return the sum of several stored counts."""
         parts = []
         for packed in packed_parts:
@@ -111,11 +115,11 @@ class Counts:
             if cells := [Cell(*cell) for cell in json.loads(cells_json)]:
                 numbers = np.frombuffer(number_bytes, _STORED_NUMBER_TYPE).reshape(len(cells), party_count, -1)
                 parts.append(cls(cells, numbers))
-        return cls.sum_of(parts, party_count)
+        return cls.sum_of(parts, party_count, with_brands=with_brands)
 
     def pack(self) -> bytes:
         """Return the stored form: a line of JSON for the cells, and then the numbers, compressed together."""
-        column_count = len(Column) if self.has_brands() else Column.READ_FOR_BRANDS
+        column_count = _column_count(with_brands=self.has_brands())
         number_bytes = self.numbers[:, :, :column_count].astype(_STORED_NUMBER_TYPE).tobytes()
         return zlib.compress(json.dumps(self.cells).encode() + b"\n" + number_bytes, level=1)
 
@@ -129,7 +133,7 @@ class Counts:
 
     def total(self, column: Column) -> int:
         """Return the user's sum of a column over all the cells."""
-        return int(self.numbers[:, ME, column].sum())
+        return int(self.numbers[:, ME, column].sum()) if column < self.numbers.shape[2] else 0
 
     def mentioned_parties(self) -> list[int]:
         """Return the indexes of the parties that any answer names."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from citeproof.citation.v1.citation_pb2 import MakeReportRequest, PeriodTallies
 from citeproof_citation.parties import parties_of
 from citeproof_citation.reports.also_named import NameCount, NameTables
-from citeproof_citation.reports.counts import Cell, Column, Counts
+from citeproof_citation.reports.counts import Cell, Counts
 from citeproof_citation.reports.details import Details, unpack_details
 from citeproof_citation.reports.reasons import ReasonCount
 from citeproof_citation.reports.spans import History
@@ -52,10 +52,8 @@ class Selection:
         return {cell: table for cell, table in unpack_tables(packed, entry_type).items() if self._passes_filter(cell)}
 
     def _unpack(self, packed: Iterable[bytes]) -> Counts:
-        counts = Counts.unpack(packed, len(self.parties.all)).where(self._passes_filter)
-        if not self._request.with_brands and counts.has_brands():
-            counts.numbers[:, :, Column.READ_FOR_BRANDS :] = 0
-        return counts
+        counts = Counts.unpack(packed, len(self.parties.all), with_brands=self._request.with_brands)
+        return counts.where(self._passes_filter)
 
     def _passes_filter(self, cell: Cell) -> bool:
         wanted = self._request.filter

@@ -36,6 +36,8 @@ def explain_figure(request: rpc.ExplainFigureRequest) -> rpc.ExplainFigureRespon
         return _explain_wrong_fact(request.figure, selection)
     if subject.is_in_details:
         return _explain_entry(request.figure, subject, selection)
+    if request.figure.metric in BRAND_METRICS and not request.report.with_brands:
+        return rpc.ExplainFigureResponse(total=pb.FigureTotal(party=selection.parties.all[subject.party].title))
     period, span = _span_of(request.figure, request.report, selection)
     span = span.select(_cells_in_row(request.figure, span.cells, selection))
     if not request.figure.metric or request.figure.only_hits:  # a plain count borrows nothing
