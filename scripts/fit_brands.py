@@ -36,12 +36,26 @@ from fit_regression import fit
 
 _PARTS = ("development", "training")
 _FOLDS = 5
-_WORD_RIDGE = 150
+_WORD_RIDGE = 80
 _TONE_RIDGE = 100
 _BRAND_RIDGE = 3
 _STANCE_RIDGE = 10
+_FITTING_TONES = {
+    Stance.STANCE_RECOMMENDED: (Tone.RECOMMENDS, Tone.PRAISES),
+    Stance.STANCE_NEUTRAL: (Tone.DESCRIBES,),
+    Stance.STANCE_WARNED: (Tone.CRITICISES, Tone.WARNS),
+    Stance.STANCE_UNKNOWN: (Tone.KNOWS_NOTHING,),
+}
 # Rows of inputs, each with the classes that are right for it.
 Rows = list[tuple[Floats, list[int]]]
+
+
+@dataclass(frozen=True)
+class LabelledBrand:
+    stances: list[Stance.ValueType]
+    evidence: stance.Evidence
+    # The tone vector of each of the evidence's texts.
+    vectors: dict[str, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +63,14 @@ class Example:
     case: Case
     part: str
     layout: Layout
+    # One for each word.
     vectors: Floats
+    brands: list[LabelledBrand]
 
 
 def cached_reader(folder: Path) -> Read:
     """Return `ModelRunner.read`, with its results kept in a folder."""
-    models = ModelRunner(ModelStore())
+    models = ModelRunner(ModelStore(), threads=1)
     folder.mkdir(parents=True, exist_ok=True)
 
     async def read(first: Sequence[str], second: Sequence[str]) -> Floats:
@@ -68,6 +84,10 @@ def cached_reader(folder: Path) -> Read:
 
 def fit_rows(rows: Rows, classes: int, ridge: float) -> Regression:
     return fit(np.array([inputs for inputs, _ in rows]), [right for _, right in rows], classes, ridge)
+
+
+def rows_without(left_out: Sequence[Example], rows: Mapping[Example, Rows]) -> Rows:
+    return [row for example in rows if example not in left_out for row in rows[example]]
 
 
 def word_rows(example: Example) -> Rows:
@@ -120,47 +140,69 @@ async def tone_rows(read: Read) -> Rows:
     return rows
 
 
-async def stance_rows(example: Example, tones: Regression, read: Read) -> Rows:
-    labels = {Brand(label.names): label for label in example.case.labels}
-    add_mentions(example.layout, list(labels))
+async def read_brands(case: Case, layout: Layout, read: Read) -> list[LabelledBrand]:
+    labels = {Brand(label.names): label for label in case.labels}
+    add_mentions(layout, list(labels))
+    brands = []
+    for brand, evidence in stance.gather_evidence(layout, case.query, list(labels)).items():
+        vectors = {text: await tone_vector(text, read) for text in evidence.texts}
+        stances = [Stance.Value(f"STANCE_{name}") for name in labels[brand].stances]
+        brands.append(LabelledBrand(stances, evidence, vectors))
+    return brands
+
+
+def passage_rows(example: Example) -> Rows:
+    """Label all that is said of a brand with the tones that fit its stance."""
+    return [
+        (brand.vectors[brand.evidence.passage], [tone for right in brand.stances for tone in _FITTING_TONES[right]])
+        for brand in example.brands
+    ]
+
+
+def stance_rows(example: Example, tones: Regression) -> Rows:
+    """Label each brand's signals with its stance. `tones` must not be fitted on the example."""
     rows: Rows = []
-    for brand, evidence in stance.gather_evidence(example.layout, list(labels)).items():
-        if evidence.remarks:
-            by_text = {text: tones.probabilities(await tone_vector(text, read)) for text in evidence.texts}
-            right = [stance.STANCES.index(Stance.Value(f"STANCE_{name}")) for name in labels[brand].stances]
-            rows.append((stance.signals(evidence, by_text), right))
+    for brand in example.brands:
+        by_text = {text: tones.probabilities(vector) for text, vector in brand.vectors.items()}
+        rows.append((stance.signals(brand.evidence, by_text), list(map(stance.STANCES.index, brand.stances))))
     return rows
 
 
-def fit_without(left_out: Sequence[Example], rows: Mapping[Example, Rows], classes: int, ridge: float) -> Regression:
-    return fit_rows([row for example in rows if example not in left_out for row in rows[example]], classes, ridge)
-
-
-async def refit(read: Read, *, show_mistakes: bool) -> Weights:
+async def read_examples(read: Read) -> list[Example]:
     examples = []
     for part in _PARTS:
         for language in LANGUAGES:
             for case in load_cases(language, part):
                 layout = Layout(case.answer)
-                examples.append(Example(case, part, layout, await word_vectors(layout, case.query, read)))
+                vectors = await word_vectors(layout, case.query, read)
+                examples.append(Example(case, part, layout, vectors, await read_brands(case, layout, read)))
+    return examples
+
+
+async def refit(read: Read, *, show_mistakes: bool) -> Weights:
+    """Fit the regressions on vectors, and then those that read their results on answers that they have not seen."""
+    examples = await read_examples(read)
+    remarks = await tone_rows(read)
     folds = [examples[first::_FOLDS] for first in range(_FOLDS)]
-
-    tones = fit_rows(await tone_rows(read), len(Tone), _TONE_RIDGE)
     for_words = {example: word_rows(example) for example in examples}
-    for_stances = {example: await stance_rows(example, tones, read) for example in examples}
-    taggers = [fit_without(fold, for_words, len(Tag), _WORD_RIDGE) for fold in folds]
-    for_brands = {
-        example: brand_rows(example, tagger) for fold, tagger in zip(folds, taggers, strict=True) for example in fold
-    }
+    for_tones = {example: passage_rows(example) for example in examples}
 
-    def weights_without(left_out: Sequence[Example], words: Regression) -> Weights:
-        brands = fit_without(left_out, for_brands, 2, _BRAND_RIDGE)
-        stances = fit_without(left_out, for_stances, len(stance.STANCES), _STANCE_RIDGE)
+    def fit_vectors(left_out: Sequence[Example]) -> tuple[Regression, Regression]:
+        words = fit_rows(rows_without(left_out, for_words), len(Tag), _WORD_RIDGE)
+        return words, fit_rows(remarks + rows_without(left_out, for_tones), len(Tone), _TONE_RIDGE)
+
+    fitted = [(fold, *fit_vectors(fold)) for fold in folds]
+    for_brands = {example: brand_rows(example, words) for fold, words, _ in fitted for example in fold}
+    for_stances = {example: stance_rows(example, tones) for fold, _, tones in fitted for example in fold}
+
+    def fit_signals(left_out: Sequence[Example], words: Regression, tones: Regression) -> Weights:
+        brands = fit_rows(rows_without(left_out, for_brands), 2, _BRAND_RIDGE)
+        stances = fit_rows(rows_without(left_out, for_stances), len(stance.STANCES), _STANCE_RIDGE)
         return Weights(words=words, brands=brands, tones=tones, stances=stances)
 
     scores = {(part, language): Scores() for part in _PARTS for language in LANGUAGES}
-    for fold, tagger in zip(folds, taggers, strict=True):
-        weights = weights_without(fold, tagger)
+    for fold, words, tones in fitted:
+        weights = fit_signals(fold, words, tones)
         for example in fold:
             case = example.case
             brands = await LocalFinder(example.layout, case.query, read, weights).find(listed_brands(case.request()))
@@ -169,7 +211,7 @@ async def refit(read: Read, *, show_mistakes: bool) -> Weights:
         print(f"{language}-{part}, cross-validated: {score}")
         if show_mistakes:
             print("".join(f"  {mistake}\n" for mistake in sorted(score.mistakes)), end="")
-    return weights_without([], fit_without([], for_words, len(Tag), _WORD_RIDGE))
+    return fit_signals([], *fit_vectors([]))
 
 
 def main() -> None:

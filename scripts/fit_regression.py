@@ -8,7 +8,7 @@ import numpy as np
 from citeproof_judgment.brands.weights import Regression, log_softmax
 from citeproof_judgment.models.runtime import Floats
 
-_MAX_STEPS = 120
+_MAX_STEPS = 70
 _REMEMBERED_STEPS = 10
 _TOLERANCE = 1e-5
 _DIGITS = 5

@@ -9,6 +9,7 @@ from citeproof_common.text.blocks import Block, Kind
 from citeproof_judgment.brands.brand import Brand
 from citeproof_judgment.brands.clauses import split_clauses
 from citeproof_judgment.brands.layout import Layout, Segment, Span, plain
+from citeproof_judgment.brands.mentions import Mentions
 from citeproof_judgment.language.pronouns import find_pronoun
 
 # Between the names of a series: "A, B and C", "A와 B", "A·B".
@@ -26,32 +27,28 @@ class Remark:
     span: Span
     segment: Segment
     # What says how to read it: a cell's column or row title.
-    label: Span | None = None
+    label: Segment | None = None
 
 
-def attribute(layout: Layout, brands: Sequence[Brand]) -> dict[Brand, list[Remark]]:
+def attribute(layout: Layout, mentions: Mentions) -> dict[Brand, list[Remark]]:
     """Return the remarks about each brand, in text order."""
-    reader = _Attribution(layout, brands)
+    reader = _Attribution(layout, mentions)
     for block, segments in layout.by_block.items():
         if block.kind in (Kind.ROW, Kind.TABLE_HEADER):
             reader.read_row(block, segments)
         else:
             reader.read_text(block, segments)
-    return {brand: reader.remarks[brand] for brand in brands}
+    return reader.remarks
 
 
 class _Attribution:
     """Reads the blocks in text order, and keeps track of what each is about."""
 
-    def __init__(self, layout: Layout, brands: Sequence[Brand]) -> None:
+    def __init__(self, layout: Layout, mentions: Mentions) -> None:
         self._layout = layout
         self.remarks: defaultdict[Brand, list[Remark]] = defaultdict(list)
-        self._mentions: defaultdict[Segment | None, list[tuple[Span, Brand]]] = defaultdict(list)
-        for brand in brands:
-            for mention in brand.mentions:
-                self._mentions[layout.segment_at(mention)].append((mention, brand))
-        for mentions in self._mentions.values():
-            mentions.sort(key=lambda pair: pair[0])
+        self._mentions = {segment: mentions.get(segment, []) for segment in layout.segments}
+        brands = {brand for in_segment in mentions.values() for _, brand in in_segment}
         # The brands that a block passes on to the blocks under it.
         self._owners: dict[Block | None, list[Brand]] = {}
         self._last_subjects: list[Brand] = []
@@ -100,7 +97,7 @@ class _Attribution:
             else:
                 subjects = row_brands or self._owners.get(block.heading, [])
             for brand in dict.fromkeys([*subjects, *self._named_in(cell)]):
-                self.remarks[brand].append(Remark(self._layout.trimmed(cell.span), cell, label.span if label else None))
+                self.remarks[brand].append(Remark(self._layout.trimmed(cell.span), cell, label))
         self._last_subjects = []
 
     def _named_in(self, segment: Segment) -> list[Brand]:

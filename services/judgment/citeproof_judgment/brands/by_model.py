@@ -40,8 +40,9 @@ class LocalFinder:
 
     async def add_stances(self, brands: Sequence[Brand], wanted: Sequence[Brand]) -> None:
         """Set the stance, quote and reasons of the `wanted` ones among an answer's brands."""
-        evidence_by_brand = await asyncio.to_thread(stance.gather_evidence, self._layout, brands)
+        evidence_by_brand = await asyncio.to_thread(stance.gather_evidence, self._layout, self._question, brands)
         tones: dict[str, Floats] = {}
+        wanted = [brand for brand in wanted if brand in evidence_by_brand]
         for done, brand in enumerate(wanted):
             if len(tones) > _MAX_TONE_PASSES:
                 problem = msg(
@@ -54,8 +55,7 @@ class LocalFinder:
             for text in evidence.texts:
                 if text not in tones:
                     tones[text] = self._weights.tones.probabilities(await tone_vector(text, self._read))
-            if evidence.remarks:
-                self._set_stance(brand, evidence, tones)
+            self._set_stance(brand, evidence, tones)
 
     def _choose_brands(self, vectors: Floats, listed: Sequence[Brand]) -> list[Brand]:
         """Return the listed brands, and then the other candidates that are brands."""
@@ -77,7 +77,7 @@ class LocalFinder:
 
     def _set_stance(self, brand: Brand, evidence: stance.Evidence, tones: stance.Tones) -> None:
         probabilities = self._weights.stances.probabilities(stance.signals(evidence, tones))
-        brand.stance = stance.STANCES[int(probabilities.argmax())]
+        brand.stance = stance.decide(probabilities)
         brand.quote = stance.choose_quote(self._layout, brand.stance, evidence, tones)
         brand.reasons_for = stance.choose_reasons(self._layout, brand, Tone.PRAISES, evidence, tones)
         brand.reasons_against = stance.choose_reasons(self._layout, brand, Tone.CRITICISES, evidence, tones)

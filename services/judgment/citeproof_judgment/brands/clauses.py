@@ -10,6 +10,7 @@ _JOINT = re.compile(
     r"""
       ;[ ]
     | ,?\ (?:but|whereas|although|though)\                      # "It is cheap but support is slow"
+    | \ while\ (?=[*_]*[A-Z])                                   # "A is cheap while B is quick"
     | ,\ (?:and|while|yet|so|which\ makes|making)\              # "It is cheap, and support is quick"
     | (?:(?<=지만)|(?<=으나)|(?<=는데)|(?<=반면)|(?<=으며)),?\   # 저렴하지만 느립니다
     | (?<=[가-힣][고며]),\                                      # 저렴하고, 빠릅니다

@@ -1,12 +1,14 @@
 """Finding every place where an answer uses a brand's names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from citeproof_common.text.korean import is_ending
 from citeproof_judgment.brands.brand import Brand
-from citeproof_judgment.brands.layout import Layout, Span
+from citeproof_judgment.brands.layout import Layout, Segment, Span
 
+# The mentions in each segment that has any, in text order.
+Mentions = Mapping[Segment, Sequence[tuple[Span, Brand]]]
 _SYLLABLES = re.compile(r"[가-힣]*")
 # Scripts without spaces are left out, so that a name can be found inside their text.
 _LETTER = r"[^\W_ぁ-ヿ一-鿿]"
@@ -40,3 +42,12 @@ def add_mentions(layout: Layout, brands: Sequence[Brand]) -> None:
                 brand.mentions.append(span)
     for brand in brands:
         brand.mentions.sort()
+
+
+def mentions_by_segment(layout: Layout, brands: Sequence[Brand]) -> Mentions:
+    in_order = sorted(((span, brand) for brand in brands for span in brand.mentions), key=lambda pair: pair[0])
+    mentions: dict[Segment, list[tuple[Span, Brand]]] = {}
+    for span, brand in in_order:
+        if segment := layout.segment_at(span):
+            mentions.setdefault(segment, []).append((span, brand))
+    return mentions

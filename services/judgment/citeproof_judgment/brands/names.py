@@ -20,7 +20,11 @@ _JOINS = 0.5
 _JOINS_WITH_CAPITAL = 0.03
 # Between two words of one name: "Root & Ladle", "Joe's Garage", "Dr. Bright".
 _GAP = re.compile(r" | [&+] |['’]s |(?<=\b[A-Z][a-z])\. ")
-_LINKING_WORDS = frozenset(("of", "de", "the"))
+# The end of "Hartwell's and Canivera" or "Ember & Co. sells", which lies outside the name's last word.
+_LAST_MARKS = re.compile(r"['’]s(?=[*_]*+(?:[,.:]| (?:and|or|is|has|on|in)\b| [–—(]))|(?<= Co)\.(?=[*_]| [a-z])")
+# The rest of "Keane, Walsh & Partners", unless a series goes on after it.
+_PARTNERS = re.compile(r", [A-Z]\w+ & [A-Z]\w++(?!,| and | or )")
+_LINKING_WORDS = frozenset("of the and de do da du del la le van von".split())
 _MAX_WORDS = 7
 
 
@@ -72,8 +76,10 @@ class _NameReader:
         if not self._is_joined(following):
             return None
         if self._texts[following] in _LINKING_WORDS:
-            goes_on = self._is_joined(following + 1) and self._likelihood(following + 1) >= _JOINS
-            return following + 1 if goes_on and self._likelihood(following) >= _SEED else None
+            # "And" mostly stands between two names, so the model must be sure of it.
+            needed = _JOINS if self._texts[following] == "and" else _JOINS_WITH_CAPITAL
+            goes_on = self._is_joined(following + 1) and self._likelihood(following + 1) >= _SEED
+            return following + 1 if goes_on and self._likelihood(following) >= needed else None
         return following if self._belongs(following) else None
 
     def _is_joined(self, index: int) -> bool:
@@ -81,7 +87,12 @@ class _NameReader:
         if index >= len(self._words):
             return False
         end_of_previous = self._stems.of(self._words[index - 1]).end
-        return bool(_GAP.fullmatch(self._layout.prose, end_of_previous, self._words[index].start))
+        if _GAP.fullmatch(self._layout.prose, end_of_previous, self._words[index].start):
+            return True
+        return bool(_PARTNERS.match(self._layout.prose, end_of_previous)) and self._is_first_in_series(index - 1)
+
+    def _is_first_in_series(self, index: int) -> bool:
+        return not self._layout.prose.endswith(", ", 0, self._words[index].start)
 
     def _belongs(self, index: int) -> bool:
         text = self._texts[index]
@@ -97,8 +108,11 @@ class _NameReader:
         while last_of_head < last and self._extends_head(last_of_head + 1):
             last_of_head += 1
         start = self._words[first].start
+        end = self._stems.of(self._words[last]).end
+        if last_marks := _LAST_MARKS.match(self._layout.prose, end):
+            end = last_marks.end()
         return Name(
-            span=Span(start, self._stems.of(self._words[last]).end),
+            span=Span(start, end),
             head=Span(start, self._stems.of(self._words[last_of_head]).end),
         )
 

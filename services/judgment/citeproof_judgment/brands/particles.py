@@ -6,8 +6,16 @@ from collections import defaultdict
 from citeproof_common.text.korean import is_ending, is_syllable
 from citeproof_judgment.brands.layout import Layout, Span
 
-# Endings that are far more often grammar than the last syllable of a name. Longer endings always are.
-_USUAL_ENDINGS = frozenset("은는이가을를의에와과도로만나랑")
+# Endings that are far more often grammar than the end of a name. The 라는 of 도그렐라는 is not among them.
+_USUAL_ENDING = re.compile(
+    r"""
+      [이가을를의나랑] | 이나 | 이랑 | 이며 | 이고 | 이라는 | 이라면 | 입니다 | 였습니다 | 이었습니다 | 이에요 | 예요 | 이다
+    | (?: 에 | 에서 | 에게 | 으?로 | [와과] | 보다 | 부터 | 까지 | 처럼 | 만큼 | 만 )? [은는도의]?    # 에서는, 보다, 도
+    """,
+    re.VERBOSE,
+)
+# No name ends in these, even where it seems to stand alone.
+_SURE_ENDINGS = ("은", "는", "을", "를", "입니다")
 # What follows a name that stands alone: "**서울안과**", "서울안과:", "서울안과(강남)", "서울안과, ", "서울안과 – ".
 _AFTER_BARE_NAME = re.compile(r"""[*_:,(·/)"'”’]| ?[|\n]| [(–—-]|$""")
 _SHORTEST_NAME = 2
@@ -34,18 +42,20 @@ class Stems:
         return Span(word.start, word.start + len(stem))
 
     def _stands_alone(self, word: Span) -> bool:
-        return bool(_AFTER_BARE_NAME.match(self._layout.prose, word.end))
+        is_closed = _AFTER_BARE_NAME.match(self._layout.prose, word.end)
+        return bool(is_closed) and not self._layout.text(word).endswith(_SURE_ENDINGS)
 
     def _evidence(self, stem: str, ending: str) -> float:
         """Return how strongly the answer suggests this split of a word."""
-        other_uses = len(self._endings[stem] - {ending})
+        # 도그렐라는 and 도그렐라도 are no evidence for 도그렐, since their endings start alike.
+        other_uses = len({other[:1] for other in self._endings[stem]} - {ending[:1]})
         if not ending:
             return other_uses + (1.2 if "" in self._endings[stem] else 0.5)
         if not is_syllable(stem[-1]):  # Notion은
             return other_uses + 3
-        if len(ending) > 1:
-            return other_uses + 1.3 + len(ending) / 100
-        return other_uses + (1 if ending in _USUAL_ENDINGS else 0)
+        if _USUAL_ENDING.fullmatch(ending):
+            return other_uses + 1 + len(ending) / 100
+        return other_uses + (0.7 if len(ending) > 1 else 0)
 
 
 def _possible_stems(word: str) -> list[str]:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from citeproof.gateway.v1 import brand_pb2 as pb
 from citeproof_common.text.blocks import Block, Kind
 from citeproof_judgment.brands.attribution import Remark, attribute
 from citeproof_judgment.brands.brand import Brand
-from citeproof_judgment.brands.layout import Layout, Segment, Span
+from citeproof_judgment.brands.layout import Layout, Segment, Span, plain
+from citeproof_judgment.brands.mentions import Mentions, mentions_by_segment
 from citeproof_judgment.brands.tones import SUBJECT, Tone, masked
+from citeproof_judgment.language.clauses import as_sentence
 from citeproof_judgment.models.runtime import Floats
 
 # The classes of the regression, in its order.
@@ -25,6 +28,7 @@ _TONES_THAT_SHOW = {
 }
 _NO_TONE = np.eye(len(Tone), dtype=np.float32)[Tone.DESCRIBES]
 _MAX_REMARKS = 16
+_LONGEST_JOINT = len(", which makes ")
 _LEAST_REASON_PROBABILITY = 0.6
 # Between a title and what is said of it: "**Quillbill** – easy to use", "장점: 가볍다".
 _AFTER_TITLE = re.compile(r":[*_]* | [–—-] |—")
@@ -36,38 +40,55 @@ class Evidence:
     """What an answer says of one brand, as masked texts."""
 
     remarks: dict[Remark, str]
+    # All the remarks as one text, in which a later one can overrule an earlier.
+    passage: str
     # The heading and the lead-in that it stands under, such as "Ones to avoid".
     frames: dict[Span, str]
-
-    @property
-    def passage(self) -> str:
-        """All the remarks as one text, in which a later one can overrule an earlier."""
-        return " ".join(text if text.endswith((".", "!", "?")) else f"{text}." for text in self.remarks.values())
+    # A bare list is advice if the question asks for the best. Empty if the question names a brand.
+    question: str
 
     @property
     def texts(self) -> list[str]:
-        return [*self.remarks.values(), *self.frames.values(), self.passage] if self.remarks else []
+        return [*self.remarks.values(), self.passage, *self.frames.values(), self.question]
 
 
-def gather_evidence(layout: Layout, brands: Sequence[Brand]) -> dict[Brand, Evidence]:
-    in_prose = [(span, brand) for brand in brands for span in brand.mentions if span.start < len(layout.prose)]
-    mentions = sorted(in_prose, key=lambda pair: pair[0])
-    with_brands = {layout.segment_at(span) for span, _ in mentions}
+def gather_evidence(layout: Layout, question: str, brands: Sequence[Brand]) -> dict[Brand, Evidence]:
+    """Return the evidence for each brand that the prose says anything about."""
+    mentions = mentions_by_segment(layout, brands)
+    if any(name in question for brand in brands for name in brand.names):
+        question = ""
     evidence = {}
-    for brand, remarks in attribute(layout, brands).items():
+    for brand, remarks in attribute(layout, mentions).items():
         if len(remarks) > _MAX_REMARKS:  # a verdict comes first or last
             remarks = remarks[: _MAX_REMARKS // 2] + remarks[-_MAX_REMARKS // 2 :]
-        texts = {}
-        for remark in remarks:
-            text = masked(layout, remark.span, brand, mentions)
-            if remark.label:
-                text = f"{masked(layout, remark.label, brand, mentions)}: {text}"
-            texts[remark] = text
-        frames = _frames(layout, remarks[0].segment.block) if remarks else []
+        mask = partial(_masked_remark, layout, mentions, brand)
+        frames = [frame for frame in _frames(layout, remarks[0].segment.block) if frame not in mentions]
         evidence[brand] = Evidence(
-            texts, {frame.span: masked(layout, frame.span, brand, []) for frame in frames if frame not in with_brands}
+            remarks={remark: mask(remark) for remark in remarks},
+            passage=" ".join(as_sentence(mask(remark)) for remark in _rejoined(remarks)),
+            frames={frame.span: plain(layout.text(frame.span)) for frame in frames},
+            question=question,
         )
     return evidence
+
+
+def _masked_remark(layout: Layout, mentions: Mentions, brand: Brand, remark: Remark) -> str:
+    text = masked(layout, remark.span, brand, mentions.get(remark.segment, []))
+    if remark.label is None or not remark.label.words:
+        return text
+    return f"{masked(layout, remark.label.span, brand, mentions.get(remark.label, []))}: {text}"
+
+
+def _rejoined(remarks: Sequence[Remark]) -> list[Remark]:
+    """Return the remarks with neighbouring clauses made one again, so that a "but" between them is read."""
+    joined: list[Remark] = []
+    for remark in remarks:
+        previous = joined[-1] if joined else None
+        if previous and previous.segment is remark.segment and remark.span.start - previous.span.end <= _LONGEST_JOINT:
+            joined[-1] = replace(previous, span=Span(previous.span.start, remark.span.end))
+        else:
+            joined.append(remark)
+    return joined
 
 
 def _frames(layout: Layout, block: Block) -> list[Segment]:
@@ -85,7 +106,17 @@ def signals(evidence: Evidence, tones: Tones) -> Floats:
     remarks = np.array([tones[text] for text in evidence.remarks.values()])
     frames = np.array([tones[text] for text in evidence.frames.values()] or [_NO_TONE])
     passage = tones[evidence.passage]
-    return np.concatenate([remarks.max(axis=0), remarks.mean(axis=0), frames.max(axis=0), passage, np.sqrt(passage)])
+    question = tones[evidence.question]
+    # Square roots let a faint tone count too.
+    strongest = np.concatenate([remarks.max(axis=0), passage])
+    return np.concatenate([strongest, np.sqrt(strongest), remarks.mean(axis=0), frames.max(axis=0), question])
+
+
+def decide(probabilities: Floats) -> pb.Stance.ValueType:
+    """Return the likeliest stance. To report a warning as advice is the worst mistake, so advice must be clear."""
+    likelihoods = dict(zip(STANCES, probabilities.tolist(), strict=True))
+    likelihoods[pb.STANCE_RECOMMENDED] -= likelihoods[pb.STANCE_WARNED]
+    return max(STANCES, key=likelihoods.__getitem__)
 
 
 def choose_quote(layout: Layout, stance: pb.Stance.ValueType, evidence: Evidence, tones: Tones) -> Span:
