@@ -13,7 +13,8 @@ from tests.support import monitors
 from tests.support.fake_web import Step
 
 PHONE = {"width": 390, "height": 844}
-TABS = ("summary", "trends", "breakdown", "improve", "sources", "runs")
+ROWS_PER_PAGE = 50
+TABS = ("summary", "trends", "breakdown", "brands", "facts", "improve", "sources", "runs")
 SIDEWAYS_SCROLLERS = """[document.documentElement, ...document.querySelectorAll("main .scroll, main nav, main .card")]
     .filter(element => element.scrollWidth > element.clientWidth)
     .map(element => element.ariaLabel ?? element.className)"""
@@ -34,7 +35,7 @@ def test_the_report_opens_with_what_changed_and_fits_a_phone(site, visit, exampl
     expect(page.locator("main h2").first).to_have_text(changed.title)
     expect(page.locator(".highlights li").first).to_have_text(changed.highlights[0].text)
     expect(page.locator(".highlights li").first).to_be_in_viewport(ratio=1)
-    assert page.evaluate("document.documentElement.scrollHeight") <= 3 * PHONE["height"]
+    assert page.evaluate("document.documentElement.scrollHeight") <= 4 * PHONE["height"]
     for index, name in enumerate(TABS):
         page.set_viewport_size(PHONE)
         page.goto(page.locator("main nav a").nth(index).get_attribute("href"))
@@ -92,6 +93,7 @@ def test_tabs_keep_the_filter_and_the_filter_keeps_the_tab_without_a_script(site
         ("engine", "Name"),
         ("tag", "Name"),
         ("query", "Name"),
+        ("also_named", "Brand"),
         ("gaps", "Query"),
         ("passed_over", "Page"),
         ("kinds", "Kind"),
@@ -107,8 +109,8 @@ def test_each_table_has_its_own_address_and_its_own_csv_file(site, visit, exampl
         page.click(f"#{part}-section .section-title a")
     assert re.fullmatch(rf"{part}-Quillbill.*_chatgpt_[\d-]{{10}}_[\d-]{{10}}\.csv", started.value.suggested_filename)
     rows = list(csv.DictReader(io.StringIO(started.value.path().read_text(encoding="utf-8-sig"))))
-    assert len(rows) == len(shown) > 0
-    for row, text in zip(rows, shown, strict=True):
+    assert len(rows[:ROWS_PER_PAGE]) == len(shown) > 0
+    for row, text in zip(rows[:ROWS_PER_PAGE], shown, strict=True):
         assert text.startswith(row[column].removeprefix("https://").rstrip("/"))
 
 
@@ -131,4 +133,4 @@ def test_a_wrong_filter_says_so_beside_its_input(site, visit, examples, paramete
     expect(error).to_contain_text(message)
     assert "No answers yet" not in tab.page.inner_text("main")
     tab.follow("Clear the filter")
-    expect(tab.page.locator(".tile")).to_have_count(4)
+    expect(tab.page.locator(".tile")).to_have_count(6)

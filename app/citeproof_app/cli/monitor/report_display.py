@@ -27,6 +27,7 @@ from citeproof_views.monitors.tables import TABLES
 
 # What is shown without --full.
 _MAX_WRONG_FACTS = 3
+_MORE_CHANGES = 4  # after the overall ones
 _MAX_UNCITED_PAGES = 2
 # More columns than this would not fit beside the user's page.
 _MAX_WINNERS = 2
@@ -108,7 +109,7 @@ def _standings(report: pb.Report, name: str, answers: pb.Slice) -> Iterator[Sect
     title = f"{section_title(name)} ({answers.answers:,})"
     for metrics in _column_groups(figures.shown_metrics(report)):
         rows = [[standing.party, *_figure_cells(standing, metrics)] for standing in standings]
-        yield Section(title, [heading("brand"), *_metric_titles(report, metrics)], rows, is_never_cut=True)
+        yield Section(title, [heading("brand"), *_metric_titles(report, metrics)], rows, max_rows=None)
         title = ""
 
 
@@ -136,7 +137,7 @@ def _changes(report: pb.Report, *, full: bool) -> Section:
         subject = f"{text.dimension} {text.subject}"
         rows.append([subject, text.metric, change.answers, text.before, text.after, text.finding, text.samples_needed])
     header = headings("by", "metric", "answers", "before", "after", "finding", "samples_needed")
-    return Section(changes.changes_title(report), header, rows)
+    return Section(changes.changes_title(report), header, rows, len(figures.shown_metrics(report)) + _MORE_CHANGES)
 
 
 def _breakdowns(report: pb.Report, *, full: bool) -> Iterator[Section]:

@@ -11,9 +11,6 @@ from citeproof_app.cli import terminal
 from citeproof_app.cli.terminal import line
 from citeproof_views.formats import NO_VALUE
 
-# What is shown without --full.
-_MAX_ROWS = 8
-
 
 @dataclass(frozen=True)
 class Section:
@@ -22,7 +19,8 @@ class Section:
     title: str
     header: Sequence[object]
     rows: Sequence[Sequence[object]]
-    is_never_cut: bool = False
+    # How many rows are shown without --full. None shows them all.
+    max_rows: int | None = 8
     note: str = ""
 
 
@@ -30,7 +28,7 @@ def render_section(section: Section, *, full: bool) -> list[RenderableType]:
     """Return a section after a blank line, or nothing if it has no rows."""
     if not section.rows:
         return []
-    shown_rows = section.rows if full or section.is_never_cut else section.rows[:_MAX_ROWS]
+    shown_rows = section.rows if full else section.rows[: section.max_rows]
     table = terminal.table(*(Column(line(str(title)), overflow="fold") for title in section.header))
     for row in shown_rows:
         table.add_row(*(Text(terminal.without_controls(NO_VALUE if cell is None else str(cell))) for cell in row))
