@@ -7,7 +7,7 @@ from citeproof.gateway.v1.analysis_pb2 import Analysis
 from citeproof.gateway.v1.monitor_pb2 import Monitor
 from citeproof.judgment.v1.judgment_pb2 import CheckedFacts, FoundBrands
 from citeproof.persistence.v1.persistence_pb2 import Plan, Record
-from citeproof.provider.v1.provider_pb2 import Answer, ReadAnswersRequest
+from citeproof.provider.v1.provider_pb2 import ReadAnswersRequest
 from citeproof_common.messages import UserMessage, get_messages, join_messages, msg
 from citeproof_gateway.analyze.brands_and_facts import FindingsT, check_facts, find_brands
 from citeproof_gateway.analyze.fact_sheets import library_sheet
@@ -31,25 +31,26 @@ async def rescore_analysis(stored: Record, monitor: Monitor, peers: Peers) -> Re
     wanted = findings.wanted_by(monitor)
     lacking = {answer.engine: wanted.without(findings.found_in(stored, answer.engine)) for answer in answers}
 
-    work = _working_copy(stored, monitor)
-    await find_brands(_progress(work, [answer for answer in answers if lacking[answer.engine].has_brands]), peers)
-    unchecked = [answer for answer in answers if lacking[answer.engine].facts_digest]
-    await check_facts(_progress(work, unchecked), None, peers)
-
-    results: list[FoundBrands | CheckedFacts] = [*work.plan.found_brands.values(), *work.plan.checked_facts.values()]
-    cost_usd = sum(result.cost_usd for result in results)
+    plan = copy.deepcopy(stored.plan)
+    analysis = _as_of_now(stored, monitor)
+    unread = {answer.engine: answer for answer in answers if lacking[answer.engine].has_brands}
+    unchecked = {answer.engine: answer for answer in answers if lacking[answer.engine].facts_digest}
+    results: list[FoundBrands | CheckedFacts] = [
+        *await _add_brands(plan, Progress(Record(key=stored.key, analysis=analysis), unread), monitor, peers),
+        *await _add_checks(plan, Progress(Record(key=stored.key, analysis=analysis), unchecked), monitor, peers),
+    ]
     failures = [result for result in results if result.has_failed]
     problem = None
     if failures:
         stopped = msg("Rescoring stopped at analysis {id}.", id=stored.key.id)
         problem = join_messages([stopped, *get_messages(failures[0], "warnings")])
-    plan = _with_successes(stored.plan, work.plan)
-    return Rescored(Record(key=stored.key, plan=plan) if plan != stored.plan else None, cost_usd, problem)
+    changed = Record(key=stored.key, plan=plan) if plan != stored.plan else None
+    return Rescored(changed, sum(result.cost_usd for result in results), problem)
 
 
-def _working_copy(stored: Record, monitor: Monitor) -> Record:
-    """Return an analysis for the monitor's brands and facts as they are now, in which nothing has been found yet."""
-    analysis = Analysis(
+def _as_of_now(stored: Record, monitor: Monitor) -> Analysis:
+    """Return what the judge needs to know of an analysis, with the monitor's brands as they are now."""
+    return Analysis(
         id=stored.key.id,
         run_id=stored.analysis.run_id,
         query=stored.analysis.query,
@@ -60,37 +61,41 @@ def _working_copy(stored: Record, monitor: Monitor) -> Record:
         my_domain=monitor.my_domain,
         competitors=monitor.competitors,
     )
-    plan = Plan(
-        checks=stored.plan.checks,
-        brands_judge=monitor.rescoring.judge,
-        facts_judge=monitor.rescoring.judge,
-        facts=map(library_sheet, monitor.facts),
-        checked_brand=monitor.my_brand,
+
+
+async def _add_brands(plan: Plan, work: Progress, monitor: Monitor, peers: Peers) -> list[FoundBrands]:
+    """Find the brands of the answers in `work`, add the successes to the plan, and return all the results."""
+    scratch = work.record.plan
+    scratch.brands_judge = monitor.rescoring.judge
+    await find_brands(work, peers)
+    for engine, found in scratch.found_brands.items():
+        if not found.has_failed:
+            _replace(plan.found_brands[engine], found)
+            plan.brands_judge = scratch.brands_judge
+    return list(scratch.found_brands.values())
+
+
+async def _add_checks(plan: Plan, work: Progress, monitor: Monitor, peers: Peers) -> list[CheckedFacts]:
+    """Check the answers in `work` against the facts, add the checks to the plan if none failed, and return them."""
+    terms = Plan(
+        facts=map(library_sheet, monitor.facts), facts_judge=monitor.rescoring.judge, checked_brand=monitor.my_brand
     )
-    return Record(key=stored.key, analysis=analysis, plan=plan)
-
-
-def _progress(work: Record, answers: list[Answer]) -> Progress:
-    return Progress(work, {answer.engine: answer for answer in answers})
-
-
-def _with_successes(stored: Plan, found: Plan) -> Plan:
-    """Return a stored plan with what has been found. Each answer keeps the cost that its run counted."""
-    plan = copy.deepcopy(stored)
-    for engine, brands in found.found_brands.items():
-        if not brands.has_failed:
-            _replace(plan.found_brands[engine], brands)
-            plan.brands_judge = found.brands_judge
+    scratch = work.record.plan
+    scratch.MergeFrom(terms)
+    scratch.MergeFrom(Plan(checks=plan.checks, found_brands=plan.found_brands))
+    await check_facts(work, None, peers)
+    results = list(scratch.checked_facts.values())
     # A plan has one list of facts for all its answers, so their checks are replaced together.
-    if found.checked_facts and not any(checked.has_failed for checked in found.checked_facts.values()):
-        for engine, checked in found.checked_facts.items():
+    if results and not any(checked.has_failed for checked in results):
+        for engine, checked in scratch.checked_facts.items():
             _replace(plan.checked_facts[engine], checked)
         del plan.facts[:]
-        plan.MergeFrom(Plan(facts=found.facts, facts_judge=found.facts_judge, checked_brand=found.checked_brand))
-    return plan
+        plan.MergeFrom(terms)
+    return results
 
 
 def _replace(stored: FindingsT, found: FindingsT) -> None:
+    """Replace what was found in an answer. It keeps the cost that its run counted."""
     cost_usd = stored.cost_usd
     stored.CopyFrom(found)
     stored.ClearField("cost_usd")
