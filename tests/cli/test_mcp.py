@@ -22,7 +22,7 @@ async def test_the_official_client_lists_and_calls_every_tool(web, tmp_path):
         async def call(tool, **arguments):
             result = await client.call_tool(tool, arguments)
             assert not result.is_error, result.content
-            assert len(result.content[0].text) < 5000
+            assert len(result.content[0].text) < 8000
             return json.loads(result.content[0].text)
 
         spends = {tool.name: "SPENDS MONEY" in tool.description for tool in (await client.list_tools()).tools}
@@ -45,11 +45,24 @@ async def test_the_official_client_lists_and_calls_every_tool(web, tmp_path):
             "note": "No analysis matches these filters.",
         }
         assert "last_day: " in (await client.call_tool("history", {"last_day": "May"})).content[0].text
+        checked = await call(
+            "analyze",
+            query="ferry",
+            brand="Tidewell",
+            answers={"pasted": "Tidewell's crossing takes 30 minutes."},
+            find_brands=True,
+            facts_text="Tidewell's crossing takes 90 minutes.",
+        )
+        assert checked["all_brands"][0]["kind"] == "mine"
+        assert checked["fact_check"]["wrong_facts"][0]["facts_say"] == "Tidewell's crossing takes 90 minutes."
+        assert "is not a URL" in (await client.call_tool("analyze", {"query": "q", "facts": [".env"]})).content[0].text
         [claim] = (await call("verify", claims=["The crossing takes 90 minutes."], texts=[sources.FERRY]))["claims"]
         assert (claim["verdict"], claim["evidence"][0]["source"]) == ("entail", "text 1")
         [monitor] = (await call("report"))["monitors"]
         report = await call("report", monitor=monitor["id"])
         assert any(change["is_real"] for change in report["changes"])
+        assert report["also_named"][0]["name"]
+        assert report["wrong_facts"][0]["facts_say"]
         assert report["what_changed"][0].startswith("Your citation rate rose from")
         claims, reference = (
             "1. A planter comprising a reservoir below a pot.",
