@@ -37,6 +37,7 @@ from fit_regression import fit
 _PARTS = ("development", "training")
 _FOLDS = 5
 _WORD_RIDGE = 80
+_ANSWER_RIDGE = 300
 _TONE_RIDGE = 100
 _BRAND_RIDGE = 3
 _STANCE_RIDGE = 10
@@ -66,6 +67,15 @@ class Example:
     # One for each word.
     vectors: Floats
     brands: list[LabelledBrand]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Readers:
+    """The regressions that read the model's vectors."""
+
+    words: Regression
+    answers: Regression
+    tones: Regression
 
 
 def cached_reader(folder: Path) -> Read:
@@ -115,14 +125,16 @@ def word_rows(example: Example) -> Rows:
     return rows
 
 
-def brand_rows(example: Example, words: Regression) -> Rows:
-    """Label each candidate by whether it overlaps a labelled brand. `words` must not be fitted on the example."""
+def brand_rows(example: Example, readers: Readers) -> Rows:
+    """Label each candidate by whether it overlaps a labelled brand. `readers` must not be fitted on the example."""
     layout, case = example.layout, example.case
-    tags = dict(zip(layout.words, words.probabilities(example.vectors), strict=True))
+    tags = dict(zip(layout.words, readers.words.probabilities(example.vectors), strict=True))
     candidates = group_names(layout, find_names(layout, tags), [])
     labelled = [span for label in case.labels for name in label.names for span in occurrences(layout, name)]
     rows: Rows = []
-    for brand, signals in zip(candidates, selection.signals(layout, case.query, tags, candidates), strict=True):
+    _, offers_brands = readers.answers.probabilities(example.vectors.mean(axis=0))
+    all_signals = selection.signals(layout, case.query, tags, candidates, offers_brands)
+    for brand, signals in zip(candidates, all_signals, strict=True):
         if not case.is_optional(brand.names[0]):
             rows.append((signals, [int(any(map(brand.mentions[0].overlaps, labelled)))]))
     return rows
@@ -186,23 +198,29 @@ async def refit(read: Read, *, show_mistakes: bool) -> Weights:
     folds = [examples[first::_FOLDS] for first in range(_FOLDS)]
     for_words = {example: word_rows(example) for example in examples}
     for_tones = {example: passage_rows(example) for example in examples}
+    for_answers = {example: [(example.vectors.mean(axis=0), [int(bool(example.brands))])] for example in examples}
 
-    def fit_vectors(left_out: Sequence[Example]) -> tuple[Regression, Regression]:
-        words = fit_rows(rows_without(left_out, for_words), len(Tag), _WORD_RIDGE)
-        return words, fit_rows(remarks + rows_without(left_out, for_tones), len(Tone), _TONE_RIDGE)
+    def fit_readers(left_out: Sequence[Example]) -> Readers:
+        return Readers(
+            words=fit_rows(rows_without(left_out, for_words), len(Tag), _WORD_RIDGE),
+            answers=fit_rows(rows_without(left_out, for_answers), 2, _ANSWER_RIDGE),
+            tones=fit_rows(remarks + rows_without(left_out, for_tones), len(Tone), _TONE_RIDGE),
+        )
 
-    fitted = [(fold, *fit_vectors(fold)) for fold in folds]
-    for_brands = {example: brand_rows(example, words) for fold, words, _ in fitted for example in fold}
-    for_stances = {example: stance_rows(example, tones) for fold, _, tones in fitted for example in fold}
+    fitted = [(fold, fit_readers(fold)) for fold in folds]
+    for_brands = {example: brand_rows(example, readers) for fold, readers in fitted for example in fold}
+    for_stances = {example: stance_rows(example, readers.tones) for fold, readers in fitted for example in fold}
 
-    def fit_signals(left_out: Sequence[Example], words: Regression, tones: Regression) -> Weights:
+    def fit_weights(left_out: Sequence[Example], readers: Readers) -> Weights:
         brands = fit_rows(rows_without(left_out, for_brands), 2, _BRAND_RIDGE)
         stances = fit_rows(rows_without(left_out, for_stances), len(stance.STANCES), _STANCE_RIDGE)
-        return Weights(words=words, brands=brands, tones=tones, stances=stances)
+        return Weights(
+            words=readers.words, answers=readers.answers, brands=brands, tones=readers.tones, stances=stances
+        )
 
     scores = {(part, language): Scores() for part in _PARTS for language in LANGUAGES}
-    for fold, words, tones in fitted:
-        weights = fit_signals(fold, words, tones)
+    for fold, readers in fitted:
+        weights = fit_weights(fold, readers)
         for example in fold:
             case = example.case
             brands = await LocalFinder(example.layout, case.query, read, weights).find(listed_brands(case.request()))
@@ -211,7 +229,7 @@ async def refit(read: Read, *, show_mistakes: bool) -> Weights:
         print(f"{language}-{part}, cross-validated: {score}")
         if show_mistakes:
             print("".join(f"  {mistake}\n" for mistake in sorted(score.mistakes)), end="")
-    return fit_signals([], *fit_vectors([]))
+    return fit_weights([], fit_readers([]))
 
 
 def main() -> None:

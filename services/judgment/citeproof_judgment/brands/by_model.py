@@ -31,10 +31,10 @@ class LocalFinder:
 
     async def find(self, listed: Sequence[Brand]) -> list[Brand]:
         """Return the listed brands and all others, each with its stance."""
-        if not self._layout.words:
-            return list(listed)
-        vectors = await word_vectors(self._layout, self._question, self._read)
-        brands = await asyncio.to_thread(self._choose_brands, vectors, listed)
+        brands = list(listed)
+        if self._layout.words:
+            vectors = await word_vectors(self._layout, self._question, self._read)
+            brands = await asyncio.to_thread(self._choose_brands, vectors, listed)
         await self.add_stances(brands, brands)
         return brands
 
@@ -64,7 +64,8 @@ class LocalFinder:
         candidates = group_names(self._layout, names[:_MAX_NAMES], listed)
         if not candidates:
             return []
-        signals = selection.signals(self._layout, self._question, tags, candidates)
+        _, offers_brands = self._weights.answers.probabilities(vectors.mean(axis=0))
+        signals = selection.signals(self._layout, self._question, tags, candidates, offers_brands)
         is_brand = self._weights.brands.probabilities(signals).argmax(axis=1)
         others = [brand for brand, chosen in zip(candidates, is_brand, strict=True) if chosen and not brand.is_listed]
         if len(names) > _MAX_NAMES or len(others) > _MAX_BRANDS:

@@ -37,7 +37,7 @@ async def find_brands(request: FindBrandsRequest, models: ModelRunner, llm: Llm)
     local = LocalFinder(layout, request.question, models.read, await asyncio.to_thread(Weights.load))
     client = LlmClient(llm, request.terms)
 
-    if request.terms.judge != JUDGE_LLM or not layout.words:
+    if request.terms.judge != JUDGE_LLM or not layout.segments:
         brands = await local.find(listed)
     else:
         # Whoever chose an LLM did not ask for a download, so only a model that is already here is used.

@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
+from citeproof_common.text.english import dictionary
 from citeproof_judgment.brands.brand import Brand
 from citeproof_judgment.brands.layout import Layout, Span
 from citeproof_judgment.brands.mentions import add_mentions
 from citeproof_judgment.brands.names import Name, has_korean
 
-# "모르벤(Morven)", "**Northline Telecom** (NT)"
-_IN_BRACKETS = re.compile(r"[*_]* ?[(（](?P<alias>[^\W\d_][\w .&'’-]{1,40})[)）]")
+# "모르벤(Morven)", "**Northline Telecom** (NT)", "Plannery (formerly PlanIt)"
+_IN_BRACKETS = re.compile(
+    r"[*_]* ?[(（](?P<renamed>(?:formerly|previously|now|aka|구|옛) )?(?P<alias>[^\W\d_][\w .&'’-]{1,40})[)）]"
+)
 # Between a brand and its product: "Quillbill's **Solo**", "한결화재의 '든든보험'".
 _POSSESSIVE = re.compile(r"""[*_]*(?:['’]s|의) [*_"'“‘]*""")
 # Between a product and its brand: "Solo by Quillbill".
 _MADE_BY = re.compile(r"[*_]* \(?by [*_]*")
 _SHORTEST_SHORT_FORM = 2
+_LONGEST_ABBREVIATION = 3
 
 
 def group_names(layout: Layout, names: Sequence[Name], listed: Sequence[Brand]) -> list[Brand]:
@@ -35,6 +39,8 @@ class _Groups:
         self._layout = layout
         self.brands = [Brand([*brand.names], [*brand.mentions], is_listed=True) for brand in listed]
         self._by_key = {_key(name): brand for brand in self.brands for name in brand.names}
+        # Every name with its product words, by its key.
+        self._whole_names = {_key(name): name for brand in self.brands for name in brand.names}
         self._listed_at = {
             offset: brand
             for brand in self.brands
@@ -44,23 +50,26 @@ class _Groups:
 
     def add(self, name: Name) -> None:
         whole, head = self._layout.text(name.span), self._layout.text(name.head)
+        self._whole_names.setdefault(_key(whole), whole)
         if listed := self._listed_in(name.span):
             self._by_key.setdefault(_key(whole), listed)
             return
         # Where a Korean product's name ends is hard to tell, and where an English brand's name ends.
-        spelling = head if has_korean(whole) else whole
-        brand = self._by_key.get(_key(whole)) or self._by_key.get(_key(head))
+        is_owner = whole.startswith((f"{head}'s ", f"{head}’s "))
+        spelling = head if has_korean(whole) or is_owner else whole
+        keys = [_key(whole), _key(head), _key(_coined_first_word(head) or head)]
+        brand = next((self._by_key[key] for key in keys if key in self._by_key), None)
         if brand is None:
             brand = Brand([])
             self.brands.append(brand)
-        elif not brand.is_listed and brand.names[0].startswith(f"{head} ") and spelling != brand.names[0]:
-            brand.names.insert(0, head)  # it names several products, so they go by what they share
+        elif not brand.is_listed:
+            brand.names = list(dict.fromkeys([_shared_name(brand.names[0], spelling, head), *brand.names]))
         brand.add_names(spelling)
-        self._by_key.setdefault(_key(whole), brand)
-        self._by_key.setdefault(_key(head), brand)
+        for key in keys:
+            self._by_key.setdefault(key, brand)
 
     def merge_aliases(self, names: Sequence[Name]) -> None:
-        """Merge a name with what follows it in brackets, if that is its initials or is in the other script."""
+        """Merge a name with what follows it in brackets, if that is its initials, translation or other name."""
         for name in names:
             brackets = _IN_BRACKETS.match(self._layout.prose, name.span.end)
             if not brackets:
@@ -68,7 +77,7 @@ class _Groups:
             text, alias = self._layout.text(name.span), brackets["alias"]
             other = self._by_key.get(_key(alias))
             is_translated = has_korean(text) != has_korean(alias) and (other or has_korean(text))
-            if is_translated or alias == _initials(text):
+            if is_translated or brackets["renamed"] or alias == _initials(text):
                 brand = self._brand_of(name)
                 self._merge(brand, other or brand)
                 self._brand_of(name).add_names(alias)
@@ -85,14 +94,13 @@ class _Groups:
     def merge_short_forms(self) -> None:
         """Merge a name with the longer one that it shortens. One that could shorten several stays apart."""
         for brand in list(self.brands):
-            longer = [
-                other
-                for other in self.brands
-                if other is not brand and any(_shortens(brand.names[0], name) for name in other.names)
-            ]
+            if brand not in self.brands:
+                continue
+            owners = (self._by_key[key] for key, name in self._whole_names.items() if _shortens(brand.names[0], name))
+            longer = [owner for owner in dict.fromkeys(owners) if owner is not brand]
             if all(other.names[0].startswith(f"{brand.names[0]} ") for other in longer):
                 for product in longer:
-                    self._merge(self._by_key[_key(brand.names[0])], product)
+                    self._merge(brand, product)
             elif len(longer) == 1:
                 self._merge(longer[0], brand)
 
@@ -104,7 +112,8 @@ class _Groups:
 
     def _merge(self, kept: Brand, merged: Brand) -> None:
         """Make two brands one. A listed brand is always the one that is kept, and two listed brands stay apart."""
-        if kept is merged or (kept.is_listed and merged.is_listed) or merged not in self.brands:
+        is_gone = kept not in self.brands or merged not in self.brands
+        if is_gone or kept is merged or (kept.is_listed and merged.is_listed):
             return
         if merged.is_listed:
             kept, merged = merged, kept
@@ -126,10 +135,33 @@ def _shortens(short: str, name: str) -> bool:
     """Return whether `short` could stand for `name`, as "Harlow" does for "Harlow Desk"."""
     if not _SHORTEST_SHORT_FORM <= len(short) < len(name):
         return False
-    if f" {short} " in f" {name} " or short == _initials(name):
+    is_some_words = f" {short} ".replace(",", "") in f" {name} ".replace(",", "")
+    if is_some_words or short == _initials(name):
         return True
     if not has_korean(short):
         return name.startswith(short) and has_korean(name[len(short)])  # KB for KB손해보험
     # 모루 for 디자인모루, and 다온손보 for 다온손해보험
     letters = iter(name)
     return name.endswith(short) or (short[:2] == name[:2] and all(letter in letters for letter in short))
+
+
+def _coined_first_word(name: str) -> str:
+    """Return a name's first word if no other brand would start with it, as with "Veloran" but not "Blue"."""
+    word = name.split()[0]
+    forms = (word, word.lower(), word.lower().removesuffix("s"))
+    could_be_coined = word.isascii() and word.isalpha() and len(word) > _LONGEST_ABBREVIATION
+    return word if could_be_coined and dictionary().isdisjoint(forms) else ""
+
+
+def _shared_name(name: str, spelling: str, head: str) -> str:
+    """Return a brand's best name, given its best so far and a new spelling with its head.
+
+    "Acme Solo" and "Acme Duo" go by "Acme".
+    """
+    pairs = zip(name.split(), spelling.split(), strict=False)
+    shared = " ".join(word for word, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+    if shared in ("", name):
+        return name
+    if shared == spelling:
+        return spelling
+    return min(shared.removesuffix(" &"), head, key=len)

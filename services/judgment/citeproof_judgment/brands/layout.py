@@ -12,9 +12,11 @@ from citeproof_common.text.blocks import Block, Kind
 from citeproof_common.text.korean import is_ending
 from citeproof_common.text.markup import BLANK
 
+# Only Latin and Korean names are looked for.
+_LETTER = "[0-9A-Za-zÀ-ÖØ-öø-ɏ가-힣]"
 _WORD = re.compile(
-    r"""[^\W_]++
-        (?: [-&.+][^\W_]++              # Coca-Cola, AT&T, Booking.com
+    rf"""{_LETTER}++
+        (?: [-&.+]{_LETTER}++           # Coca-Cola, AT&T, Booking.com
           | ['’](?!s\b)[A-Za-z]++       # O'Neill, but not the end of "Acme's"
           | \+(?!\+)[가-힣]*+           # Disney+
         )*+""",

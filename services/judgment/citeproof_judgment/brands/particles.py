@@ -9,7 +9,8 @@ from citeproof_judgment.brands.layout import Layout, Span
 # Endings that are far more often grammar than the end of a name. The 라는 of 도그렐라는 is not among them.
 _USUAL_ENDING = re.compile(
     r"""
-      [이가을를의나랑] | 이나 | 이랑 | 이며 | 이고 | 이라는 | 이라면 | 입니다 | 였습니다 | 이었습니다 | 이에요 | 예요 | 이다
+      [이가을를의나랑] | 이나 | 이랑 | 이며 | 이고 | 이라는 | 이라면
+    | 입니다 | 였습니다 | 이었습니다 | 이에요 | 예요 | 이다
     | (?: 에 | 에서 | 에게 | 으?로 | [와과] | 보다 | 부터 | 까지 | 처럼 | 만큼 | 만 )? [은는도의]?    # 에서는, 보다, 도
     """,
     re.VERBOSE,
@@ -18,6 +19,8 @@ _USUAL_ENDING = re.compile(
 _SURE_ENDINGS = ("은", "는", "을", "를", "입니다")
 # What follows a name that stands alone: "**서울안과**", "서울안과:", "서울안과(강남)", "서울안과, ", "서울안과 – ".
 _AFTER_BARE_NAME = re.compile(r"""[*_:,(·/)"'”’]| ?[|\n]| [(–—-]|$""")
+# "…라는 업체" means "a company called …".
+_CALLED = re.compile(r"(?<!이)라는 (?:업체|회사|브랜드|서비스|제품|이름|곳|앱)")
 _SHORTEST_NAME = 2
 _LONGEST_WORD = 40
 
@@ -38,6 +41,8 @@ class Stems:
     def of(self, word: Span) -> Span:
         """Return a word without its particles."""
         text = self._layout.text(word)
+        if _CALLED.match(self._layout.prose, max(word.end - len("라는"), word.start + 1)):
+            return Span(word.start, word.end - len("라는"))
         stem = max(_possible_stems(text), key=lambda stem: self._evidence(stem, text.removeprefix(stem)))
         return Span(word.start, word.start + len(stem))
 

@@ -29,6 +29,8 @@ class Regression(BaseModel):
 class Weights(BaseModel):
     # A word's `tagging.Tag`, from its vector.
     words: Regression
+    # Whether an answer offers any brand, as a news summary does not, from the mean of its words' vectors.
+    answers: Regression
     # Whether a candidate is a brand, from `selection.signals`.
     brands: Regression
     # A remark's `tones.Tone`, from its vector.
