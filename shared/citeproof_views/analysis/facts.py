@@ -72,12 +72,14 @@ def checks(analysis: pb.Analysis) -> list[Check]:
 def check_of(engine: str, statement: Statement, result: pb.EngineResult) -> Check:
     check = statement.fact_check
     is_wrong = check.verdict == VERDICT_CONTRADICTED
-    has_wrong_part = check.wrong_words not in ("", statement.words)
+    said = sentence(statement, result)
+    # The judge's words may be the whole sentence with its subject put before it.
+    has_wrong_part = check.wrong_words not in ("", statement.words) and said not in check.wrong_words
     return Check(
         engine=engine,
         verdict=verdict_label(check.verdict),
         is_wrong=is_wrong,
-        sentence=sentence(statement, result),
+        sentence=said,
         wrong_part=tr("The wrong part: {words}", words=check.wrong_words) if has_wrong_part else "",
         quote=check.quote,
         source=", ".join(filter(None, [check.document, position_name(check.position)])),
