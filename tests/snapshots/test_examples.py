@@ -16,7 +16,18 @@ pytestmark = pytest.mark.usefixtures("models")
 
 TERMS = "The waiting period is 180 days. The plan covers dental care. Claims are paid within two weeks."
 CLAIMS = ["The plan covers dental care.", "The waiting period is 90 days.", "Members get a free bicycle."]
-MONITOR_TABLES = ("figures", "changes", "sources", "gaps", "passed_over", "searches", "claims")
+MONITOR_TABLES = (
+    "figures",
+    "changes",
+    "sources",
+    "gaps",
+    "passed_over",
+    "searches",
+    "claims",
+    "also_named",
+    "reasons",
+    "wrong_facts",
+)
 
 
 @pytest.fixture
@@ -68,6 +79,8 @@ def test_monitor(product):
     report = ("monitor", "report", monitor.id)
     outputs["cli-list"] = product.run("monitor", "list")
     outputs["cli-show"] = product.run("monitor", "show", monitor.id)
+    outputs["cli-brands"] = product.run("monitor", "brands", monitor.id)
+    outputs["cli-wrong-facts"] = product.run("monitor", "wrong-facts", monitor.id)
     outputs["cli-report-full"] = product.run(*report, "--full")
     outputs["cli-report-ko"] = product.run(*report, "--language", "ko")
     # A run shuffles its queries, so ask for a fixed set of answers: the last run's nine for one query.
@@ -77,7 +90,7 @@ def test_monitor(product):
     outputs |= product.pages(
         list="/monitors", report=f"/monitors/{monitor.id}", answers=f"/monitors/{monitor.id}/answers?{scope}"
     )
-    tabs = ("trends", "breakdown", "improve", "sources", "runs")
+    tabs = ("trends", "breakdown", "brands", "facts", "improve", "sources", "runs")
     outputs |= product.pages(**{f"report-{tab}": f"/monitors/{monitor.id}?tab={tab}" for tab in tabs})
     outputs["mcp"] = product.call_tools(("report", {}), ("report", {"monitor": monitor.id}))
 
@@ -91,6 +104,9 @@ def test_monitor(product):
             name = f"{table}-{language}.csv"
             transcripts.append(product.run(*export, "--table", table, "--out", name))
             outputs[f"export-csv-{table}-{language}"] = product.file(name)
+        name = f"evidence-{language}.md"
+        transcripts.append(product.run("monitor", "wrong-facts", monitor.id, "--language", language, "--out", name))
+        outputs[f"export-evidence-{language}"] = product.file(name)
     outputs["cli-export"] = "\n".join(transcripts)
     assert_unchanged("monitor", outputs)
 

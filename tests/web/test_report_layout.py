@@ -111,7 +111,8 @@ def test_each_table_has_its_own_address_and_its_own_csv_file(site, visit, exampl
     rows = list(csv.DictReader(io.StringIO(started.value.path().read_text(encoding="utf-8-sig"))))
     assert len(rows[:ROWS_PER_PAGE]) == len(shown) > 0
     for row, text in zip(rows[:ROWS_PER_PAGE], shown, strict=True):
-        assert text.startswith(row[column].removeprefix("https://").rstrip("/"))
+        as_exported = text.replace("Share among listed brands", "Share of voice")
+        assert as_exported.startswith(row[column].removeprefix("https://").rstrip("/"))
 
 
 @pytest.mark.parametrize(

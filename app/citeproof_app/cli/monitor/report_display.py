@@ -7,6 +7,7 @@ from rich.text import Text
 
 from citeproof.gateway.v1 import report_pb2 as pb
 from citeproof.gateway.v1.monitor_pb2 import Monitor
+from citeproof_app.cli import terminal
 from citeproof_app.cli.monitor.brand_display import also_named_section, reasons_section
 from citeproof_app.cli.monitor.sections import Section, render_section
 from citeproof_app.cli.monitor.wrong_fact_display import render_wrong_facts
@@ -31,8 +32,9 @@ _MORE_CHANGES = 4  # after the overall ones
 _MAX_UNCITED_PAGES = 2
 # More columns than this would not fit beside the user's page.
 _MAX_WINNERS = 2
-# More figures than this would not fit side by side.
-_MAX_FIGURE_COLUMNS = 6
+# The room that a figure takes with its interval, and that the first columns of its table take.
+_FIGURE_WIDTH = 14
+_LEADING_WIDTH = 26
 
 
 def display_language(monitor: Monitor) -> str:
@@ -114,8 +116,9 @@ def _standings(report: pb.Report, name: str, answers: pb.Slice) -> Iterator[Sect
 
 
 def _column_groups(metrics: Sequence[figures.Metric]) -> list[Sequence[figures.Metric]]:
-    """Return the metrics of one table, or of two if they are too many for one."""
-    if len(metrics) <= _MAX_FIGURE_COLUMNS:
+    """Return the metrics of one table, or of two if they are too many for the terminal's width."""
+    fitting = (terminal.console().width - _LEADING_WIDTH) // _FIGURE_WIDTH
+    if len(metrics) <= max(fitting, len(figures.BASIC_METRICS)):
         return [metrics]
     half = len(metrics) // 2
     return [metrics[:half], metrics[half:]]
@@ -160,7 +163,7 @@ def _breakdowns(report: pb.Report, *, full: bool) -> Iterator[Section]:
                 [_slice_name(slice_), slice_.answers, *_figure_cells(figures.own_standing(slice_), metrics)]
                 for slice_ in slices
             ]
-            yield Section("" if index else title, header, rows)
+            yield Section("" if index else title, header, rows, wraps_names=dimension != "period")
 
 
 def _slice_name(answers: pb.Slice) -> str:

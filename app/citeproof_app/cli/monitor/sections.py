@@ -21,6 +21,8 @@ class Section:
     rows: Sequence[Sequence[object]]
     # How many rows are shown without --full. None shows them all.
     max_rows: int | None = 8
+    # False if the first column holds dates, which are hard to read over two lines.
+    wraps_names: bool = True
     note: str = ""
 
 
@@ -30,6 +32,7 @@ def render_section(section: Section, *, full: bool) -> list[RenderableType]:
         return []
     shown_rows = section.rows if full else section.rows[: section.max_rows]
     table = terminal.table(*(Column(line(str(title)), overflow="fold") for title in section.header))
+    table.columns[0].no_wrap = not section.wraps_names
     for row in shown_rows:
         table.add_row(*(Text(terminal.without_controls(NO_VALUE if cell is None else str(cell))) for cell in row))
     parts: list[RenderableType] = ["", line(section.title, "bold"), table] if section.title else ["", table]
