@@ -81,6 +81,7 @@ async def _check_facts_in(answer: Answer, pages: Pages, record: Record, peers: P
         answer=await request_to_judge(answer, pages, template, peers),
         facts=record.plan.facts,
         answered_on=asked_at.ToDatetime().date().isoformat(),
+        found=record.plan.found_brands.get(answer.engine),
     )
     return (await peers.judgment.call(peers.judgment.rpc.CheckFacts, request, JUDGING_SECONDS)).checked
 

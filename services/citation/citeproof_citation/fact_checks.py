@@ -31,14 +31,14 @@ def add_fact_checks(standing: Standing, checked: CheckedFacts, parties: Parties,
         statement.about_brand = True
         statement.fact_check.CopyFrom(candidate.fact_check)
         if statement.fact_check.verdict == pb.VERDICT_CONTRADICTED:
-            _fill_origin(statement, standing)
+            if not statement.fact_check.origin:
+                _trace_by_verdict(statement, is_wholly_wrong=candidate.fact_check.wrong_words == candidate.words)
+            _name_owners(statement.fact_check, standing)
     result.statements.sort(key=lambda statement: statement.start)
 
 
-def _fill_origin(statement: pb.Statement, standing: Standing) -> None:
-    check = statement.fact_check
-    if not check.origin:
-        _trace_by_verdict(statement)
+def _name_owners(check: pb.FactCheck, standing: Standing) -> None:
+    """Say whose each page is that spreads a wrong fact. That decides between OWN_PAGE and THIRD_PARTY."""
     sites = {citation.clean_url: citation.site for citation in standing.result.citations}
     own_urls = {citation.clean_url for citation in standing.citations.get(ME, ())}
     for page in check.pages:
@@ -49,7 +49,7 @@ def _fill_origin(statement: pb.Statement, standing: Standing) -> None:
         check.origin = pb.ORIGIN_OWN_PAGE if check.pages[0].is_own else pb.ORIGIN_THIRD_PARTY
 
 
-def _trace_by_verdict(statement: pb.Statement) -> None:
+def _trace_by_verdict(statement: pb.Statement, *, is_wholly_wrong: bool) -> None:
     """Trace a wrong fact whose pages were not at hand, by what `verify` found in them earlier."""
     check = statement.fact_check
     check.origin = pb.ORIGIN_UNTRACED
@@ -57,7 +57,7 @@ def _trace_by_verdict(statement: pb.Statement) -> None:
         check.pages.add(url=statement.source_url, quote=statement.quote, position=statement.quote_position)
         return
     # A page that contradicts one part of a statement may still say another part.
-    is_denied = statement.verdict == pb.VERDICT_CONTRADICTED and check.wrong_words == statement.words
+    is_denied = statement.verdict == pb.VERDICT_CONTRADICTED and is_wholly_wrong
     has_read_all = statement.pages_read == len(statement.citation_positions)
     if has_read_all and (is_denied or statement.verdict == pb.VERDICT_NOT_FOUND):
         check.origin = pb.ORIGIN_ENGINE

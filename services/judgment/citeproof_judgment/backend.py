@@ -18,9 +18,10 @@ from citeproof_common.runtime.peer import persistence_peer, provider_peer
 from citeproof_common.runtime.settings import Environment
 from citeproof_common.runtime.spending import Spending
 from citeproof_judgment.answers import judge_answer
+from citeproof_judgment.brands.finding import find_brands
 from citeproof_judgment.charts.judging import judge_chart, read_claims, tabulate_chart
 from citeproof_judgment.claims import judge_claims
-from citeproof_judgment.facts.checking import check_facts
+from citeproof_judgment.facts.checking import FactChecker
 from citeproof_judgment.facts.sheets import FactSheets
 from citeproof_judgment.judging_session import JudgingSession
 from citeproof_judgment.library.excerpts import find_excerpts
@@ -44,6 +45,7 @@ class Backend:
         self.library = Library(document_store, self._index_cache, self.models.embed)
         self.fact_sheets = FactSheets(self.library, self._index_cache)
         self._verdict_cache = VerdictCache(environment)
+        self._fact_checker = FactChecker(self.fact_sheets, self._index_cache, self._verdict_cache, self.models)
         self._llm = _open_llm(environment, closing)
         closing.callback(self.models.close)
         closing.callback(self._index_cache.close)
@@ -57,13 +59,10 @@ class Backend:
         return await judge_answer(request, self._index_cache, self._new_session(request.terms), self._verdict_cache)
 
     async def find_brands(self, request: pb.FindBrandsRequest) -> pb.FoundBrands:
-        from citeproof_judgment.brands.finding import find_brands
-
         return await find_brands(request, self.models, self._llm)
 
     async def check_facts(self, request: pb.CheckFactsRequest) -> pb.CheckedFacts:
-        session = self._new_session(request.answer.terms)
-        return await check_facts(request, self.fact_sheets, self._index_cache, session, self._verdict_cache)
+        return await self._fact_checker.check(request, self._new_session(request.answer.terms))
 
     async def find_excerpts(self, request: pb.FindExcerptsRequest) -> pb.FindExcerptsResponse:
         return await find_excerpts(request, self._index_cache, self.models.embed, self.models.rank)

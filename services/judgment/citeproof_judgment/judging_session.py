@@ -14,6 +14,7 @@ from citeproof_common.runtime.tasks import cancel_all
 from citeproof_judgment.llm.client import LlmClient
 from citeproof_judgment.llm.judge import LlmJudge
 from citeproof_judgment.local.disclosure import DisclosureJudge
+from citeproof_judgment.local.facts.judge import FactJudge
 from citeproof_judgment.local.judge import LocalJudge
 from citeproof_judgment.models.runner import ModelRunner
 from citeproof_judgment.pipeline.claim_state import ClaimState
@@ -78,7 +79,9 @@ class JudgingSession:
         return await asyncio.to_thread(judgment_of, pipeline.state, pipeline.judge.kind, pipeline.steps)
 
     def _local_judge(self, state: ClaimState) -> Judge:
-        return DisclosureJudge(self._models) if state.is_patent else LocalJudge(state, self._models)
+        if state.is_patent:
+            return DisclosureJudge(self._models)
+        return FactJudge(self._models) if state.is_fact_check else LocalJudge(state, self._models)
 
     async def _fall_back_to_local_judge(self, failed: Pipeline, failure: UserMessage) -> Pipeline:
         """Judge the claim again with the local judge, and record the LLM's failure in the step where it happened."""

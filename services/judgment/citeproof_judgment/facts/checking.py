@@ -2,20 +2,23 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from citeproof.gateway.v1 import judgment_pb2 as pb
-from citeproof.judgment.v1.judgment_pb2 import CheckedFacts, CheckFactsRequest
-from citeproof_common.messages import add_messages, msg
+from citeproof.judgment.v1.judgment_pb2 import Brand, CheckedFacts, CheckFactsRequest
+from citeproof_common.messages import UserMessage, add_messages, msg
 from citeproof_common.text.statements import read_sentences
-from citeproof_judgment.answer_reading import MAX_STATEMENTS_JUDGED, read_pages, read_statements
+from citeproof_judgment.answer_reading import MAX_STATEMENTS_JUDGED, read_pages
 from citeproof_judgment.cached_judging import CachedJudging
-from citeproof_judgment.facts.claims import BrandClaim, brands_as_written, claims_of, is_about_my_brand
+from citeproof_judgment.facts.claims import MINE, BrandClaim
 from citeproof_judgment.facts.sheets import Edition, FactSheets
+from citeproof_judgment.facts.statements import AnswerReader
 from citeproof_judgment.facts.tracing import trace
 from citeproof_judgment.judging_session import JudgingSession
 from citeproof_judgment.language.brands import Brands
+from citeproof_judgment.models.runner import ModelRunner
 from citeproof_judgment.pipeline.claim_state import CONTRADICTED, ENTAIL, NOT_FOUND, Verdict, verdict_of
 from citeproof_judgment.statement_verdicts import as_quote, deciding_evidence, position_of
 from citeproof_judgment.storage.index_cache import IndexCache
@@ -30,50 +33,64 @@ class _Finding(NamedTuple):
     document: str = ""
 
 
-async def check_facts(
-    request: CheckFactsRequest,
-    sheets: FactSheets,
-    index_cache: IndexCache,
-    session: JudgingSession,
-    cache: VerdictCache,
-) -> CheckedFacts:
-    """Return an answer's statements about the user's brand, each with its fact check."""
-    answered = request.answer
-    mine = answered.brands[0]
-    editions = await sheets.editions(answered.terms.workspace, request.facts, mine.names[0])
-    sentences = await asyncio.to_thread(read_sentences, answered.answer, answered.citations)
-    pages = await read_pages(answered, {position for sentence in sentences for position in sentence.cited}, index_cache)
-    brands = brands_as_written(answered.brands, answered.answer)
+@dataclass(frozen=True, slots=True)
+class FactChecker:
+    """What all requests' fact checks share."""
 
-    def find_claims() -> list[tuple[pb.Statement, list[BrandClaim]]]:
-        my_mentions = [mention.start for mention in mine.mentions]
-        read = read_statements(answered, sentences, brands, list(pages.values()))
-        about_me = [pair for pair in read if is_about_my_brand(pair[0], my_mentions, brands)]
-        return [(statement, claims_of(statement, reading, brands)) for statement, reading in about_me]
+    sheets: FactSheets
+    index_cache: IndexCache
+    verdict_cache: VerdictCache
+    models: ModelRunner
 
-    statements = await asyncio.to_thread(find_claims)
-    all_claims = [claim for _, claims in statements[:MAX_STATEMENTS_JUDGED] for claim in claims]
-    judging = CachedJudging(answered, session, cache)
-    in_force = [edition for edition in editions if edition.applies_from <= request.answered_on]
-    findings = await _judge_claims(all_claims, in_force, brands, judging)
-    for statement, claims in statements:
-        wrong_claim = _fill_fact_check(statement.fact_check, claims, findings)
-        if wrong_claim:
-            await trace(wrong_claim, pages, brands, judging)
+    async def check(self, request: CheckFactsRequest, session: JudgingSession) -> CheckedFacts:
+        """Return an answer's statements about the user's brand, each with its fact check."""
+        answered = request.answer
+        editions = await self.sheets.editions(answered.terms.workspace, request.facts, answered.brands[MINE].names[0])
+        in_force = [edition for edition in editions if edition.applies_from <= request.answered_on]
+        sentences = await asyncio.to_thread(read_sentences, answered.answer, answered.citations)
+        reader = await asyncio.to_thread(AnswerReader, request, sentences)
+        statements = await reader.statements_about_brand([edition.index for edition in in_force], self.models)
 
-    checked = CheckedFacts(statements=[statement for statement, _ in statements], cost_usd=session.cost_usd)
-    warnings = session.warnings
-    if judging.failure:
-        checked.has_failed = True
-        warnings.append(msg("Some statements were not checked against your facts. {cause}", cause=judging.failure))
-    if len(statements) > MAX_STATEMENTS_JUDGED:
-        warnings.append(msg("Only the first {count} statements are judged.", count=MAX_STATEMENTS_JUDGED))
-    if not in_force:
-        warnings.append(
-            msg("None of your facts applied yet on {day}, the day of this answer.", day=request.answered_on)
+        judging = CachedJudging(answered, session, self.verdict_cache)
+        all_claims = [claim for _, claims in statements[:MAX_STATEMENTS_JUDGED] for claim in claims]
+        brands_in_facts = await asyncio.to_thread(_brands_in, in_force, answered.brands)
+        findings = await _judge_claims(all_claims, in_force, brands_in_facts, judging)
+        wrong_claims = []
+        for statement, claims in statements:
+            if wrong_claim := _fill_fact_check(statement.fact_check, claims, findings):
+                wrong_claims.append(wrong_claim)
+
+        cited = {position for claim in wrong_claims for position in claim.statement.citation_positions}
+        pages = await read_pages(answered, cited, self.index_cache)
+        all_brands = Brands([brand.names for brand in answered.brands])
+        for claim in wrong_claims:
+            await trace(claim, pages, all_brands, judging)
+
+        checked = CheckedFacts(
+            statements=[statement for statement, _ in statements],
+            cost_usd=session.cost_usd,
+            has_failed=bool(judging.failure),
         )
-    add_messages(checked, "warnings", warnings)
-    return checked
+        add_messages(checked, "warnings", session.warnings)
+        add_messages(checked, "warnings", _gaps(judging, len(statements), in_force, request.answered_on))
+        return checked
+
+
+def _gaps(judging: CachedJudging, statement_count: int, in_force: Sequence[Edition], day: str) -> Iterator[UserMessage]:
+    """Yield a warning for each reason why statements were not checked."""
+    if judging.failure:
+        yield msg("Some statements were not checked against your facts. {cause}", cause=judging.failure)
+    if statement_count > MAX_STATEMENTS_JUDGED:
+        yield msg("Only the first {count} statements are judged.", count=MAX_STATEMENTS_JUDGED)
+    if not in_force:
+        yield msg("None of your facts applied yet on {day}, the day of this answer.", day=day)
+
+
+def _brands_in(editions: Sequence[Edition], listed: Sequence[Brand]) -> Brands:
+    """Return the user's brand and the rivals that the facts name. Listing another then leaves cached verdicts valid."""
+    brands = Brands([brand.names for brand in listed])
+    named = {MINE}.union(*(brands.named_in(edition.index.document.text) for edition in editions))
+    return Brands([listed[index].names for index in sorted(named)])
 
 
 async def _judge_claims(
@@ -87,7 +104,9 @@ async def _judge_claims(
     for date in sorted(by_date, reverse=True):
         indexes = [edition.index for edition in by_date[date]]
         unsettled = [claim for claim in claims if findings[claim].verdict in (NOT_FOUND, pb.VERDICT_PARTIAL)]
-        judgments = await judging.judge_all([claim.state(indexes, brands) for claim in unsettled])
+        judgments = await judging.judge_all(
+            [claim.state(indexes, brands, is_against_facts=True) for claim in unsettled]
+        )
         for claim, judgment in zip(unsettled, judgments, strict=True):
             finding = _finding_of(judgment, by_date[date])
             if finding.verdict != NOT_FOUND:
@@ -115,7 +134,7 @@ def _fill_fact_check(
     verdicts = [finding.verdict for finding in found.values()]
     if wrong_claim:
         check.verdict = CONTRADICTED
-        check.wrong_words = wrong_claim.clause.reading
+        check.wrong_words = wrong_claim.text
         deciding = [found[wrong_claim]]
     elif not verdicts or pb.VERDICT_UNCHECKED in verdicts:
         check.verdict = pb.VERDICT_UNCHECKED

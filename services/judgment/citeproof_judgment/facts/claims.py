@@ -1,20 +1,20 @@
 """The claims that an answer's statements make about the user's brand."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from citeproof.gateway.v1.judgment_pb2 import Statement
-from citeproof.judgment.v1.judgment_pb2 import Brand
 from citeproof_judgment.context.statements import MAX_STATEMENT_CHARACTERS, InContext
 from citeproof_judgment.language.brands import Brands
-from citeproof_judgment.language.clauses import Clause
+from citeproof_judgment.language.clauses import Clause, as_sentence, split_clauses
 from citeproof_judgment.language.pronouns import find_pronoun
 from citeproof_judgment.pipeline.claim_state import ClaimState, label_sources
+from citeproof_judgment.pipeline.contradictions import words_of
 from citeproof_judgment.pipeline.index import Index
 
 # The user's index among a request's brands.
-_MINE = 0
+MINE = 0
+_MAX_LABEL_WORDS = 5
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -22,54 +22,80 @@ class BrandClaim:
     """One clause or table cell. Each is judged by itself, since only a part of a statement may be wrong."""
 
     statement: Statement
-    reading: InContext
+    # It reads as a sentence that names the brand, or stands after the brand's name.
     clause: Clause
+    # The same for a person, who needs no labels if it names the brand.
+    text: str
 
-    def state(self, indexes: Sequence[Index], brands: Brands) -> ClaimState:
-        """Return the claim, ready to be judged against some documents."""
-        is_whole = self.clause.reading == self.reading.words
+    def state(self, indexes: Sequence[Index], brands: Brands, *, is_against_facts: bool) -> ClaimState:
+        """Return the claim, ready to be judged against the user's facts or against a cited page."""
+        brand = brands.names[MINE][0]
         return ClaimState(
             claim=self.clause.reading,
             sources=label_sources(indexes),
             is_from_answer=True,
-            is_table_row=bool(self.reading.cells),
-            subject=self.reading.subject,
-            as_written=self.reading.as_written if is_whole else "",
+            is_fact_check=True,
+            is_against_facts=is_against_facts,
+            subject=brand if self.clause.reading.startswith(f"{brand}: ") else "",
             brands=brands,
             given=[self.clause],
         )
 
 
-def brands_as_written(listed: Sequence[Brand], answer: str) -> Brands:
-    """Return the user's brand and the rivals that an answer names, with every spelling that it uses for them.
+def claims_of(
+    statement: Statement, reading: InContext, titles: Sequence[str], brands: Brands, is_in_facts: Callable[[str], bool]
+) -> list[BrandClaim]:
+    """Return the claims of a statement about the user's brand. In "A costs $5, while B costs $9", only one is A's.
 
-    The other rivals are left out, so that listing one more does not make the cached verdicts stale.
+    `titles` are the headings and list items that it stands under. Of those and of its own labels, it keeps the ones
+    whose words are all in the facts. They name a plan or a product, and the others only distract the models.
     """
-    named = [listed[_MINE], *(rival for rival in listed[_MINE + 1 :] if rival.mentions)]
-    spellings = ([*brand.names, *(answer[at.start : at.end] for at in brand.mentions)] for brand in named)
-    return Brands([list(dict.fromkeys(names)) for names in spellings])
-
-
-def is_about_my_brand(statement: Statement, my_mentions: Sequence[int], brands: Brands) -> bool:
-    """Return whether a statement names the brand or has it as its subject. `my_mentions` are offsets, in order."""
-    is_named = bisect_left(my_mentions, statement.start) < bisect_left(my_mentions, statement.end)
-    return is_named or _MINE in brands.named_in(statement.subject)
-
-
-def claims_of(statement: Statement, reading: InContext, brands: Brands) -> list[BrandClaim]:
-    """Return a statement's claims about the user's brand. In "A costs $5, while B costs $9", only one is."""
     if len(reading.words) > MAX_STATEMENT_CHARACTERS:
         return []
+    brand = brands.names[MINE][0]
+    own_labels, sentence = _split_labels(reading.as_written or reading.sentence)
+    clauses = [Clause(cell, as_sentence(cell)) for cell in reading.cells] or split_clauses(sentence)
+    labels = [*titles, *([] if reading.cells else own_labels)]
+    in_own_labels = brands.named_in(" ".join(own_labels))
+    is_mine = bool(reading.cells) or not in_own_labels or MINE in in_own_labels
     claims = []
-    is_mine = False
-    for number, clause in enumerate(reading.clauses()):
-        pronoun = find_pronoun(clause.reading)
+    for clause in clauses:
         if named := brands.named_in(clause.reading):
-            is_mine = _MINE in named
-        elif pronoun and is_mine:
-            clause = Clause(clause.text, pronoun.replaced_by(brands.names[_MINE][0]))
-        elif number == 0:
-            is_mine = _MINE in brands.named_in(reading.subject)
-        if is_mine:
-            claims.append(BrandClaim(statement, reading, clause))
+            is_mine = MINE in named
+        if not is_mine:
+            continue
+        words = clause.reading
+        pronoun = find_pronoun(words)
+        if pronoun and pronoun.needs_name:  # "it" may as well be a product
+            words = pronoun.replaced_by(brand)
+        kept = _useful_labels(labels, words, brands, is_in_facts)
+        names_brand = MINE in brands.named_in(words)
+        labelled = words if names_brand and not kept else ": ".join([brand, *kept, words])
+        claims.append(BrandClaim(statement, Clause(clause.text, labelled), words if names_brand else labelled))
     return claims
+
+
+def _split_labels(sentence: str) -> tuple[list[str], str]:
+    """Return the labels that a sentence opens with, as "Pricing: Solo: It is $5." has two, and the rest of it."""
+    labels = []
+    label, colon, rest = sentence.partition(": ")
+    while colon and len(label.split()) <= _MAX_LABEL_WORDS and rest:
+        labels.append(label)
+        sentence = rest
+        label, colon, rest = sentence.partition(": ")
+    return labels, sentence
+
+
+def _useful_labels(labels: Sequence[str], words: str, brands: Brands, is_in_facts: Callable[[str], bool]) -> list[str]:
+    kept = []
+    for label in labels:
+        for start, end, _ in reversed(brands.find(label)):
+            label = label[:start] + label[end:]
+        label = label.strip(" :.,–—-")
+        label_words = words_of(label)
+        is_own_label = label_words and len(label.split()) <= _MAX_LABEL_WORDS and not label_words <= words_of(words)
+        # A label with a bare value, as in "Founded: 2018", is all that says what the value is.
+        is_needed = len(words_of(words)) < 2 and labels[-1].endswith(label)
+        if is_own_label and (is_needed or all(map(is_in_facts, label_words))):
+            kept.append(label)
+    return list(dict.fromkeys(kept))

@@ -36,7 +36,7 @@ def start_dates(index: Index) -> list[str]:
     for _, group in groupby(range(len(index)), key=lambda number: index.document.sentences[number].start):
         numbers = list(group)
         section = index.sections[numbers[0]]
-        own_date, other_words = _start_date_in(" ".join(index.texts[number] for number in numbers))
+        own_date, other_words = _start_date_in(" ".join(_plain_reading(index.texts[number]) for number in numbers))
         is_heading = section is not None and numbers[0] in section.heading
         has_figure = any(map(str.isdigit, other_words))
         is_dateline = not has_figure and len(terms(other_words)) <= _MAX_TERMS_OF_A_DATELINE
@@ -45,6 +45,12 @@ def start_dates(index: Index) -> list[str]:
         dates_above = [section_dates[holder] for holder in (*reversed(index.path(numbers[0])), None)]
         dates += [own_date or next(filter(None, dates_above), "")] * len(numbers)
     return dates
+
+
+def _plain_reading(reading: str) -> str:
+    """Return a sentence as it is, and a table's cell with its value after each of its titles."""
+    titles, colon, value = reading.rpartition(": ")
+    return " ".join(f"{title}: {value}" for title in titles.split(", ")) if colon else reading
 
 
 def _start_date_in(text: str) -> tuple[str, str]:

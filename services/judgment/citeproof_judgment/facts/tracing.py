@@ -7,6 +7,7 @@ from citeproof_judgment.answer_reading import MAX_PAGES_PER_STATEMENT
 from citeproof_judgment.cached_judging import CachedJudging
 from citeproof_judgment.facts.claims import BrandClaim
 from citeproof_judgment.language.brands import Brands
+from citeproof_judgment.pipeline.claim_state import MAX_OVERSTATED_SCORE
 from citeproof_judgment.statement_verdicts import Page, as_quote, deciding_evidence, position_of
 
 
@@ -16,21 +17,29 @@ async def trace(claim: BrandClaim, pages: Mapping[int, Page], brands: Brands, ju
     check = statement.fact_check
     cited = [pages[position] for position in statement.citation_positions]
     # Each page is judged alone, since every one that spreads the claim is wanted, and not only the best.
-    states = {page: claim.state([page.index], brands) for page in cited[:MAX_PAGES_PER_STATEMENT] if page.index}
-    verdicts = []
-    for page, judgment in zip(states, await judging.judge_all(list(states.values())), strict=True):
-        if judgment is None:
-            continue
-        if judgment.verdict == pb.VERDICT_ENTAIL:
+    states = {
+        page: claim.state([page.index], brands, is_against_facts=False)
+        for page in cited[:MAX_PAGES_PER_STATEMENT]
+        if page.index
+    }
+    judgments = dict(zip(states, await judging.judge_all(list(states.values())), strict=True))
+    for page, judgment in judgments.items():
+        if judgment is not None and judgment.verdict == pb.VERDICT_ENTAIL:
             evidence = deciding_evidence(judgment)
             check.pages.add(url=page.name, quote=as_quote(evidence), position=position_of(evidence))
-        # The silence of a page that was read only in part proves nothing.
-        if not page.problem or judgment.verdict == pb.VERDICT_CONTRADICTED:
-            verdicts.append(judgment.verdict)
 
-    # Nor does the silence of a page that the engine cited for a neighbouring sentence.
-    is_cited_for_it = not statement.citation_inherited or pb.VERDICT_CONTRADICTED in verdicts
     if check.pages:
         check.origin = pb.ORIGIN_THIRD_PARTY
-    elif cited and len(verdicts) == len(cited) and is_cited_for_it:
+    elif cited and all(_clears(page, judgments.get(page), statement) for page in cited):
         check.origin = pb.ORIGIN_ENGINE
+
+
+def _clears(page: Page, judgment: pb.Judgment | None, statement: pb.Statement) -> bool:
+    """Return whether a page's judgment shows that the page is not where a wrong claim came from."""
+    if judgment is None:
+        return False
+    if judgment.verdict == pb.VERDICT_CONTRADICTED:
+        return True
+    # Silence proves nothing if the page was read only in part, or was cited for a neighbouring sentence.
+    is_silent = judgment.verdict == pb.VERDICT_NOT_FOUND and judgment.score <= MAX_OVERSTATED_SCORE
+    return is_silent and not page.problem and not statement.citation_inherited

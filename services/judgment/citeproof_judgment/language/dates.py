@@ -39,10 +39,11 @@ _FORMS = [
     )
 ]
 _TIME = re.compile(
-    # "6:30 pm", "18:30" and "오후 6시 30분"
+    # "6:30 pm", "18:30", "오후 6시 30분" and "18시"
     r"(?<![\w:.])(?:(?P<hour>1[0-2]|0?[1-9])(?::(?P<minute>[0-5]\d))? ?(?P<half>[ap])(?:m\b|\.m\.)"
     r"|(?P<full_hour>[01]\d|2[0-4]|\d):(?P<full_minute>[0-5]\d)(?![\d:])"
-    r"|오(?P<korean_half>[전후]) ?(?P<korean_hour>1[0-2]|[1-9])시(?: ?(?P<korean_minute>[0-5]?\d)분)?)",
+    r"|(?:(?P<korean_half>오전|새벽|아침|오후|저녁|밤) ?(?P<korean_hour>1[0-2]|[1-9])"
+    r"|(?P<korean_full_hour>0\d|1[3-9]|2[0-4]))시(?!간)(?: ?(?P<korean_minute>[0-5]?\d)분)?)",
     re.IGNORECASE,
 )
 
@@ -71,9 +72,11 @@ def find_dates(text: str) -> list[Date]:
 def find_times(text: str) -> Iterator[tuple[int, int, int]]:
     """Yield each time of day's start, its end, and its minute of the day."""
     for found in _TIME.finditer(text):
-        hour = int(found["hour"] or found["korean_hour"] or found["full_hour"])
+        hour = int(found["hour"] or found["korean_hour"] or found["full_hour"] or found["korean_full_hour"])
         if half := found["half"] or found["korean_half"]:
-            is_afternoon = half in "pP후"
+            is_afternoon = half in ("p", "P", "오후", "저녁") or (
+                half == "밤" and 6 <= hour < 12
+            )  # 밤 12시 is midnight
             hour = hour % 12 + 12 if is_afternoon else hour % 12
         minute = int(found["minute"] or found["korean_minute"] or found["full_minute"] or 0)
         yield found.start(), found.end(), 60 * hour + minute

@@ -184,14 +184,14 @@ def conflict(claim: str, passage: str) -> tuple[Figure, Figure] | None:
         for other in unclaimed:
             is_amount = figure.kind not in (DATE, CLOCK)
             differs_only_in_unit = is_amount and figure.value / figure.factor == other.value / other.factor
-            is_comparable = _broad_kind(figure) == _broad_kind(other) or differs_only_in_unit
+            is_comparable = broad_kind(figure) == broad_kind(other) or differs_only_in_unit
             is_within_bound = figure.kind == other.kind and figure.allows(other)
             if is_comparable and not is_within_bound:
                 return figure, other
     return None
 
 
-def _broad_kind(figure: Figure) -> str:
+def broad_kind(figure: Figure) -> str:
     """Return a figure's kind, counting a year as a date and every duration as time."""
     if figure.is_year:
         return DATE

@@ -119,6 +119,10 @@ class ClaimState:
     # The claim is a sentence of a written answer, and does not stand alone.
     is_from_answer: bool = False
     is_table_row: bool = False
+    # The claim is about the first of `brands`, and is judged for the fact check. The sources are the user's facts, or
+    # else a page that the claim is traced to.
+    is_fact_check: bool = False
+    is_against_facts: bool = False
     # The subject that was filled in for the claim, and the claim's words before that.
     subject: str = ""
     as_written: str = ""

@@ -110,9 +110,10 @@ class Index:
     @cached_property
     def title_terms(self) -> set[str]:
         """The terms of the headings that nearly all of the document stands under."""
-        return {term for section in self.members if self._spans_all(section) for term in terms(section.title)}
+        return {term for section in self.members if self.spans_all(section) for term in terms(section.title)}
 
-    def _spans_all(self, section: Section) -> bool:
+    def spans_all(self, section: Section) -> bool:
+        """Return whether nearly all of the document stands under a heading."""
         return len(self.members[section]) > _NEARLY_ALL * len(self)
 
     def is_negated_by_heading(self, number: int) -> bool:
@@ -156,7 +157,7 @@ class Index:
             inherits_term = np.zeros(len(self), dtype=bool)
             for number in holders:
                 section = self.sections[number]
-                if section and number in section.heading and not self._spans_all(section):
+                if section and number in section.heading and not self.spans_all(section):
                     inherits_term[self.members[section]] = True
             inherits_term[pronouns[np.isin(antecedents, holders)]] = True
             inherits_term[holders] = False

@@ -48,8 +48,9 @@ class VerdictCache:
 def digest_of(state: ClaimState, judge: str) -> str:
     """Return a digest of all that a verdict depends on. `judge` names the judge and its mode."""
     statement = [state.claim, state.subject, state.as_written, [clause.reading for clause in state.given]]
+    purpose = [state.is_fact_check, state.is_against_facts]
     pages = [source.index.digest for source in state.sources]
-    content = json.dumps([_CODE_VERSION, judge, statement, state.brands.digest, pages])
+    content = json.dumps([_CODE_VERSION, judge, purpose, statement, state.brands.digest, pages])
     return hashlib.sha256(content.encode()).hexdigest()
 
 

@@ -381,7 +381,7 @@ class FactCheck(_message.Message):
     Where the wrong fact came from.
     """
     wrong_words: _builtins.str
-    """The part of `Statement.words` that the facts contradict."""
+    """The part of the statement that the facts contradict, written so that it can be read alone."""
     @_builtins.property
     def pages(self) -> _containers.RepeatedCompositeFieldContainer[Global___SpreadingPage]:
         """The cited pages that say what the engine said, the user's own first."""

@@ -526,6 +526,7 @@ class CheckFactsRequest(_message.Message):
     ANSWER_FIELD_NUMBER: _builtins.int
     FACTS_FIELD_NUMBER: _builtins.int
     ANSWERED_ON_FIELD_NUMBER: _builtins.int
+    FOUND_FIELD_NUMBER: _builtins.int
     answered_on: _builtins.str
     """The day on which the answer was given, as 2016-09-15."""
     @_builtins.property
@@ -534,16 +535,21 @@ class CheckFactsRequest(_message.Message):
 
     @_builtins.property
     def facts(self) -> _containers.RepeatedCompositeFieldContainer[Global___FactSheet]: ...
+    @_builtins.property
+    def found(self) -> Global___FoundBrands:
+        """The answer's brands, if they have been found. They tell which statements are about a brand that is not listed."""
+
     def __init__(
         self,
         *,
         answer: Global___JudgeAnswerRequest | None = ...,
         facts: _abc.Iterable[Global___FactSheet] | None = ...,
         answered_on: _builtins.str = ...,
+        found: Global___FoundBrands | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "found", b"found"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "answered_on", b"answered_on", "facts", b"facts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "answered_on", b"answered_on", "facts", b"facts", "found", b"found"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
