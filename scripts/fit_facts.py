@@ -76,7 +76,9 @@ async def rows_of(case: dict[str, Any], fold: int, judge: FactJudge) -> list[Row
     request = JudgeAnswerRequest(answer=case["answer"], question=case["query"])
     rows = []
     for statement, reading in read_statements(request, sentences, brands, []):
-        labels = next((label["verdicts"] for label in case["statements"] if label["has"] in statement.text), [])
+        labels: list[str] = next(
+            (label["verdicts"] for label in case["statements"] if label["has"] in statement.text), []
+        )
         claims = claims_of(
             statement, reading, titles[statement.start], brands, lambda term: bool(index.sentences_with(term))
         )

@@ -95,7 +95,8 @@ def test_a_wrong_clause_comes_with_the_right_fact_and_its_position(client):
 
 def test_korean(client):
     sheet = "보장 안내\n- 면책 기간: 90일\n- 가입 나이: 만 15세부터 65세까지\n- 해외 치료비는 보장하지 않습니다."
-    answer = "## 한빛화재\n\n- 면책 기간은 30일입니다.\n- 해외 치료비도 보장합니다.\n\n## 누리생명\n\n- 면책 기간은 60일입니다."
+    answer = "## 한빛화재\n\n- 면책 기간은 30일입니다.\n- 해외 치료비도 보장합니다.\n\n"
+    answer += "## 누리생명\n\n- 면책 기간은 60일입니다."
     assert verdicts(analyze(client, answer, [sheet], my_brand="한빛화재")) == ["CONTRADICTED", "CONTRADICTED"]
 
 

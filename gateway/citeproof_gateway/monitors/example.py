@@ -87,8 +87,9 @@ async def _store_run(store: MonitorStore, monitor: Monitor, story: Story, day: i
     began = monitor.created_at.ToDatetime(UTC) - timedelta(days=story["days"] - day)
     job = planning.new_run_job(monitor, day, began, RunEstimate())
     run = job.record.run
-    planned = RunPlan.FromString(job.parts[0].content).monitor
-    records = await asyncio.gather(*(_analysis(store, planned, story, run, number) for number in range(run.total)))
+    # The queries are not shuffled, so that the same answer is the latest one every time.
+    job.parts[0].content = RunPlan(monitor=monitor).SerializeToString()
+    records = await asyncio.gather(*(_analysis(store, monitor, story, run, number) for number in range(run.total)))
     for record in records:
         counting.count_analysis(run, summary_of(record))
     queries_added = 1 if day == story["new_query_day"] else 0

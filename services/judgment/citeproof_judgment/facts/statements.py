@@ -16,6 +16,7 @@ from citeproof_judgment.brands.weights import Weights
 from citeproof_judgment.facts.claims import MINE, BrandClaim, claims_of
 from citeproof_judgment.facts.subjects import Subjects, titles_above
 from citeproof_judgment.language.brands import Brands
+from citeproof_judgment.language.terms import terms
 from citeproof_judgment.models.runner import ModelRunner
 from citeproof_judgment.pipeline.index import Index
 
@@ -44,13 +45,13 @@ class AnswerReader:
     async def statements_about_brand(self, facts: Sequence[Index], models: ModelRunner) -> list[BrandStatement]:
         """Return the statements about the user's brand. Each has the brand as its `subject`, unless it names it."""
         unlisted = await self._unlisted_brands(models)
-        return await asyncio.to_thread(self._select, [*self._rivals, *unlisted], facts)
+        return await asyncio.to_thread(self._select, unlisted, facts)
 
     async def _unlisted_brands(self, models: ModelRunner) -> list[Brand]:
         """Return the answer's other brands, so that what it says of them is not taken to be about the user's."""
         request = self._request
         listed = [brand for brand in (self._mine, *self._rivals) if brand.mentions]
-        if request.found.brands:
+        if request.HasField("found") and not request.found.has_failed:
             brands = [
                 Brand(list(found.names), [Span(mention.start, mention.end) for mention in found.mentions])
                 for found in request.found.brands
@@ -73,17 +74,18 @@ class AnswerReader:
         # Whoever chose an LLM did not ask for a download.
         return self._request.answer.terms.judge != JUDGE_LLM or await asyncio.to_thread(models.can_find_brands)
 
-    def _select(self, others: Sequence[Brand], facts: Sequence[Index]) -> list[BrandStatement]:
-        brands = Brands([brand.names for brand in (self._mine, *others)])
-        subjects = Subjects(self._layout, self._request.answer.question, self._mine, others, brands)
-        titles = titles_above(self._sentences)
-
+    def _select(self, unlisted: Sequence[Brand], facts: Sequence[Index]) -> list[BrandStatement]:
         def is_in_facts(term: str) -> bool:
             return any(index.sentences_with(term) for index in facts)
 
+        # A name that the facts use is one of the user's plans, products or partners.
+        others = [*self._rivals, *(brand for brand in unlisted if not all(map(is_in_facts, terms(brand.names[0]))))]
+        brands = Brands([brand.names for brand in (self._mine, *others)])
+        subjects = Subjects(self._layout, self._request.answer.question, self._mine, others, self._listed)
+        titles = titles_above(self._sentences)
         selected = []
         for statement, reading in self._read:
-            if not subjects.is_mine(statement):
+            if not subjects.is_mine(statement, titles[statement.start]):
                 continue
             claims = claims_of(statement, reading, titles[statement.start], brands, is_in_facts)
             if claims:

@@ -16,7 +16,7 @@ from citeproof_judgment.language.brands import Brands
 
 
 class Subjects:
-    """`mine` is the user's brand in one answer, and `others` are all its other brands, listed or not."""
+    """`mine` is the user's brand in one answer, `others` are all its other brands, and `names` the listed ones."""
 
     def __init__(self, layout: Layout, question: str, mine: Brand, others: Sequence[Brand], names: Brands) -> None:
         self._names = names
@@ -27,10 +27,13 @@ class Subjects:
         self._other_remarks = sorted(remark.span.start for brand in others for remark in remarks.get(brand, []))
         self._is_asked_about_me = names.named_in(question) == {MINE}
 
-    def is_mine(self, statement: Statement) -> bool:
-        """Return whether a statement names the user's brand, or has it as its subject."""
+    def is_mine(self, statement: Statement, titles: Sequence[str]) -> bool:
+        """Return whether a statement, which stands under `titles`, names the user's brand or has it as its subject."""
         span = Span(statement.start, statement.end)
         if _any_within(self._my_mentions, span) or _any_within(self._my_remarks, span):
+            return True
+        # Under the brand's own heading, a name that the user did not list is more likely its plan than its rival.
+        if self._names.named_in(" ".join(titles)) == {MINE} and not self._names.find(statement.text):
             return True
         if _any_within(self._other_remarks, span):
             return False
