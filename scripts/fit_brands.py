@@ -128,13 +128,11 @@ def word_rows(example: Example) -> Rows:
 def brand_rows(example: Example, readers: Readers) -> Rows:
     """Label each candidate by whether it overlaps a labelled brand. `readers` must not be fitted on the example."""
     layout, case = example.layout, example.case
-    tags = dict(zip(layout.words, readers.words.probabilities(example.vectors), strict=True))
-    candidates = group_names(layout, find_names(layout, tags), [])
+    reading = selection.Reading.of(layout, example.vectors, readers.words, readers.answers)
+    candidates = group_names(layout, find_names(layout, reading.tags), [])
     labelled = [span for label in case.labels for name in label.names for span in occurrences(layout, name)]
     rows: Rows = []
-    _, offers_brands = readers.answers.probabilities(example.vectors.mean(axis=0))
-    all_signals = selection.signals(layout, case.query, tags, candidates, offers_brands)
-    for brand, signals in zip(candidates, all_signals, strict=True):
+    for brand, signals in zip(candidates, selection.signals(layout, case.query, reading, candidates), strict=True):
         if not case.is_optional(brand.names[0]):
             rows.append((signals, [int(any(map(brand.mentions[0].overlaps, labelled)))]))
     return rows

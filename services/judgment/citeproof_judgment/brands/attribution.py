@@ -28,6 +28,8 @@ class Remark:
     segment: Segment
     # What says how to read it: a cell's column or row title.
     label: Segment | None = None
+    # It only names the brand, as a yardstick or in passing, so it gives no reason for or against it.
+    is_aside: bool = False
 
 
 def attribute(layout: Layout, mentions: Mentions) -> dict[Brand, list[Remark]]:
@@ -72,7 +74,8 @@ class _Attribution:
                 elif not (subjects and self._is_in_passing(segment, clause, named[0][0], bool(title_subjects))):
                     subjects = self._subjects_among(named)
                 for brand in dict.fromkeys([*subjects, *(brand for _, brand in named)]):
-                    self.remarks[brand].append(Remark(clause, segment))
+                    is_aside = brand not in subjects
+                    self.remarks[brand].append(Remark(clause, segment, is_aside=is_aside))
                 for _, brand in named:
                     self._recent = [other for other in self._recent[-2:] if other is not brand] + [brand]
             if segment is segments[0] and mentions and block.kind is not Kind.PARAGRAPH:

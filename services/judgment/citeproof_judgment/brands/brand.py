@@ -42,11 +42,12 @@ class Brand:
 
 def listed_brands(request: pb.FindBrandsRequest) -> list[Brand]:
     """Return the request's brands that the answer names, under the answer's own spellings."""
+    answer = request.answer  # each access to the field decodes it anew
     brands = []
     for listed in request.listed:
         mentions = [Span(mention.start, mention.end) for mention in listed.mentions]
         if mentions:
-            names = dict.fromkeys(request.answer[start:end] for start, end in mentions)
+            names = dict.fromkeys(answer[start:end] for start, end in mentions)
             brands.append(Brand(list(names), mentions, is_listed=True))
     return brands
 

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from citeproof.gateway.v1.brand_pb2 import Stance
 from citeproof_judgment.brands.brand import MAX_QUOTE_CHARACTERS, MAX_REASONS, Brand
@@ -75,14 +76,15 @@ def _first_place(layout: Layout, stems: Stems, name: str) -> Span | None:
 
 def _is_same(brand: Brand, names: Sequence[str], places: Sequence[Span]) -> bool:
     """Return whether an item of the reply is about a brand that is listed, or that an earlier item gave."""
-    return any(name in brand.names for name in names) or any(places[0].overlaps(span) for span in brand.mentions)
+    earlier_mentions = takewhile(lambda span: span.start < places[0].end, brand.mentions)
+    return any(name in brand.names for name in names) or any(map(places[0].overlaps, earlier_mentions))
 
 
 class _Quotes:
     """Finds the LLM's quotations in the prose by their letters and digits, whatever marks stand between those."""
 
     def __init__(self, layout: Layout) -> None:
-        self._prose = layout.prose
+        self._layout = layout
         self._offsets = [letter.start() for letter in _LETTER.finditer(layout.prose)]
         self._letters = _letters_of(layout.prose)
 
@@ -96,9 +98,11 @@ class _Quotes:
             for found in re.finditer(re.escape(letters), self._letters)
         ]
         place = next((place for place in places if place.end > near.start), places[0] if places else None)
-        if place and self._prose.startswith((".", "%", ")"), place.end) and quote.endswith(self._prose[place.end]):
-            return Span(place.start, place.end + 1)
-        return place
+        if place is None:
+            return None
+        if not quote[-1].isalnum() and self._layout.prose.startswith(quote[-1], place.end):
+            place = Span(place.start, place.end + 1)
+        return self._layout.balanced(place)
 
     def find_all(self, quotes: Sequence[str], near: Span) -> list[Span]:
         return [place for quote in quotes[:MAX_REASONS] if (place := self.find(quote, near))]

@@ -8,13 +8,18 @@ from citeproof_judgment.brands import selection, stance
 from citeproof_judgment.brands.brand import Brand
 from citeproof_judgment.brands.grouping import group_names
 from citeproof_judgment.brands.layout import Layout
-from citeproof_judgment.brands.names import Tags, find_names
+from citeproof_judgment.brands.names import find_names
 from citeproof_judgment.brands.tagging import Read, word_vectors
 from citeproof_judgment.brands.tones import Tone, tone_vector
 from citeproof_judgment.brands.weights import Weights
+from citeproof_judgment.language.terms import script_of
 from citeproof_judgment.models.runtime import Floats
 
-_MAX_NAMES = 1000
+# Above one half, since a false brand misleads more than a missed one. In English, real brands mostly score far
+# higher, so its mark costs little recall.
+_KOREAN_PASS_MARK = 0.55
+_PASS_MARK = 0.7
+_MAX_NAMES = 600
 _MAX_BRANDS = 60
 _MAX_TONE_PASSES = 400
 
@@ -59,15 +64,19 @@ class LocalFinder:
 
     def _choose_brands(self, vectors: Floats, listed: Sequence[Brand]) -> list[Brand]:
         """Return the listed brands, and then the other candidates that are brands."""
-        tags: Tags = dict(zip(self._layout.words, self._weights.words.probabilities(vectors), strict=True))
-        names = find_names(self._layout, tags)
+        reading = selection.Reading.of(self._layout, vectors, self._weights.words, self._weights.answers)
+        names = find_names(self._layout, reading.tags)
         candidates = group_names(self._layout, names[:_MAX_NAMES], listed)
         if not candidates:
             return []
-        _, offers_brands = self._weights.answers.probabilities(vectors.mean(axis=0))
-        signals = selection.signals(self._layout, self._question, tags, candidates, offers_brands)
-        is_brand = self._weights.brands.probabilities(signals).argmax(axis=1)
-        others = [brand for brand, chosen in zip(candidates, is_brand, strict=True) if chosen and not brand.is_listed]
+        signals = selection.signals(self._layout, self._question, reading, candidates)
+        likelihoods = self._weights.brands.probabilities(signals)[:, 1]
+        pass_mark = _KOREAN_PASS_MARK if script_of(self._layout.prose) == "korean" else _PASS_MARK
+        others = [
+            brand
+            for brand, likelihood in zip(candidates, likelihoods, strict=True)
+            if likelihood >= pass_mark and not brand.is_listed
+        ]
         if len(names) > _MAX_NAMES or len(others) > _MAX_BRANDS:
             problem = msg(
                 "The answer names too many brands, so only the first {count} that you did not list are shown.",

@@ -18,6 +18,10 @@ _IN_BRACKETS = re.compile(
 _POSSESSIVE = re.compile(r"""[*_]*(?:['’]s|의) [*_"'“‘]*""")
 # Between a product and its brand: "Solo by Quillbill".
 _MADE_BY = re.compile(r"[*_]* \(?by [*_]*")
+# A place can own a brand too, as in "망원동의 숨결필라테스", so an owner must clearly be a brand.
+_SURE_OWNER = 0.9
+# A less likely word is taken for an ordinary one, as 보험 is beside 누리보험.
+_LIKELY_SHORT_FORM = 0.4
 _SHORTEST_SHORT_FORM = 2
 _LONGEST_ABBREVIATION = 3
 
@@ -29,7 +33,7 @@ def group_names(layout: Layout, names: Sequence[Name], listed: Sequence[Brand]) 
         groups.add(name)
     groups.merge_aliases(names)
     groups.merge_products(names)
-    groups.merge_short_forms()
+    groups.merge_short_forms(names)
     add_mentions(layout, groups.brands)
     return [brand for brand in groups.brands if brand.mentions]
 
@@ -77,7 +81,7 @@ class _Groups:
             text, alias = self._layout.text(name.span), brackets["alias"]
             other = self._by_key.get(_key(alias))
             is_translated = has_korean(text) != has_korean(alias) and (other or has_korean(text))
-            if is_translated or brackets["renamed"] or alias == _initials(text):
+            if is_translated or brackets["renamed"] or _abbreviates(alias, text):
                 brand = self._brand_of(name)
                 self._merge(brand, other or brand)
                 self._brand_of(name).add_names(alias)
@@ -86,19 +90,20 @@ class _Groups:
         """Merge a product with the brand that it is said to belong to."""
         for name, following in pairwise(names):
             gap = self._layout.text(Span(name.span.end, following.span.start))
-            if _POSSESSIVE.fullmatch(gap):
+            if _POSSESSIVE.fullmatch(gap) and name.likelihood >= _SURE_OWNER:
                 self._merge(self._brand_of(name), self._brand_of(following))
-            elif _MADE_BY.fullmatch(gap):
+            elif _MADE_BY.fullmatch(gap) and following.likelihood >= _SURE_OWNER:
                 self._merge(self._brand_of(following), self._brand_of(name))
 
-    def merge_short_forms(self) -> None:
+    def merge_short_forms(self, names: Sequence[Name]) -> None:
         """Merge a name with the longer one that it shortens. One that could shorten several stays apart."""
+        likely = {self._brand_of(name) for name in names if name.likelihood >= _LIKELY_SHORT_FORM}
         for brand in list(self.brands):
-            if brand not in self.brands:
+            if brand not in self.brands or not (brand.is_listed or brand in likely):
                 continue
             owners = (self._by_key[key] for key, name in self._whole_names.items() if _shortens(brand.names[0], name))
             longer = [owner for owner in dict.fromkeys(owners) if owner is not brand]
-            if all(other.names[0].startswith(f"{brand.names[0]} ") for other in longer):
+            if all(_is_product(other.names[0], brand.names[0]) for other in longer):
                 for product in longer:
                     self._merge(brand, product)
             elif len(longer) == 1:
@@ -131,6 +136,16 @@ def _initials(name: str) -> str:
     return "".join(word[0] for word in name.split() if word[0].isupper())
 
 
+def _abbreviates(capitals: str, name: str) -> bool:
+    """Return whether capitals are some of a name's letters, from its first, as "NWA" is of "Northwind Assurance"."""
+    return capitals.isupper() and capitals[0] == name[0] and _is_subsequence(capitals, name.upper())
+
+
+def _is_subsequence(short: str, name: str) -> bool:
+    letters = iter(name)
+    return all(letter in letters for letter in short)
+
+
 def _shortens(short: str, name: str) -> bool:
     """Return whether `short` could stand for `name`, as "Harlow" does for "Harlow Desk"."""
     if not _SHORTEST_SHORT_FORM <= len(short) < len(name):
@@ -139,10 +154,17 @@ def _shortens(short: str, name: str) -> bool:
     if is_some_words or short == _initials(name):
         return True
     if not has_korean(short):
-        return name.startswith(short) and has_korean(name[len(short)])  # KB for KB손해보험
+        # KB for KB손해보험, Acme for AcmePay, and Acme for Acme.com
+        following = name[len(short)]
+        starts_word = following == "." or has_korean(following) or (following.isupper() and short[-1].islower())
+        return name.startswith(short) and starts_word
     # 모루 for 디자인모루, and 다온손보 for 다온손해보험
-    letters = iter(name)
-    return name.endswith(short) or (short[:2] == name[:2] and all(letter in letters for letter in short))
+    return name.endswith(short) or (short[:2] == name[:2] and _is_subsequence(short, name))
+
+
+def _is_product(name: str, brand: str) -> bool:
+    """Return whether a name is a brand's with more added, as "AcmePay" is. 해담가구 is itself the brand's name."""
+    return name.startswith(brand) and not has_korean(name.removeprefix(brand)[:1])
 
 
 def _coined_first_word(name: str) -> str:

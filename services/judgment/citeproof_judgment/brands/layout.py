@@ -23,6 +23,7 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 _CLOSING_MARKS = tuple(f"*_'\"’”)]」』{BLANK}")
+_BOLD = "**"
 _CELL = re.compile(r"[^|]+")
 _CITATIONS = re.compile(rf" ?[(（]{BLANK}[{BLANK},; ]*+[)）]|{BLANK}++")
 _EMPHASIS = re.compile(r"[*_`]+|~~")
@@ -70,6 +71,7 @@ class Layout:
         for segment in self.segments:
             self.by_block.setdefault(segment.block, []).append(segment)
         self._markup = parsed
+        self._worded_links = [Span(link.start, link.end) for link in parsed.links if parsed.is_worded(link)]
         self._starts = [segment.span.start for segment in self.segments]
 
     def text(self, span: Span) -> str:
@@ -98,7 +100,20 @@ class Layout:
         text = self.text(span).rstrip(_EDGE)
         text = _LAST_CITATIONS.sub("", text).rstrip(_EDGE)
         end = span.start + len(text)
-        return Span(end - len(text.lstrip(_EDGE)), end)
+        return self.balanced(Span(end - len(text.lstrip(_EDGE)), end))
+
+    def balanced(self, span: Span) -> Span:
+        """Return a span widened to hold the whole of a link, or both marks of a bold pair, that its ends cut."""
+        for link in self._worded_links:
+            if link.overlaps(span) and not link.holds(span):
+                span = Span(min(span.start, link.start), max(span.end, link.end))
+        if self.text(span).count(_BOLD) % 2 == 0:
+            return span
+        if self.prose.endswith(_BOLD, 0, span.start):
+            return Span(span.start - len(_BOLD), span.end)
+        if self.prose.startswith(_BOLD, span.end):
+            return Span(span.start, span.end + len(_BOLD))
+        return span
 
     def _segments_of(self, sentence: AnswerSentence) -> Iterator[Segment]:
         if sentence.block.kind not in (Kind.ROW, Kind.TABLE_HEADER):

@@ -23,9 +23,13 @@ _JOINS_WITH_CAPITAL = 0.1
 _JOINS_AS_LINK = 0.03
 # Between two words of one name: "Root & Ladle", "Joe's Garage", "Dr. Bright", "100% Whey".
 _GAP = re.compile(r" | [&+] |(?<=\d)% |['’]s |(?<=\b[A-Z][a-z])\. ")
-# The end of "Hartwell's and Canivera" or "Ember & Co. sells", which lies outside the name's last word.
+# The end of a name that lies outside its last word.
 _LAST_MARKS = re.compile(
-    r"['’]s(?=[*_]*+(?:[,.:]| (?:and|or|is|has|on|in)\b| [–—(]))|(?:(?<= Co)|(?<= Inc)|(?<= Ltd))\.(?=[*_]| [a-z])"
+    r"""
+      ['’]s (?= [*_]*+ (?: [,.:] | \ [–—(] | \ (?:and|or|is|has|on|in)\b ) )    # Hartwell's and Canivera
+    | (?: (?<=\ Co) | (?<=\ Inc) | (?<=\ Ltd) ) \. (?= [*_] | \ [a-z] )         # Ember & Co. sells
+    """,
+    re.VERBOSE,
 )
 # The rest of "Keane, Walsh & Partners", unless a series goes on after it.
 _PARTNERS = re.compile(r", [A-Z]\w+ & [A-Z]\w++(?!,| and | or )")
@@ -43,6 +47,8 @@ class Name:
     span: Span
     # Without them: "Quillbill".
     head: Span
+    # The probability that its likeliest word is a brand's.
+    likelihood: float = 1.0
 
 
 def find_names(layout: Layout, tags: Tags) -> list[Name]:
@@ -141,6 +147,7 @@ class _NameReader:
         return Name(
             span=Span(start, end),
             head=Span(start, self._stems.of(self._words[last_of_head]).end),
+            likelihood=max(float(tags[Tag.BRAND]) for tags in self._tags[first : last + 1]),
         )
 
     def _extends_head(self, index: int) -> bool:

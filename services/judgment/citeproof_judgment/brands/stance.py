@@ -27,9 +27,12 @@ _TONES_THAT_SHOW = {
     pb.STANCE_UNKNOWN: (Tone.KNOWS_NOTHING, Tone.KNOWS_NOTHING),
 }
 _NO_TONE = np.eye(len(Tone), dtype=np.float32)[Tone.DESCRIBES]
+# How much the probability of a warning counts against that of advice.
+_CAUTION = 3
 _MAX_REMARKS = 16
 _LONGEST_JOINT = len(", which makes ")
-_LEAST_REASON_PROBABILITY = 0.6
+_LEAST_REASON_PROBABILITY = 0.7
+_CONJUNCTION = re.compile(r"(?:But|And|However,|Also,|하지만|그러나|그런데|다만|또한|반면),? ")
 # Between a title and what is said of it: "**Quillbill** – easy to use", "장점: 가볍다".
 _AFTER_TITLE = re.compile(r":[*_]* | [–—-] |—")
 _LONGEST_TITLE = 50
@@ -115,22 +118,29 @@ def signals(evidence: Evidence, tones: Tones) -> Floats:
 def decide(probabilities: Floats) -> pb.Stance.ValueType:
     """Return the likeliest stance. To report a warning as advice is the worst mistake, so advice must be clear."""
     likelihoods = dict(zip(STANCES, probabilities.tolist(), strict=True))
-    likelihoods[pb.STANCE_RECOMMENDED] -= likelihoods[pb.STANCE_WARNED]
+    likelihoods[pb.STANCE_RECOMMENDED] -= _CAUTION * likelihoods[pb.STANCE_WARNED]
     return max(STANCES, key=likelihoods.__getitem__)
 
 
 def choose_quote(layout: Layout, stance: pb.Stance.ValueType, evidence: Evidence, tones: Tones) -> Span:
     """Return the sentence, row or heading that best shows a stance. For NEUTRAL, it is the first statement."""
-    sentences = [(layout.sentence_of(remark.segment), text) for remark, text in evidence.remarks.items()]
     if stance not in _TONES_THAT_SHOW:
-        return next((span for span, text in sentences if text != SUBJECT), sentences[0][0])
+        statements = (
+            layout.sentence_of(remark.segment)
+            for remark, text in evidence.remarks.items()
+            if text != SUBJECT and remark.segment.block.kind is not Kind.TABLE_HEADER
+        )
+        return next(statements, layout.sentence_of(next(iter(evidence.remarks)).segment))
     verdict, reason = _TONES_THAT_SHOW[stance]
 
     def strength(text: str) -> float:
         return float(tones[text][verdict] + tones[text][reason] * 0.6)
 
-    # A frame does not name the brand, so it is quoted only if it is much plainer than the brand's own sentences.
-    options = [(strength(text), span) for span, text in sentences]
+    # An aside or a frame is quoted only if it is much plainer than the brand's own sentences.
+    options = [
+        (strength(text) / (2 if remark.is_aside else 1), layout.sentence_of(remark.segment))
+        for remark, text in evidence.remarks.items()
+    ]
     options += [(strength(text) / 3, layout.trimmed(span)) for span, text in evidence.frames.items()]
     return max(options, key=lambda option: option[0])[1]
 
@@ -143,9 +153,17 @@ def choose_reasons(layout: Layout, brand: Brand, tone: Tone, evidence: Evidence,
         is_plain = tones[text][tone] + tones[text][verdict] >= _LEAST_REASON_PROBABILITY
         # A bare verdict, such as "Avoid it", gives no reason.
         gives_reason = tones[text][tone] >= tones[text][verdict] / 4
-        if is_plain and gives_reason and remark.segment.block.kind is not Kind.HEADING:
-            reasons.append((float(tones[text][tone]), _without_title(layout, brand, remark.span)))
+        if is_plain and gives_reason and not remark.is_aside and remark.segment.block.kind is not Kind.HEADING:
+            reason = _bare(layout, _without_title(layout, brand, remark.span))
+            reasons.append((float(tones[text][tone]), reason))
     return [span for _, span in sorted(reasons, reverse=True) if span not in brand.mentions]
+
+
+def _bare(layout: Layout, clause: Span) -> Span:
+    """Return a clause without an opening conjunction and a full stop."""
+    conjunction = _CONJUNCTION.match(layout.prose, *clause)
+    end = clause.start + len(layout.text(clause).rstrip(".!"))
+    return layout.trimmed(Span(conjunction.end() if conjunction else clause.start, end))
 
 
 def _without_title(layout: Layout, brand: Brand, clause: Span) -> Span:
