@@ -72,7 +72,9 @@ def test_a_listed_brand_that_was_missed_is_ranked_without_a_stance():
 
 
 def test_a_dismissed_name_is_in_no_figure():
-    result = scored({"one": TEXT}, {"one": FOUND}, my_brand="Heliora", dismissed_brands=["COPPER SKY SOLAR"]).results
+    result = scored(
+        {"one": TEXT}, {"one": FOUND}, my_brand="Heliora", dismissed_brands=["COPPER SKY SOLAR, Inc."]
+    ).results
     assert (result["one"].overall_rank, result["one"].overall_share_of_voice) == (2, 50)
 
 
@@ -156,6 +158,9 @@ def said_by(*urls):
         pytest.param({}, {"verdict": "VERDICT_ENTAIL", "source_url": URLS[1]}, "OWN_PAGE", id="an earlier verdict"),
         pytest.param({}, {"verdict": "VERDICT_NOT_FOUND", "pages_read": 2}, "ENGINE", id="all were read earlier"),
         pytest.param({}, {"verdict": "VERDICT_NOT_FOUND", "pages_read": 1}, "UNTRACED", id="one was not read"),
+        pytest.param(
+            {}, {"verdict": "VERDICT_NOT_FOUND", "pages_read": 2, "score": 0.45}, "UNTRACED", id="nearly said"
+        ),
         pytest.param({}, {"verdict": "VERDICT_PARTIAL", "pages_read": 2}, "UNTRACED", id="a part was supported"),
     ],
 )

@@ -20,6 +20,10 @@ TABLE = "| Plan | Price | Valid from |\n|---|---|---|\n| Solo | $8 | 2030-01-01 
         pytest.param("요금표\n\n시행일: 2031. 3. 1.\n\n## 솔로\n\n월 $12입니다.", "2031-03-01", id="a Korean dateline"),
         pytest.param(TABLE, "2031-03-01", id="a table's column"),
         pytest.param("We opened on 1 March 2031 with $12.", "", id="a date that is the fact"),
+        pytest.param("Solo costs $12 from 1 March 2031.", "2031-03-01", id="at a sentence's end"),
+        pytest.param("Customers from March 2031 pay $12.", "", id="the customers' date"),
+        pytest.param("From 1 March 2031 to 30 June 2031, it costs $12.", "", id="a range"),
+        pytest.param("2031년 3월 1일부터 6월 30일까지 $12입니다.", "", id="a Korean range"),
         pytest.param("From 1 March, a day costs $12.", "", id="no year"),
     ],
 )

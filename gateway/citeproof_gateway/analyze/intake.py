@@ -11,6 +11,7 @@ from citeproof.gateway.v1.analysis_pb2 import ANALYSIS_STATUS_PROCESSING, Analys
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_READ_ONLY, ERROR_REASON_STILL_PROCESSING
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest, ReanalyzeRequest
 from citeproof.gateway.v1.judgment_pb2 import JUDGE_UNSPECIFIED, Document
+from citeproof.judgment.v1.judgment_pb2 import CheckedFacts
 from citeproof.persistence.v1.persistence_pb2 import Key, Plan, Record
 from citeproof.provider.v1.provider_pb2 import PlanQuestionRequest, Question, RawAnswer
 from citeproof_common.errors import FailedPrecondition, invalid, quoted
@@ -76,6 +77,8 @@ async def new_reanalysis(request: ReanalyzeRequest, original: Record, key: Key, 
     plan = record.plan
     if request.verify:
         plan.judged.clear()
+    if not plan.facts:
+        plan.checked_facts.clear()
     for paid in (*plan.judged.values(), *plan.found_brands.values(), *plan.checked_facts.values(), *record.answers):
         paid.ClearField("cost_usd")
     return await read_progress(record, peers)
@@ -131,8 +134,12 @@ async def _add_fact_sheets(
 
 
 def _drop_facts(plan: Plan) -> None:
+    """Take the facts and their checks out of a plan. What the checks cost stays, to be added to any new ones."""
+    costs = {engine: checked.cost_usd for engine, checked in plan.checked_facts.items() if checked.cost_usd}
     plan.ClearField("facts")
     plan.ClearField("checked_facts")
+    for engine, cost_usd in costs.items():
+        plan.checked_facts[engine].CopyFrom(CheckedFacts(cost_usd=cost_usd, has_failed=True))
 
 
 async def _choose_judges(plan: Plan, request: AnalyzeRequest | ReanalyzeRequest, peers: Peers) -> None:

@@ -8,6 +8,7 @@ from citeproof_citation.parties import ME, Parties
 from citeproof_citation.results import Standing
 from citeproof_citation.support import add_judging_notes, mark_about_brand
 from citeproof_common.messages import msg, set_message
+from citeproof_common.verdicts import MAX_SCORE_OF_SILENCE
 
 
 def add_fact_checks(standing: Standing, checked: CheckedFacts, parties: Parties, *, is_verified: bool) -> None:
@@ -32,7 +33,8 @@ def add_fact_checks(standing: Standing, checked: CheckedFacts, parties: Parties,
         statement.fact_check.CopyFrom(candidate.fact_check)
         if statement.fact_check.verdict == pb.VERDICT_CONTRADICTED:
             if not statement.fact_check.origin:
-                _trace_by_verdict(statement, is_wholly_wrong=candidate.fact_check.wrong_words == candidate.words)
+                is_wholly_wrong = candidate.fact_check.wrong_words == candidate.words
+                _trace_by_verdict(statement, is_wholly_wrong=is_wholly_wrong)
             _name_owners(statement.fact_check, standing)
     result.statements.sort(key=lambda statement: statement.start)
 
@@ -58,6 +60,6 @@ def _trace_by_verdict(statement: pb.Statement, *, is_wholly_wrong: bool) -> None
         return
     # A page that contradicts one part of a statement may still say another part.
     is_denied = statement.verdict == pb.VERDICT_CONTRADICTED and is_wholly_wrong
-    has_read_all = statement.pages_read == len(statement.citation_positions)
-    if has_read_all and (is_denied or statement.verdict == pb.VERDICT_NOT_FOUND):
+    is_silent = statement.verdict == pb.VERDICT_NOT_FOUND and statement.score <= MAX_SCORE_OF_SILENCE
+    if statement.pages_read == len(statement.citation_positions) and (is_denied or is_silent):
         check.origin = pb.ORIGIN_ENGINE

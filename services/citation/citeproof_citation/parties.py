@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from citeproof.citation.v1.citation_pb2 import Targets
 from citeproof_citation.brands.finder import BrandFinder
-from citeproof_citation.brands.folding import fold
+from citeproof_citation.brands.merging import name_key
 from citeproof_citation.brands.spellings import spellings_of
 from citeproof_citation.pages import Place
 from citeproof_citation.scopes import Scope, parse_scope
@@ -61,7 +61,7 @@ class Parties:
             self.all.append(party)
 
         self.brands = BrandFinder([party.names for party in self.all])
-        self._dismissed = {fold(name) for name in targets.dismissed_brands}
+        self._dismissed = {name_key(name) for name in targets.dismissed_brands}
         self._by_host: dict[str, list[int]] = defaultdict(list)
         for index, party in enumerate(self.all):
             for scope in party.scopes:
@@ -79,7 +79,7 @@ class Parties:
 
     def is_dismissed(self, name: str) -> bool:
         """Return whether the user has said that this unlisted name is not to be counted as a brand."""
-        return fold(name) in self._dismissed
+        return bool(self._dismissed) and name_key(name) in self._dismissed
 
     def _parties_on_host(self, host: str) -> list[int]:
         """Return the parties with a site that is the host or one of its parents."""

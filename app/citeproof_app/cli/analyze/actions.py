@@ -76,6 +76,9 @@ def reanalyze(request: ReanalyzeRequest, find_brands: bool | None, server: str, 
             _find_missing_brands(client, request)
         else:
             request.find_brands = find_brands
+        if (request.find_brands or request.facts) and not request.judge:
+            # Text that was kept on this machine stays here.
+            request.judge = client.get_analysis_inputs(request.id).judge
         _warn_of_llm_cost(client, request)
         analysis = client.reanalyze(request)
         output.print(analysis)
@@ -111,8 +114,7 @@ def _find_missing_brands(client: Client, request: ReanalyzeRequest) -> None:
         return
     request.find_brands = True
     if not (request.judge or request.verify or request.facts):
-        # Nobody asked for a judge, so text that was kept on this machine stays here.
-        request.judge = client.get_analysis_inputs(request.id).judge
+        request.judge = JUDGE_LOCAL  # nobody asked for a judge, so the command stays free
 
 
 def _warn_of_llm_cost(client: Client, request: AnalyzeRequest | ReanalyzeRequest) -> None:

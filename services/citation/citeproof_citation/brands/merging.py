@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from citeproof_citation.brands.folding import fold
@@ -30,10 +31,10 @@ def merge_spellings(answers_by_names: Mapping[Names, int]) -> list[MergedBrand]:
     # For each key, the keys of the names that it is a short form or another spelling of.
     fuller_keys: dict[str, set[str]] = defaultdict(set)
     for names in answers_by_names:
-        key = _key_of(names[0])
+        key = name_key(names[0])
         groups[key].append(names)
         for short_form in (*names[1:], *_first_words(names[0])):
-            fuller_keys[_key_of(short_form)].add(key)
+            fuller_keys[name_key(short_form)].add(key)
 
     group_of = {key: key for key in groups}
     for key in sorted(groups, key=lambda key: (-len(key), key)):
@@ -43,11 +44,12 @@ def merge_spellings(answers_by_names: Mapping[Names, int]) -> list[MergedBrand]:
             [fuller] = fuller_groups
             moved = groups.pop(own)
             groups[fuller] += moved
-            group_of |= {_key_of(names[0]): fuller for names in moved}
+            group_of |= {name_key(names[0]): fuller for names in moved}
     return [_merged(members, answers_by_names) for members in groups.values()]
 
 
-def _key_of(name: str) -> str:
+@lru_cache(maxsize=4096)
+def name_key(name: str) -> str:
     """Return the same key for "Acme", "ACME" and "Acme, Inc."."""
     return min((spelling.folded for spelling in spellings_of(name)), key=len, default=fold(name))
 

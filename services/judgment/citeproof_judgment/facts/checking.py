@@ -109,7 +109,8 @@ async def _judge_claims(
         )
         for claim, judgment in zip(unsettled, judgments, strict=True):
             finding = _finding_of(judgment, by_date[date])
-            if finding.verdict != NOT_FOUND:
+            # Older facts can complete a claim that newer ones support in part, but can't overrule that part.
+            if findings[claim].verdict == NOT_FOUND or finding.verdict == ENTAIL:
                 findings[claim] = finding
     return findings
 

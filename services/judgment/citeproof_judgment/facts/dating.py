@@ -19,7 +19,11 @@ _CUE_BEFORE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 # "2031년 3월 1일부터", "2031. 3. 1. 시행"
-_CUE_AFTER = re.compile(r"\.? ?(?:자로 ?)?(?:부터|이후|시행|적용|기준)")
+_CUE_AFTER = re.compile(r"\.? ?(?:자로 ?)?(?:부터|시행|적용|기준)")
+# "from 1 March 2031 to 30 June", "3월 1일부터 6월 30일까지". Such an offer overrules nothing for good.
+_END_OF_A_RANGE = re.compile(r" (?:to|until|through) | ?[~–] ?\d|[^.]{1,20}까지")
+_OPENS_CLAUSE = re.compile(r"(?:^|[,;:(])\W*$")
+_ENDS_CLAUSE = re.compile(r"\s*(?:$|[.,;:)*])|(?: onwards?)")
 _CUE_REACH = 30
 # A line with no more terms than this beside its date only dates what follows: "Prices effective 1 March 2031".
 _MAX_TERMS_OF_A_DATELINE = 2
@@ -36,7 +40,7 @@ def start_dates(index: Index) -> list[str]:
     for _, group in groupby(range(len(index)), key=lambda number: index.document.sentences[number].start):
         numbers = list(group)
         section = index.sections[numbers[0]]
-        own_date, other_words = _start_date_in(" ".join(_plain_reading(index.texts[number]) for number in numbers))
+        own_date, other_words = _start_date_in("; ".join(_plain_reading(index.texts[number]) for number in numbers))
         is_heading = section is not None and numbers[0] in section.heading
         has_figure = any(map(str.isdigit, other_words))
         is_dateline = not has_figure and len(terms(other_words)) <= _MAX_TERMS_OF_A_DATELINE
@@ -50,7 +54,7 @@ def start_dates(index: Index) -> list[str]:
 def _plain_reading(reading: str) -> str:
     """Return a sentence as it is, and a table's cell with its value after each of its titles."""
     titles, colon, value = reading.rpartition(": ")
-    return " ".join(f"{title}: {value}" for title in titles.split(", ")) if colon else reading
+    return "; ".join(f"{title}: {value}" for title in titles.split(", ")) if colon else reading
 
 
 def _start_date_in(text: str) -> tuple[str, str]:
@@ -59,9 +63,13 @@ def _start_date_in(text: str) -> tuple[str, str]:
         year, _, _ = date.parts
         before = _CUE_BEFORE.search(text, max(date.start - _CUE_REACH, 0), date.start)
         after = _CUE_AFTER.match(text, date.end)
-        if year and (before or after):
-            start = before.start() if before else date.start
-            end = after.end() if after else date.end
+        if not year or not (before or after) or _END_OF_A_RANGE.match(text, after.end() if after else date.end):
+            continue
+        start = before.start() if before else date.start
+        end = after.end() if after else date.end
+        # In "Customers from March 2031 pay $12", the date is the customers' and not the price's.
+        is_inside_clause = before and not (_OPENS_CLAUSE.search(text[:start]) or _ENDS_CLAUSE.match(text, end))
+        if not is_inside_clause:
             return _as_text(date), f"{text[:start]} {text[end:]}"
     return "", text
 

@@ -56,7 +56,7 @@ class FactSheets:
             for date in sorted(set(dates)):
                 build = partial(edition_index, index, [own == date for own in dates], brand)
                 edition = await self._index_cache.derived((workspace, index.digest, date, brand), build)
-                editions.append(Edition(sheet.source.name, date or sheet.applies_from, edition))
+                editions.append(Edition(sheet.source.name, max(date, sheet.applies_from), edition))
         return editions
 
     async def _read(self, workspace: str, sheets: Sequence[FactSheet]) -> list[Index]:

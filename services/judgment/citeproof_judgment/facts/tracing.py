@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 
 from citeproof.gateway.v1 import judgment_pb2 as pb
+from citeproof_common.verdicts import MAX_SCORE_OF_SILENCE
 from citeproof_judgment.answer_reading import MAX_PAGES_PER_STATEMENT
 from citeproof_judgment.cached_judging import CachedJudging
 from citeproof_judgment.facts.claims import BrandClaim
 from citeproof_judgment.language.brands import Brands
-from citeproof_judgment.pipeline.claim_state import MAX_OVERSTATED_SCORE
 from citeproof_judgment.statement_verdicts import Page, as_quote, deciding_evidence, position_of
 
 
 async def trace(claim: BrandClaim, pages: Mapping[int, Page], brands: Brands, judging: CachedJudging) -> None:
-    """Add the cited pages that say a wrong claim to its fact check. The origin stays unset if they leave it open."""
+    """Add the cited pages that say a wrong claim to its fact check. The origin stays unset if none was read."""
     statement = claim.statement
     check = statement.fact_check
     cited = [pages[position] for position in statement.citation_positions]
@@ -32,6 +32,8 @@ async def trace(claim: BrandClaim, pages: Mapping[int, Page], brands: Brands, ju
         check.origin = pb.ORIGIN_THIRD_PARTY
     elif cited and all(_clears(page, judgments.get(page), statement) for page in cited):
         check.origin = pb.ORIGIN_ENGINE
+    elif any(judgment is not None for judgment in judgments.values()):
+        check.origin = pb.ORIGIN_UNTRACED
 
 
 def _clears(page: Page, judgment: pb.Judgment | None, statement: pb.Statement) -> bool:
@@ -41,5 +43,5 @@ def _clears(page: Page, judgment: pb.Judgment | None, statement: pb.Statement) -
     if judgment.verdict == pb.VERDICT_CONTRADICTED:
         return True
     # Silence proves nothing if the page was read only in part, or was cited for a neighbouring sentence.
-    is_silent = judgment.verdict == pb.VERDICT_NOT_FOUND and judgment.score <= MAX_OVERSTATED_SCORE
+    is_silent = judgment.verdict == pb.VERDICT_NOT_FOUND and judgment.score <= MAX_SCORE_OF_SILENCE
     return is_silent and not page.problem and not statement.citation_inherited
