@@ -87,7 +87,7 @@ class LocalFinder:
 
     def _set_stance(self, brand: Brand, evidence: stance.Evidence, tones: stance.Tones) -> None:
         probabilities = self._weights.stances.probabilities(stance.signals(evidence, tones))
-        brand.stance = stance.decide(probabilities)
+        brand.stance = stance.decide(probabilities, evidence, tones)
         brand.quote = stance.choose_quote(self._layout, brand.stance, evidence, tones)
         brand.reasons_for = stance.choose_reasons(self._layout, brand, Tone.PRAISES, evidence, tones)
         brand.reasons_against = stance.choose_reasons(self._layout, brand, Tone.CRITICISES, evidence, tones)

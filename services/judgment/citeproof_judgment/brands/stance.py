@@ -29,6 +29,7 @@ _TONES_THAT_SHOW = {
 _NO_TONE = np.eye(len(Tone), dtype=np.float32)[Tone.DESCRIBES]
 # How much the probability of a warning counts against that of advice.
 _CAUTION = 3
+_CLEAR_WARNING = 0.5
 _MAX_REMARKS = 16
 _LONGEST_JOINT = len(", which makes ")
 _LEAST_REASON_PROBABILITY = 0.7
@@ -115,11 +116,16 @@ def signals(evidence: Evidence, tones: Tones) -> Floats:
     return np.concatenate([strongest, np.sqrt(strongest), remarks.mean(axis=0), frames.max(axis=0), question])
 
 
-def decide(probabilities: Floats) -> pb.Stance.ValueType:
+def decide(probabilities: Floats, evidence: Evidence, tones: Tones) -> pb.Stance.ValueType:
     """Return the likeliest stance. To report a warning as advice is the worst mistake, so advice must be clear."""
     likelihoods = dict(zip(STANCES, probabilities.tolist(), strict=True))
     likelihoods[pb.STANCE_RECOMMENDED] -= _CAUTION * likelihoods[pb.STANCE_WARNED]
-    return max(STANCES, key=likelihoods.__getitem__)
+    # A place in a list of "the best" does not outweigh a warning in the brand's own entry.
+    own = [tones[text] for remark, text in evidence.remarks.items() if not remark.is_aside]
+    strongest = np.max([tones[evidence.passage], *own], axis=0)
+    if strongest[Tone.WARNS] > max(strongest[Tone.RECOMMENDS], _CLEAR_WARNING):
+        del likelihoods[pb.STANCE_RECOMMENDED]
+    return max(likelihoods, key=likelihoods.__getitem__)
 
 
 def choose_quote(layout: Layout, stance: pb.Stance.ValueType, evidence: Evidence, tones: Tones) -> Span:
