@@ -35,7 +35,7 @@ class _OriginEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Origin.ValueTy
     ORIGIN_ENGINE: _Origin.ValueType  # 3
     """Its cited pages were all read, and none says it."""
     ORIGIN_UNTRACED: _Origin.ValueType  # 4
-    """It cites nothing, or a page that it cites was not read. Pages are read only with `verify`."""
+    """It cites nothing, or a page that it cites was not read or nearly says it. Pages are read only with `verify`."""
 
 class Origin(_Origin, metaclass=_OriginEnumTypeWrapper):
     """Where a wrong fact came from."""
@@ -49,7 +49,7 @@ ORIGIN_THIRD_PARTY: Origin.ValueType  # 2
 ORIGIN_ENGINE: Origin.ValueType  # 3
 """Its cited pages were all read, and none says it."""
 ORIGIN_UNTRACED: Origin.ValueType  # 4
-"""It cites nothing, or a page that it cites was not read. Pages are read only with `verify`."""
+"""It cites nothing, or a page that it cites was not read or nearly says it. Pages are read only with `verify`."""
 Global___Origin: _TypeAlias = Origin  # noqa: Y015
 
 class _Verdict:
