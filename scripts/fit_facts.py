@@ -79,9 +79,7 @@ async def rows_of(case: dict[str, Any], fold: int, judge: FactJudge) -> list[Row
         labels: list[str] = next(
             (label["verdicts"] for label in case["statements"] if label["has"] in statement.text), []
         )
-        claims = claims_of(
-            statement, reading, titles[statement.start], brands, lambda term: bool(index.sentences_with(term))
-        )
+        claims = claims_of(statement, reading, titles[statement.start], brands, [index])
         if labels and claims:
             row = Row(fold, "", labels, {})
             for claim in claims:

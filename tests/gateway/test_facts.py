@@ -67,6 +67,8 @@ def origins(analysis):
         pytest.param("Quillbill's Crew plan costs $30 a month.", ["ENTAIL"], id="the right price"),
         pytest.param("Quillbill offers phone support.", ["CONTRADICTED"], id="a feature that it lacks"),
         pytest.param("Quillbill was founded in Lisbon.", ["NOT_FOUND"], id="the facts are silent"),
+        pytest.param("Avoid Quillbill.", ["NOT_FOUND"], id="an opinion"),
+        pytest.param("Quillbill's Enterprise plan costs $199 a month.", ["NOT_FOUND"], id="a plan that the facts lack"),
         pytest.param("Inkledger's free trial lasts 30 days.", [], id="a rival"),
         pytest.param(
             "Quillbill's free trial lasts 14 days, while Inkledger's free trial lasts 30 days.",
@@ -98,6 +100,30 @@ def test_korean(client):
     answer = "## 한빛화재\n\n- 면책 기간은 30일입니다.\n- 해외 치료비도 보장합니다.\n\n"
     answer += "## 누리생명\n\n- 면책 기간은 60일입니다."
     assert verdicts(analyze(client, answer, [sheet], my_brand="한빛화재")) == ["CONTRADICTED", "CONTRADICTED"]
+
+
+def test_a_spreadsheet_of_two_columns(client):
+    sheet = Document(name="prices.csv", content=b"Plan,Monthly price\r\nSolo,$12\r\nCrew,$30\r\n")
+    answer = "Quillbill's Solo plan costs $99 per month. Quillbill's Crew plan costs $30 per month."
+    assert [(name(check.verdict), check.quote) for check in checks(analyze(client, answer, [sheet]))] == [
+        ("CONTRADICTED", "Plan | Monthly price … Solo | $12"),
+        ("ENTAIL", "Plan | Monthly price … Crew | $30"),
+    ]
+
+
+def test_a_spreadsheet_with_a_column_of_dates(client):
+    rows = f"Plan,Monthly price,Valid from\nSolo,$8,2019-01-01\nSolo,$12,2020-01-01\nSolo,$15,{TOMORROW}\n"
+    answer = " ".join(f"Quillbill's Solo plan costs ${price} per month." for price in (8, 12, 15))
+    analysis = analyze(client, answer, [Document(name="prices.csv", content=rows.encode())])
+    assert verdicts(analysis) == ["CONTRADICTED", "ENTAIL", "CONTRADICTED"]
+
+
+def test_one_products_facts_say_nothing_of_another(client):
+    rows = '한빛화재 암보험 상품 요약\n\n항목,내용\n면책 기간,180일\n월 보험료,"32,000원"\n'
+    answer = "한빛화재 암보험의 면책 기간은 90일입니다. 한빛화재 운전자보험의 월 보험료는 10,000원입니다.\n\n"
+    answer += "## 한빛화재 치아보험\n\n- 면책 기간은 90일입니다."
+    analysis = analyze(client, answer, [Document(name="요약.csv", content=rows.encode("cp949"))], my_brand="한빛화재")
+    assert verdicts(analysis) == ["CONTRADICTED", "NOT_FOUND", "NOT_FOUND"]
 
 
 WRONG_TRIAL = "Quillbill's free trial lasts 30 days."
@@ -211,8 +237,12 @@ def test_bad_input_is_refused_before_any_engine_is_paid(client, web, fields, fie
 
 
 def test_with_judgment_down_the_analysis_returns_with_warnings(serve):
-    client = serve(CITEPROOF_JUDGMENT_ADDRESS=free_address()).client
-    analysis = analyze(client, WRONG_TRIAL, find_brands=True)
+    server = serve(CITEPROOF_JUDGMENT_ADDRESS=free_address())
+    analysis = analyze(server.client, WRONG_TRIAL, find_brands=True)
     result = analysis.results["pasted"]
     assert (analysis.status, result.brand_mentioned, result.has_brands) == (ANALYSIS_STATUS_COMPLETED, True, False)
     assert sum("judgment service" in warning for warning in result.warnings) == 2
+
+    server.kill()
+    retried = serve().client.reanalyze(ReanalyzeRequest(id=analysis.id, find_brands=True))
+    assert (verdicts(retried), list(retried.results["pasted"].warnings)) == (["CONTRADICTED"], [])

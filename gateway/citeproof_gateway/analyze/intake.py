@@ -145,8 +145,9 @@ def _drop_facts(plan: Plan) -> None:
 async def _choose_judges(plan: Plan, request: AnalyzeRequest | ReanalyzeRequest, peers: Peers) -> None:
     """Give a judge to each part of the work that a request asks for, and none to the others."""
     judge = await choose_judge(request, peers) if needs_judge(request) else JUDGE_UNSPECIFIED
-    # Reading the pages again can change where a wrong fact came from.
-    checks_facts = bool(request.facts) or (request.verify and bool(plan.facts))
+    # Reading the pages again can change where a wrong fact came from, and a check that failed deserves another try.
+    should_repeat = request.verify or any(checked.has_failed for checked in plan.checked_facts.values())
+    checks_facts = bool(request.facts) or (should_repeat and bool(plan.facts))
     plan.judge = judge if request.verify else JUDGE_UNSPECIFIED
     plan.brands_judge = judge if request.find_brands else JUDGE_UNSPECIFIED
     plan.facts_judge = judge if checks_facts else JUDGE_UNSPECIFIED

@@ -12,6 +12,7 @@ from citeproof_common.messages import UserMessage, add_messages, msg
 from citeproof_common.text.statements import read_sentences
 from citeproof_judgment.answer_reading import MAX_STATEMENTS_JUDGED, read_pages
 from citeproof_judgment.cached_judging import CachedJudging
+from citeproof_judgment.documents.table_rows import header_of
 from citeproof_judgment.facts.claims import MINE, BrandClaim
 from citeproof_judgment.facts.sheets import Edition, FactSheets
 from citeproof_judgment.facts.statements import AnswerReader
@@ -122,8 +123,13 @@ def _finding_of(judgment: pb.Judgment | None, editions: Sequence[Edition]) -> _F
     evidence = [quoted for quoted in deciding_evidence(judgment) if quoted.position]
     if not evidence:
         return _Finding(NOT_FOUND)
-    names = {f"D{number}": edition.name for number, edition in enumerate(editions, 1)}
-    return _Finding(judgment.verdict, evidence, names[evidence[0].document])
+    edition = {f"D{number}": edition for number, edition in enumerate(editions, 1)}[evidence[0].document]
+    # A table's row means little without its header, so that is quoted before it.
+    text = edition.index.document.text
+    if header := header_of(text, evidence[0].start):
+        start, end = header
+        evidence.insert(0, pb.Evidence(content=text[start:end], position=evidence[0].position))
+    return _Finding(judgment.verdict, evidence, edition.name)
 
 
 def _fill_fact_check(

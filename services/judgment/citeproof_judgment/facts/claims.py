@@ -1,6 +1,6 @@
 """The claims that an answer's statements make about the user's brand."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citeproof.gateway.v1.judgment_pb2 import Statement
@@ -8,6 +8,7 @@ from citeproof_judgment.context.statements import MAX_STATEMENT_CHARACTERS, InCo
 from citeproof_judgment.language.brands import Brands
 from citeproof_judgment.language.clauses import Clause, as_sentence, split_clauses
 from citeproof_judgment.language.pronouns import find_pronoun
+from citeproof_judgment.local.facts.products import is_sibling_product
 from citeproof_judgment.pipeline.claim_state import ClaimState, label_sources
 from citeproof_judgment.pipeline.contradictions import words_of
 from citeproof_judgment.pipeline.index import Index
@@ -43,12 +44,12 @@ class BrandClaim:
 
 
 def claims_of(
-    statement: Statement, reading: InContext, titles: Sequence[str], brands: Brands, is_in_facts: Callable[[str], bool]
+    statement: Statement, reading: InContext, titles: Sequence[str], brands: Brands, facts: Sequence[Index]
 ) -> list[BrandClaim]:
     """Return the claims of a statement about the user's brand. In "A costs $5, while B costs $9", only one is A's.
 
     `titles` are the headings and list items that it stands under. Of those and of its own labels, it keeps the ones
-    whose words are all in the facts. They name a plan or a product, and the others only distract the models.
+    that may name a plan or a product. The others only distract the models.
     """
     if len(reading.words) > MAX_STATEMENT_CHARACTERS:
         return []
@@ -68,11 +69,16 @@ def claims_of(
         pronoun = find_pronoun(words)
         if pronoun and pronoun.needs_name:  # "it" may as well be a product
             words = pronoun.replaced_by(brand)
-        kept = _useful_labels(labels, words, brands, is_in_facts)
+        kept = _useful_labels(labels, words, brands, facts)
         names_brand = MINE in brands.named_in(words)
         labelled = words if names_brand and not kept else ": ".join([brand, *kept, words])
         claims.append(BrandClaim(statement, Clause(clause.text, labelled), words if names_brand else labelled))
     return claims
+
+
+def is_in_facts(name: str, facts: Sequence[Index]) -> bool:
+    """Return whether the facts use every word of a name."""
+    return all(any(index.sentences_with(word) for index in facts) for word in words_of(name))
 
 
 def _split_labels(sentence: str) -> tuple[list[str], str]:
@@ -86,7 +92,7 @@ def _split_labels(sentence: str) -> tuple[list[str], str]:
     return labels, sentence
 
 
-def _useful_labels(labels: Sequence[str], words: str, brands: Brands, is_in_facts: Callable[[str], bool]) -> list[str]:
+def _useful_labels(labels: Sequence[str], words: str, brands: Brands, facts: Sequence[Index]) -> list[str]:
     kept = []
     for label in labels:
         for start, end, _ in reversed(brands.find(label)):
@@ -96,6 +102,7 @@ def _useful_labels(labels: Sequence[str], words: str, brands: Brands, is_in_fact
         is_own_label = label_words and len(label.split()) <= _MAX_LABEL_WORDS and not label_words <= words_of(words)
         # A label with a bare value, as in "Founded: 2018", is all that says what the value is.
         is_needed = len(words_of(words)) < 2 and labels[-1].endswith(label)
-        if is_own_label and (is_needed or all(map(is_in_facts, label_words))):
+        is_product = is_in_facts(label, facts) or any(is_sibling_product(label, index) for index in facts)
+        if is_own_label and (is_needed or is_product):
             kept.append(label)
     return list(dict.fromkeys(kept))

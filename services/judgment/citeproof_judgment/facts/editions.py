@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from citeproof_judgment.documents.document import Document
 from citeproof_judgment.documents.sections import TITLE_LEVEL
+from citeproof_judgment.documents.table_rows import header_of, is_row, line_at
 from citeproof_judgment.pipeline.index import Index
 
 
@@ -23,20 +24,15 @@ def edition_index(index: Index, is_kept: Sequence[bool], brand: str) -> Index:
 
 
 def _is_table_header(text: str, offset: int) -> bool:
-    """Return whether the line at an offset is the first of a table."""
-    start = text.rfind("\n", 0, offset) + 1
-    previous_start = text.rfind("\n", 0, max(start - 1, 0)) + 1
-    follows_row = start > 0 and text.startswith("|", previous_start)
-    return text.startswith("|", start) and not follows_row
+    return header_of(text, offset) == line_at(text, offset)
 
 
 def _with_its_line(text: str, start: int, end: int) -> tuple[int, int]:
-    """Return a sentence's range, with its line's end if it is a table's row. A blank line would end the table."""
-    line_start = text.rfind("\n", 0, start) + 1
-    if not text.startswith("|", line_start):
+    """Return a sentence's range, or its whole line if it is in a table's row. A blank line would end the table."""
+    if not is_row(text, start):
         return start, end
-    line_end = text.find("\n", end)
-    return line_start, len(text) if line_end < 0 else line_end + 1
+    line_start, line_end = line_at(text, start)
+    return line_start, min(line_end + 1, len(text))
 
 
 def _without(document: Document, ranges: Sequence[tuple[int, int]]) -> Document:

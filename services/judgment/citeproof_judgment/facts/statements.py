@@ -13,10 +13,9 @@ from citeproof_judgment.brands.by_model import LocalFinder
 from citeproof_judgment.brands.finding import MAX_CHARACTERS
 from citeproof_judgment.brands.layout import Layout, Span
 from citeproof_judgment.brands.weights import Weights
-from citeproof_judgment.facts.claims import MINE, BrandClaim, claims_of
+from citeproof_judgment.facts.claims import MINE, BrandClaim, claims_of, is_in_facts
 from citeproof_judgment.facts.subjects import Subjects, titles_above
 from citeproof_judgment.language.brands import Brands
-from citeproof_judgment.language.terms import terms
 from citeproof_judgment.models.runner import ModelRunner
 from citeproof_judgment.pipeline.index import Index
 
@@ -58,7 +57,8 @@ class AnswerReader:
             ]
         elif self._may_need_model() and await self._may_use(models):
             weights = await asyncio.to_thread(Weights.load)
-            brands = await LocalFinder(self._layout, request.answer.question, models.read, weights).find(listed)
+            finder = LocalFinder(self._layout, request.answer.question, models.read, weights)
+            brands = await finder.find_names(listed)
         else:
             return []
         listed_starts = {mention.start for brand in listed for mention in brand.mentions}
@@ -75,11 +75,8 @@ class AnswerReader:
         return self._request.answer.terms.judge != JUDGE_LLM or await asyncio.to_thread(models.can_find_brands)
 
     def _select(self, unlisted: Sequence[Brand], facts: Sequence[Index]) -> list[BrandStatement]:
-        def is_in_facts(term: str) -> bool:
-            return any(index.sentences_with(term) for index in facts)
-
         # A name that the facts use is one of the user's plans, products or partners.
-        others = [*self._rivals, *(brand for brand in unlisted if not all(map(is_in_facts, terms(brand.names[0]))))]
+        others = [*self._rivals, *(brand for brand in unlisted if not is_in_facts(brand.names[0], facts))]
         brands = Brands([brand.names for brand in (self._mine, *others)])
         subjects = Subjects(self._layout, self._request.answer.question, self._mine, others, self._listed)
         titles = titles_above(self._sentences)
@@ -87,7 +84,7 @@ class AnswerReader:
         for statement, reading in self._read:
             if not subjects.is_mine(statement, titles[statement.start]):
                 continue
-            claims = claims_of(statement, reading, titles[statement.start], brands, is_in_facts)
+            claims = claims_of(statement, reading, titles[statement.start], brands, facts)
             if claims:
                 statement.words = " ".join(claim.text for claim in claims)
             if MINE not in self._listed.named_in(statement.subject):

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from citeproof_judgment.documents.sections import Section
+from citeproof_judgment.documents.table_rows import cells_of, header_of, line_at
 from citeproof_judgment.language.clauses import as_sentence, subject_phrase
 from citeproof_judgment.language.figures import find_figures
 from citeproof_judgment.language.names import Names
 from citeproof_judgment.language.terms import terms
+from citeproof_judgment.local.facts.products import names_other_product
 from citeproof_judgment.local.passages import Place
 from citeproof_judgment.pipeline.claim_state import ClaimState
 from citeproof_judgment.pipeline.contradictions import may_contradict, words_of
@@ -21,6 +23,8 @@ _QUESTION_OR_ANSWER_MARK = re.compile(r"^\W*[QA][:.](?: |$)")
 # Between the facts of "Solo costs $12; Crew costs $30" or "주 2회 99,000원, 주 3회 139,000원".
 _BETWEEN_FACTS = re.compile(r"; |, | / | and (?=\S+ \S+ \S)")
 _MAX_PARTS = 8
+# Titles of a second column that say nothing of its values.
+_EMPTY_TITLES = ("value", "details", "detail", "description", "answer", "내용", "값", "설명", "상세")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -45,13 +49,13 @@ async def find_candidates(state: ClaimState, claim: str, found: Sequence[Matches
 
     A wrong claim often has another plan's figure, and would otherwise be matched with that plan.
     """
-    facts = [fact for matches in found for fact in _facts_near(state, matches)]
+    claim_words = words_of(claim) - {term for name in state.brands.names[0] for term in terms(name)}
+    covering = [matches for matches in found if not names_other_product(claim, matches.index)]
+    facts = [fact for matches in covering for fact in _facts_near(state, matches, claim_words)]
     if not facts:
         return []
     claim_vector, *vectors = await embed([claim, *(text for _, _, text in facts)])
-    brand_terms = {term for name in state.brands.names[0] for term in terms(name)}
-    claim_words = dict.fromkeys(words_of(claim) - brand_terms, 1.0)
-    shares = {matches: matches.index.shares(claim_words) for matches in found}
+    shares = {matches: matches.index.shares(dict.fromkeys(claim_words, 1)) for matches in found}
     candidates = []
     for (place, own_words, text), vector in zip(facts, vectors, strict=True):
         words = sum(shares[place.matches].get(word, 0) for word in words_of(text))
@@ -59,25 +63,45 @@ async def find_candidates(state: ClaimState, claim: str, found: Sequence[Matches
     return sorted(candidates, key=lambda candidate: -candidate.relevance)
 
 
-def _facts_near(state: ClaimState, matches: Matches) -> Iterator[tuple[Place, str, str]]:
+def _facts_near(state: ClaimState, matches: Matches, claim_words: set[str]) -> Iterator[tuple[Place, str, str]]:
     """Yield the place, the own words and the whole text of each fact in a source's best sentences."""
     index = matches.index
     best = set(matches.best(_SENTENCES_COMPARED))
     # An answer such as "$25." has none of the words of its question.
     answers = {number + 1 for number in best if _is_question(index.texts[number]) and number + 1 < len(index)}
     for number in sorted(best | answers):
-        sentence = _plain(index.texts[number])
+        sentence = _reading_of(index, number)
         if _states_a_fact(index, number, sentence) and _is_about_my_brand(state, matches, number):
-            context = _context_of(index, number)
+            context = _context_of(index, number, claim_words)
             for part in _parts_of(sentence, _lines_of(index, number)):
                 yield Place(matches, number), part, " ".join([*context, as_sentence(part)])
+
+
+def _reading_of(index: Index, number: int) -> str:
+    """Return a sentence, or a row of two cells with its column's title, as wider tables' cells are read.
+
+    A table's header reads as nothing.
+    """
+    sentence = _plain(index.texts[number])
+    cells = cells_of(sentence)
+    if len(cells) < 2:
+        return sentence
+    text = index.document.text
+    start = index.document.sentences[number].start
+    header = header_of(text, start)
+    if header == line_at(text, start):
+        return ""
+    if len(cells) > 2:
+        return sentence
+    name, value = cells
+    title = cells_of(_plain(text[header[0] : header[1]]))[-1] if header else ""
+    return f"{name}: {value}" if not title or title.lower() in _EMPTY_TITLES else f"{title}, {name}: {value}"
 
 
 def _states_a_fact(index: Index, number: int, sentence: str) -> bool:
     section = index.sections[number]
     is_bare_heading = section is not None and number in section.heading and not find_figures(sentence)
-    is_table_header = sentence.startswith("|") and not any(figure.has_unit for figure in find_figures(sentence))
-    return bool(sentence) and not (is_bare_heading or is_table_header or _is_question(sentence))
+    return bool(sentence) and not (is_bare_heading or _is_question(sentence))
 
 
 def _is_about_my_brand(state: ClaimState, matches: Matches, number: int) -> bool:
@@ -95,9 +119,13 @@ def _is_about_my_brand(state: ClaimState, matches: Matches, number: int) -> bool
     return 0 in state.brands.named_in(surroundings) or 0 not in state.brands.named_in(index.document.text)
 
 
-def _context_of(index: Index, number: int) -> list[str]:
-    """Return the headings that tell a sentence from the rest of its document, and the question that it answers."""
-    sections = [section for section in index.path(number) if not _is_title(index, section)]
+def _context_of(index: Index, number: int, claim_words: set[str]) -> list[str]:
+    """Return a sentence's headings, and the question that it answers.
+
+    The document's title only distracts the models, unless it has a word of the claim, such as the product's name.
+    """
+    path = index.path(number)
+    sections = [section for section in path if not _is_title(index, section) or words_of(section.title) & claim_words]
     context = [section.title for section in sections if number not in section.heading]
     for earlier in range(number - 1, max(number - 1 - _MAX_SENTENCES_IN_AN_ANSWER, -1), -1):
         if index.sections[earlier] is index.sections[number] and _is_question(index.texts[earlier]):

@@ -24,6 +24,8 @@ RULES_FILE = Path(__file__).with_name("rules.json")
 # even odds.
 _WRONG_MARK = 0.6
 _RIGHT_MARK = 0.65
+# The similarity in meaning that a fact needs to contradict a claim with which it shares no word or kind of figure.
+_MIN_MEANING_ALONE = 0.5
 
 
 class PanelRules(BaseModel):
@@ -38,14 +40,20 @@ class PanelRules(BaseModel):
             return NOT_FOUND, None, 0
         best_for = max(comparisons, key=lambda comparison: self.right.likelihood(comparison.signals))
         alone = [comparison for comparison in comparisons if len(comparison.facts) == 1]
-        best_against = max(alone, key=lambda comparison: self.wrong.likelihood(comparison.signals))
+        best_against = max(alone, key=self._likelihood_of_wrong)
         right = self.right.likelihood(best_for.signals)
-        wrong = self.wrong.likelihood(best_against.signals)
+        wrong = self._likelihood_of_wrong(best_against)
         if wrong >= max(_WRONG_MARK, right):
             return CONTRADICTED, best_against, 1 - wrong
         if right >= max(_RIGHT_MARK, wrong):
             return ENTAIL, best_for, right
         return NOT_FOUND, None, min(right, 1 - wrong)
+
+    def _likelihood_of_wrong(self, comparison: Comparison) -> float:
+        signals = comparison.signals
+        # The models find a contradiction between an opinion, such as "Avoid it", and nearly any fact.
+        is_on_the_matter = signals["words"] or signals["other_figure"] or signals["meaning"] >= _MIN_MEANING_ALONE
+        return self.wrong.likelihood(signals) if is_on_the_matter else 0
 
 
 class FactRules(BaseModel):
