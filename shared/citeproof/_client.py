@@ -349,9 +349,14 @@ class Client:
         request = monitors.RescoreMonitorRequest(id=monitor_id, judge=judge, request_id=request_id)
         return self._call(self._monitors.RescoreMonitor, request).monitor
 
-    def review_brand(self, monitor_id: str, name: str, action: monitors.BrandAction.ValueType) -> Monitor:
-        """Make a brand of the report's `also_named` a rival, dismiss it, or take a dismissal back."""
-        request = monitors.ReviewBrandRequest(monitor_id=monitor_id, name=name, action=action)
+    def review_brand(
+        self, monitor_id: str, name: str, action: monitors.BrandAction.ValueType, *, spellings: Sequence[str] = ()
+    ) -> Monitor:
+        """Make a brand of the report's `also_named` a rival, dismiss it, or take a dismissal back.
+
+        Given the brand's name and its other spellings as `spellings`, the call does not wait for a report.
+        """
+        request = monitors.ReviewBrandRequest(monitor_id=monitor_id, name=name, action=action, spellings=spellings)
         return self._call(self._monitors.ReviewBrand, request).monitor
 
     def mark_wrong_fact(self, monitor_id: str, wrong_fact_id: str, status: WrongFactStatus.ValueType) -> WrongFact:

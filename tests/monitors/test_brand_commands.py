@@ -5,8 +5,12 @@ import json
 import pytest
 
 from citeproof import Client, Monitor
+from citeproof_app.cli import flags
+from citeproof_app.cli.monitor.fields import merge_with_stored
 from citeproof_app.launch.embedded import embedded
 from citeproof_app.monitor_lookup import find_monitor
+from citeproof_app.notation.fields import sites_of
+from citeproof_gateway.monitors.reports.builder import ReportBuilder
 from tests.support import llm
 from tests.support.monitors import create, fact, report, run_saying
 from tests.support.processes import run_command
@@ -63,6 +67,32 @@ def test_an_edit_changes_only_the_sites_and_facts_that_it_is_given(client, monit
     monitor_command("edit", "edited", "--remove-facts", "가격표.txt", "--no-find-brands")
     monitor = client.get_monitor(monitor.id)
     assert (facts_of(monitor), monitor.find_brands) == ([("terms.txt", "")], False)
+
+
+@pytest.mark.parametrize(
+    ("stored", "given", "expected"),
+    [
+        pytest.param([], ["Nuri=a.example", "Nuri=b.example"], ["a.example", "b.example"], id="a new rival"),
+        pytest.param(["Nuri=n.example"], ["Nuri=a.example", "nuri=b.example"], ["a.example", "b.example"], id="moved"),
+        pytest.param(["Nuri=n.example,m.example"], ["Nuri"], ["n.example", "m.example"], id="no site given"),
+    ],
+)
+def test_an_edit_keeps_every_site_that_it_gives_a_rival(stored, given, expected):
+    merged = merge_with_stored(Monitor(competitors=flags.rivals(stored)), {"competitors": flags.rivals(given)})
+    assert [sites_of(rival) for rival in merged["competitors"]] == [expected]
+
+
+@pytest.mark.usefixtures("judge")
+def test_several_brands_are_reviewed_from_one_report(client, web, monitor_command, monkeypatch):
+    monitor = create(client, samples=2, find_brands=True)
+    run_saying(client, web, monitor, "Garam exists. Daon exists. Copper Sky exists.", "Copper Sky Solar exists.")
+    monkeypatch.delattr(ReportBuilder, "look_up")
+    monitor_command("brands", monitor.id, "--dismiss", "daon", "--dismiss", "Copper Sky", "--make-rival", "Garam")
+    monitor = client.get_monitor(monitor.id)
+    assert (set(monitor.dismissed_brands), monitor.competitors[0].name) == (
+        {"Daon", "Copper Sky", "Copper Sky Solar"},
+        "Garam",
+    )
 
 
 def test_from_earlier_answers_to_a_new_rival_and_a_fixed_fact(client, web, judge, monitor_command, tmp_path):

@@ -11,6 +11,7 @@ from citeproof_citation.reports.also_named import NameCount
 from citeproof_citation.reports.counts import Cell
 from citeproof_citation.reports.slices import BRAND_METRICS, METRIC_FIELDS
 from citeproof_citation.reports.wording import are_alike, figures_of, terms_of
+from citeproof_gateway.monitors.reports.builder import ReportBuilder
 from tests.support import replies
 from tests.support.monitors import create, report, run, run_saying
 
@@ -123,6 +124,24 @@ def test_an_unlisted_brand_makes_a_gap_until_it_is_reviewed(client, web):
         client.review_brand(monitor.id, "Garam", rpc.BRAND_ACTION_UNSPECIFIED)
     with pytest.raises(InvalidArgument, match="500"):
         client.update_monitor(Monitor(id=monitor.id, dismissed_brands=map(str, range(501))))
+
+
+def test_a_review_with_the_reports_spellings_needs_no_sums(client, monkeypatch):
+    def review(name, action, *spellings):
+        return client.review_brand(monitor.id, name, action, spellings=spellings)
+
+    monitor = create(client, find_brands=True)
+    monkeypatch.delattr(ReportBuilder, "look_up")
+    assert review("daon", rpc.BRAND_ACTION_DISMISS, "Daon", "다온").dismissed_brands == ["Daon", "다온"]
+    [rival] = review("Garam", rpc.BRAND_ACTION_MAKE_RIVAL, "Garam", "가람").competitors
+    assert (rival.name, rival.aliases) == ("Garam", ["가람"])
+    for name in ("Hanbit", "Garam"):
+        with pytest.raises(NotFound, match="no unlisted brand"):
+            review(name, rpc.BRAND_ACTION_DISMISS, name)
+    for spellings in (["Other"], ["Nuri", " "], ["Nuri", "n" * 201], ["Nuri"] * 51):
+        with pytest.raises(InvalidArgument, match="spellings"):
+            review("Nuri", rpc.BRAND_ACTION_DISMISS, *spellings)
+    assert not review("다온", rpc.BRAND_ACTION_RESTORE).dismissed_brands
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,15 @@ from contextlib import contextmanager
 
 import pytest
 
-from citeproof import AlreadyExists, Client, Competitor, Monitor, NotFound, ResourceExhausted
+from citeproof import AlreadyExists, Client, Competitor, Monitor, NotFound, ResourceExhausted, Unavailable
 from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM, JUDGE_LOCAL
 from citeproof.persistence.v1 import persistence_pb2 as pb
 from citeproof.persistence.v1.persistence_pb2_grpc import PersistenceServiceStub
 from citeproof_app.launch.embedded import embedded
+from citeproof_common.messages import msg
 from citeproof_gateway.monitors.reports import block_sums
+from citeproof_gateway.work import jobs
+from citeproof_judgment.models.store import ModelStore
 from citeproof_persistence import transfer
 from tests.support import llm
 from tests.support.monitors import create, fact, report, rescore, rescored, run_saying
@@ -78,15 +81,32 @@ def test_old_runs_gain_brands_and_fact_checks_newest_first_and_once(client, web,
     assert client.rescore_monitor(monitor.id).rescoring.HasField("ended_at")
 
 
-def test_a_failure_stops_it_and_is_not_stored(client, web, judge):
-    monitor = old_monitor(client, web, 2, find_brands=True)
-    judge.fails_on = "$1"
-    stopped = rescore(client, monitor)
-    assert (stopped.total_runs, stopped.done_runs) == (2, 1)
-    assert "No judge was available." in stopped.problem
-    assert not client.get_analysis(f"{monitor.id}-1-0", score_for_monitor=True).results["claude"].warnings
+@pytest.mark.parametrize("work", ["brands", "facts"])
+@pytest.mark.parametrize("fault", ["no models", "outage"])
+def test_a_fault_that_every_answer_would_meet_stops_it(client, web, judge, monkeypatch, work, fault):
+    def is_down(*_):
+        raise Unavailable(msg("No judge was available."))
 
-    run_saying(client, web, monitor, "Hanbit costs $1.")
+    wanted = {"find_brands": True} if work == "brands" else {"facts": [fact(client, PRICE)]}
+    monitor = old_monitor(client, web, 2, **wanted)
+    judge.fails_on = "$2"
+    monkeypatch.setattr(ModelStore, "has", is_down if fault == "outage" else lambda *_: False)
+    stopped = rescore(client, monitor)
+    assert (stopped.done_runs, prices(judge.read + judge.checked)) == (0, [2])
+    assert "Rescoring stopped" in stopped.problem
+
+
+def test_a_failure_is_skipped_and_is_not_stored(client, web, judge, monkeypatch):
+    monkeypatch.setattr(ModelStore, "has", lambda *_: True)
+    monitor = old_monitor(client, web, 3, find_brands=True)
+    judge.fails_on = "$2"
+    done = rescore(client, monitor)
+    assert (done.total_runs, done.done_runs, prices(judge.read)) == (3, 2, [3, 2, 1])
+    for words in ("(1 in all)", f"{monitor.id}-2-0", "No judge was available."):
+        assert words in done.problem
+    assert not client.get_analysis(f"{monitor.id}-2-0", score_for_monitor=True).results["claude"].warnings
+
+    run_saying(client, web, monitor, "Hanbit costs $2.")
     assert report(client, monitor).runs_to_rescore == 2
     judge.fails_on = None
     assert (rescore(client, monitor).done_runs, report(client, monitor).runs_to_rescore) == (2, 0)
@@ -112,6 +132,39 @@ def test_it_blocks_nothing_and_follows_an_edit_or_a_deletion(client, web, judge)
     client.delete_monitor(monitor.id)
     with pytest.raises(NotFound):
         client.get_monitor(monitor.id)
+
+
+def test_a_webhook_call_is_recorded_though_its_run_is_saved_at_that_moment(client, web, monkeypatch):
+    update = jobs._update
+    rival_saves = []
+
+    async def update_after_a_rival(job, peers):
+        if not rival_saves and any(delivery.attempts for delivery in job.record.run.deliveries):
+            stored = await jobs._load(pb.GetJobRequest(key=job.key), peers)
+            stored.record.run.rescored_at.GetCurrentTime()
+            rival_saves.append(await update(stored, peers))
+        return await update(job, peers)
+
+    monkeypatch.setattr(jobs, "_update", update_after_a_rival)
+    run = run_saying(client, web, create(client, webhook_url=web.script("/hook", "")), "Hanbit is good.")
+    assert (run.HasField("rescored_at"), run.deliveries[0].attempts, run.deliveries[0].delivered) == (True, 1, True)
+    assert len(web.visits["/hook"]) == 1
+
+
+def test_the_estimate_warns_until_a_run_has_measured_the_llms_work(web, judge, tmp_path):
+    def warns(**changes):
+        client.update_monitor(Monitor(id=monitor.id, **changes))
+        return any("LLM judge" in warning for warning in client.estimate_run(monitor.id).warnings)
+
+    with command(web.settings() | llm.llm_settings(web) | {"CITEPROOF_HOME": str(tmp_path)}) as client:
+        monitor = create(client)
+        assert not warns(find_brands=True, judge=JUDGE_LOCAL)
+        run_saying(client, web, monitor, PRICE)
+        assert client.estimate_run(monitor.id).engines[0].is_measured
+        assert warns(judge=JUDGE_LLM)
+        run_saying(client, web, monitor, PRICE)
+        assert not warns()
+        assert warns(facts=[fact(client, PRICE)])
 
 
 def test_it_holds_a_slot_in_the_judging_lane(web, judge, tmp_path):

@@ -1,6 +1,8 @@
 """A monitor's facts, its work list of wrong facts, and the marks on that list."""
 
+import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -9,10 +11,13 @@ from citeproof.gateway.v1 import judgment_pb2
 from citeproof.gateway.v1 import wrong_fact_pb2 as pb
 from citeproof.gateway.v1.monitor_service_pb2 import ExportWrongFactsRequest, ReportFilter
 from citeproof.gateway.v1.report_pb2 import Figure
+from citeproof.persistence.v1.persistence_pb2 import GetDocumentRequest, Key
+from citeproof.persistence.v1.persistence_pb2_grpc import PersistenceServiceStub
 from citeproof_app.launch.embedded import embedded
 from citeproof_citation.reports.wrong_facts import id_of
 from citeproof_persistence import transfer
-from tests.support.monitors import create, fact, report, rescore, run_saying
+from tests.support.monitors import CITED, create, ended, fact, report, rescore, run_saying
+from tests.support.services import running
 
 pytestmark = pytest.mark.usefixtures("judge")
 PRICE = "Hanbit costs $12 a month."
@@ -30,11 +35,24 @@ def statuses(client, monitor, **fields):
         pytest.param("It costs $8.", "It costs $25.", False, id="two prices"),
         pytest.param("It is free.", "It costs nothing.", True, id="no figures"),
         pytest.param("It began in 2019.", "It began in 2021.", False, id="two years"),
+        pytest.param("It costs $1,999 for 1 user.", "It costs $2050 for 1 user.", False, id="prices like years"),
+        pytest.param("2031년 기준 2000원입니다.", "It costs ₩2,000.", True, id="a year and a price like one"),
+        pytest.param("Pro costs $8.", "It is $8 for 1 user, or 20% less.", True, id="figures of other kinds"),
+        pytest.param("Pro costs $8.", "It is $8 a month, or $96 a year.", True, id="a yearly price beside it"),
+        pytest.param("Pro costs $8.", "월 8달러, 연 96달러입니다.", True, id="a yearly price in Korean"),
+        pytest.param("It is $96 a year.", "It is $80 a year.", False, id="only yearly prices"),
     ],
 )
 def test_like_statements_are_one_wrong_fact(first, second, are_one):
     ids = {id_of(judgment_pb2.FactCheck(quote=PRICE, wrong_words=words)) for words in (first, second)}
     assert (len(ids) == 1) == are_one
+
+
+@pytest.mark.parametrize("ending", ["", " for 1 user", " as of 2031"])
+def test_a_facts_own_figures_in_the_wrong_place_are_separate_wrong_facts(ending):
+    quote = "Solo costs $12 and Team costs $30."
+    statements = [words + ending for words in ("Solo costs $30", "Team costs $12", "Solo is free")]
+    assert len({id_of(judgment_pb2.FactCheck(quote=quote, wrong_words=words)) for words in statements}) == 3
 
 
 def test_ids_stay_as_they_are_since_marks_are_stored_under_them():
@@ -63,6 +81,17 @@ def test_facts_come_from_the_library_and_outlast_it(client, web):
         client.update_monitor(Monitor(id=monitor.id), ["rescoring"])
 
 
+@pytest.mark.parametrize("is_deleted", [pytest.param(False, id="in the library"), pytest.param(True, id="deleted")])
+def test_a_facts_date_can_be_cleared(client, is_deleted):
+    added = client.add_document(Document(name="dated", text="Hanbit costs $14.", published_date="2020"))
+    monitor = create(client, facts=[Document(library_id=added.id)])
+    assert monitor.facts[0].published_date == "2020"
+    if is_deleted:
+        client.delete_document(added.id)
+    monitor.facts[0].published_date = ""
+    assert client.update_monitor(monitor, ["facts"]).facts == monitor.facts
+
+
 def test_the_work_list_follows_what_engines_say(client, web, judge):
     monitor = create(client, ["is Hanbit dear"], samples=2, facts=[fact(client, PRICE)])
     first_run = run_saying(client, web, monitor, "Hanbit costs $8. Hanbit is only $8.", "Hanbit costs $25.")
@@ -87,6 +116,32 @@ def test_the_work_list_follows_what_engines_say(client, web, judge):
     without_facts = report(client, monitor)
     assert not any([without_facts.wrong_facts, without_facts.runs_to_rescore])
     assert not client.get_analysis(dear.analysis_id, score_for_monitor=True).results["claude"].statements
+
+
+def test_a_removed_fact_sheet_is_kept_only_until_its_run_ends(web, database_settings, judge, tmp_path):
+    settings = web.settings() | {"CITEPROOF_HOME": str(tmp_path)} | database_settings
+
+    async def is_stored(sheet):
+        request = GetDocumentRequest(key=Key(workspace="default", id=sheet.library_id), anywhere=True)
+        async with running("persistence", PersistenceServiceStub, settings) as store:
+            with suppress(NotFound):
+                return bool(await store.call(store.rpc.GetDocument, request))
+        return False
+
+    with embedded(settings) as address, Client(address, timeout=60) as client:
+        sheets = [fact(client, f"Hanbit costs ${price}.") for price in (1, 2, 3)]
+        monitor = create(client, facts=sheets)
+        for sheet in sheets:
+            client.delete_document(sheet.library_id)
+        client.update_monitor(Monitor(id=monitor.id, facts=sheets[1:]))
+        web.script("claude", CITED)
+        judge.gate.clear()
+        started = client.run_monitor(monitor.id)
+        client.update_monitor(Monitor(id=monitor.id, facts=sheets[2:]))
+        assert [asyncio.run(is_stored(sheet)) for sheet in sheets] == [False, True, True]
+        judge.gate.set()
+        assert ended(client, started).facts_digest
+        assert [asyncio.run(is_stored(sheet)) for sheet in sheets] == [False, False, True]
 
 
 def test_marks_last(web, database_settings, tmp_path):

@@ -77,8 +77,11 @@ def test_a_brand_is_dismissed_and_restored_under_the_same_filter(site, http, exa
 
     def choose(choice):
         form = f"//form[input/@value='{name}'][button/@value='{choice}']"
-        [action] = page_of(http.get(address)).xpath(f"{form}/@action")
-        response = http.post(action, data={"brand": name, "choice": choice})
+        page = page_of(http.get(address))
+        [action] = page.xpath(f"{form}/@action")
+        spellings = page.xpath(f"{form}/input[@name='spelling']/@value")
+        assert (name in spellings) == (choice == "dismiss")
+        response = http.post(action, data={"brand": name, "choice": choice, "spelling": spellings})
         assert response.url == site.url + address
         return page_of(response).xpath("//section[@id='also_named-section']//th/b/text()")
 

@@ -19,6 +19,11 @@ def check_in_library(facts: Sequence[Document]) -> None:
             raise invalid(f"facts[{index}]", problem)
 
 
+def document_ids(monitor: Monitor) -> list[str]:
+    """Return the documents that a monitor's job or a run's holds, so that they outlast their place in the library."""
+    return [document.library_id for document in monitor.facts]
+
+
 async def describe_facts(monitor: Monitor, held: Sequence[Document], store: MonitorStore) -> list[UserMessage]:
     """Fill in the names and dates of a monitor's facts, refuse any that can't be read, and return the warnings.
 
@@ -36,13 +41,15 @@ async def describe_facts(monitor: Monitor, held: Sequence[Document], store: Moni
 
 
 async def _described(document: Document, held: Sequence[Document], field: str, store: MonitorStore) -> Document:
-    """Return a document with its name and date. One that has left the library keeps those that the monitor has."""
+    """Return a document with its name and date. One that has left the library keeps the name that the monitor has."""
     applies_from = as_date(document.published_date, f"{field}.publishedDate")
+    known = next((known for known in held if known.library_id == document.library_id), None)
+    # It is sent back as the monitor gave it out, so an empty date was cleared and does not stand for the library's.
+    if known and document.name:
+        return Document(library_id=known.library_id, name=document.name, published_date=applies_from)
     try:
         return await described_library_facts(store.workspace, document, field, store.peers)
     except InvalidArgument:
-        known = next((known for known in held if known.library_id == document.library_id), None)
         if known is None:
             raise
-    name = document.name or known.name
-    return Document(library_id=known.library_id, name=name, published_date=applies_from or known.published_date)
+    return Document(library_id=known.library_id, name=known.name, published_date=applies_from)

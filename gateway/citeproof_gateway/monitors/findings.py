@@ -13,7 +13,7 @@ _DIGEST_CHARACTERS = 16
 
 
 class Findings(NamedTuple):
-    """What answers have been read for, or are to be. A Run has the same two fields."""
+    """What answers have been read for, or are to be. A Run has the same two fields, which only this module writes."""
 
     has_brands: bool
     # Empty for no fact check.
@@ -36,6 +36,31 @@ def runs_lacking(runs: Iterable[Run], monitor: Monitor) -> list[Run]:
     """Return the runs in which an answer lacks something that the monitor asks for."""
     wanted = wanted_by(monitor)
     return [run for run in runs if run.done and wanted.without(Findings(run.has_brands, run.facts_digest)) != _NOTHING]
+
+
+def begin_run(run: Run, monitor: Monitor) -> None:
+    """Note on a new run all that its monitor asks for. That holds until an answer lacks something."""
+    run.has_brands, run.facts_digest = wanted_by(monitor)
+
+
+def note_lacking(run: Run, *, brands: bool = False, fact_checks: bool = False) -> None:
+    """Note that some of a run's answers lack their brands, or their fact checks."""
+    if brands:
+        run.has_brands = False
+    if fact_checks:
+        run.facts_digest = ""
+
+
+def note_partly_rescored(run: Run) -> None:
+    """Note that a run's answers may have changed, which makes its stored sums stale."""
+    run.rescored_at.GetCurrentTime()
+
+
+def note_rescored(run: Run, found: Findings) -> None:
+    """Note that all of a run's answers now have `found`."""
+    note_partly_rescored(run)
+    run.has_brands = run.has_brands or found.has_brands
+    run.facts_digest = found.facts_digest or run.facts_digest
 
 
 def found_in(record: Record, engine: str) -> Findings:

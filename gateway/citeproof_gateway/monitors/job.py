@@ -21,7 +21,7 @@ from citeproof_common.runtime.settings import Storage
 from citeproof_common.runtime.tasks import cancel_all
 from citeproof_gateway.analyze.asking import EngineAsker
 from citeproof_gateway.limits import check_request_id
-from citeproof_gateway.monitors import brand_review, example, intake, marks, review, schedule
+from citeproof_gateway.monitors import brand_review, example, facts, intake, marks, review, schedule
 from citeproof_gateway.monitors.overview import add_overviews
 from citeproof_gateway.monitors.reports.answers import list_answers
 from citeproof_gateway.monitors.reports.builder import ReportBuilder
@@ -42,6 +42,8 @@ from citeproof_gateway.work.ownership import Ownership
 
 # How long a cancelled run waits for broken queues. Ending without them loses the answers that are on their way.
 _QUEUES_SECONDS = 10
+# Brands are often reviewed several in a row, and each review makes the sums for the one before it useless.
+_REVIEW_PAUSE_SECONDS = 2
 _log = logging.getLogger(__name__)
 
 
@@ -80,7 +82,7 @@ class Monitors:
             store = MonitorStore(self._peers, workspace)
             monitor, _ = await intake.apply_changes(Monitor(id=key.id), request.monitor, (), store)
             monitor.created_at.CopyFrom(monitor.updated_at)
-            return Job(record=JobRecord(monitor=monitor), document_ids=_document_ids(monitor))
+            return Job(record=JobRecord(monitor=monitor), document_ids=facts.document_ids(monitor))
 
         check_request_id(request.request_id)
         monitor = (await self._monitors.begin(workspace, request, prepare)).record.monitor
@@ -116,7 +118,7 @@ class Monitors:
             old_secret = stored.webhook_secret
             updated = await self._updated(workspace, stored, request)
             stored.CopyFrom(updated.monitor)
-            job.document_ids.extend(_document_ids(stored))
+            job.document_ids.extend(facts.document_ids(stored))
             return jobs.keeping_work(job)
 
         monitor = (await self._monitors.change(workspace, request.monitor.id, edit)).record.monitor
@@ -132,7 +134,7 @@ class Monitors:
         brand_review.check_request(request)
         store = MonitorStore(self._peers, workspace)
         monitor = (await self._monitors.change(workspace, request.monitor_id, edit)).record.monitor
-        self._start_summing(workspace, monitor)
+        self._start_summing(workspace, monitor, after_seconds=_REVIEW_PAUSE_SECONDS)
         return _for_caller(monitor)
 
     async def mark(self, workspace: str, request: pb.MarkWrongFactRequest, until: float | None) -> WrongFact:
@@ -289,21 +291,18 @@ class Monitors:
                 store = MonitorStore(self._peers, workspace)
                 await retry(partial(missed.record, store, monitor_id, due, error.message))
 
-    def _start_summing(self, workspace: str, monitor: Monitor) -> None:
-        """Start making the sums that an edit has made stale."""
+    def _start_summing(self, workspace: str, monitor: Monitor, after_seconds: float = 0) -> None:
+        """Start making the sums that an edit has made stale, unless another edit comes first."""
 
         async def build_report() -> None:
+            await asyncio.sleep(after_seconds)
             with suppress(CiteproofError):  # the next report does it then
-                await self._reports.build(MonitorStore(self._peers, workspace), monitor, pb.GetReportRequest())
+                if (await self.get(workspace, monitor.id)).etag == _etag(monitor):
+                    await self._reports.build(MonitorStore(self._peers, workspace), monitor, pb.GetReportRequest())
 
         task = asyncio.create_task(build_report(), context=contextvars.Context())
         self._summing.add(task)
         task.add_done_callback(self._summing.discard)
-
-
-def _document_ids(monitor: Monitor) -> list[str]:
-    """Return the documents that a monitor's job holds, so that they outlast their place in the library."""
-    return [document.library_id for document in monitor.facts]
 
 
 def _for_caller(stored: Monitor, *, with_secret: bool = False) -> Monitor:

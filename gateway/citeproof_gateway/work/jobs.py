@@ -3,7 +3,9 @@
 A job is stored as one record. Each step replaces the record by compare-and-set on its revision.
 """
 
+import copy
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from enum import Enum, auto
 
 from google.protobuf.message import Message
@@ -67,6 +69,20 @@ class RunningJob:
         job = Job(key=self.key, owner=owner, revision=self._job.revision, record=record, document_ids=document_ids)
         job.revision = await self._peers.pending_writes.store(lambda: _update(job, self._peers))
         self._replace(job)
+
+    async def amend(self, change: Callable[[JobRecord], None], has_ended: Callable[[JobRecord], bool]) -> None:
+        """Store a change of the record on top of any edit that was made meanwhile, through any outage.
+
+        `has_ended` is asked about the changed record.
+        """
+        while True:
+            await retry(self.refresh)
+            record = copy.deepcopy(self.record)
+            change(record)
+            with suppress(NotOwner):  # if it was more than an edit, the refresh raises this again
+                if record != self.record:
+                    await self.save(record, has_ended=has_ended(record))
+                return
 
     async def refresh(self) -> None:
         """Take up an edit that left the job with this gateway. Raise `NotOwner` after any other."""

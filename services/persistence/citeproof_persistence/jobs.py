@@ -42,6 +42,10 @@ def update(request: pb.UpdateJobRequest, connection: sa.Connection) -> pb.Update
     if not connection.execute(change.values(revision=job.revision + 1, **_updated_columns(job))).rowcount:
         raise NotOwner(msg("The job {id} was changed or deleted meanwhile.", id=job.key.id))
     _link_documents(job, connection)
+    if job.record.HasField("monitor"):
+        _release_documents(job.key, {document.library_id for document in job.record.monitor.facts}, connection)
+    elif job.record.run.HasField("ended_at"):
+        _release_documents(job.key, set(), connection)
     return pb.UpdateJobResponse(revision=job.revision + 1)
 
 
@@ -108,6 +112,14 @@ def _link_documents(job: pb.Job, connection: sa.Connection) -> None:
             {"job_id": job.key.id, "document_id": document_id, "workspace": job.key.workspace} for document_id in named
         ]
         connection.execute(insert_new(job_documents, connection.dialect.name), links)
+
+
+def _release_documents(key: pb.Key, kept: set[str], connection: sa.Connection) -> None:
+    """Unlink a job's documents other than `kept`, and delete those that nothing else needs."""
+    is_released = (job_documents.c.job_id == key.id) & job_documents.c.document_id.not_in(kept)
+    if released := list(connection.scalars(sa.select(job_documents.c.document_id).where(is_released))):
+        connection.execute(job_documents.delete().where(is_released))
+        documents.drop_unneeded(released, connection)
 
 
 def highest_revision(connection: sa.Connection) -> int:

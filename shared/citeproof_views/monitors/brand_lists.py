@@ -21,6 +21,11 @@ def trend_note() -> str:
     return tr("A trend runs from the first period's mention rate to the last one's. It is not tested for noise.")
 
 
+def spellings_of(brand: pb.AlsoNamed) -> list[str]:
+    """Return an unlisted brand's name and then its other spellings, as ReviewBrand takes them."""
+    return [brand.name, *brand.other_spellings]
+
+
 def spellings_text(brand: pb.AlsoNamed) -> str:
     """Return an unlisted brand's other spellings, as in "also “Tally”", or "" if it has none."""
     if not brand.other_spellings:

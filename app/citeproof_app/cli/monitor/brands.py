@@ -33,20 +33,28 @@ class Choices:
 
 def review(id_or_name: str, choices: Choices, server: str, as_json: bool) -> None:
     """Apply each choice in turn, and print a line for it."""
-    # Restoring comes first, so that one command can make a dismissed brand a rival.
-    steps = [
-        *(("--restore", pb.BRAND_ACTION_RESTORE, name) for name in choices.restored),
-        *(("--make-rival", pb.BRAND_ACTION_MAKE_RIVAL, name) for name in choices.rivals),
-        *(("--dismiss", pb.BRAND_ACTION_DISMISS, name) for name in choices.dismissed),
-    ]
+
+    def apply(flag: str, action: pb.BrandAction.ValueType, name: str, spellings: Sequence[str] = ()) -> Monitor:
+        try:
+            reviewed = client.review_brand(monitor.id, name, action, spellings=spellings)
+        except InvalidArgument as error:
+            raise invalid(flag, error.message) from None
+        terminal.console(stderr=as_json).print(line(_outcome(action, name)))
+        return reviewed
+
     with connect(server) as client:
         monitor = find_monitor(client, id_or_name)
-        for flag, action, name in steps:
-            try:
-                monitor = client.review_brand(monitor.id, name, action)
-            except InvalidArgument as error:
-                raise invalid(flag, error.message) from None
-            terminal.console(stderr=as_json).print(line(_outcome(action, name)))
+        # Restoring comes first, so that one command can make a dismissed brand a rival.
+        for name in choices.restored:
+            monitor = apply("--restore", pb.BRAND_ACTION_RESTORE, name)
+        if choices.rivals or choices.dismissed:
+            # One report serves all the names. Looking each up would score the history again after each change.
+            with terminal.console(stderr=True).status(tr("Working out the report…")):
+                report = client.get_report(pb.GetReportRequest(monitor_id=monitor.id))
+            for name in choices.rivals:
+                monitor = apply("--make-rival", pb.BRAND_ACTION_MAKE_RIVAL, name, _spellings_in(report, name))
+            for name in choices.dismissed:
+                monitor = apply("--dismiss", pb.BRAND_ACTION_DISMISS, name, _spellings_in(report, name))
     if as_json:
         terminal.print_json(pb.ReviewBrandResponse(monitor=monitor))
 
@@ -62,6 +70,14 @@ def show(id_or_name: str, filters: Filters, server: str, as_json: bool) -> None:
         terminal.print_json(pb.GetReportResponse(report=report))
     else:
         terminal.console().print(_render(monitor, report))
+
+
+def _spellings_in(report: Report, name: str) -> list[str]:
+    """Return the spellings of the report's brand with a name. Given none, the gateway looks the name up."""
+    brands = [brand_lists.spellings_of(brand) for brand in report.also_named]
+    named = [spellings for spellings in brands if name.casefold() in map(str.casefold, spellings)]
+    # One brand's best name can be another's other spelling.
+    return min(named, key=lambda spellings: spellings[0].casefold() != name.casefold(), default=[])
 
 
 def _outcome(action: pb.BrandAction.ValueType, name: str) -> str:

@@ -1,6 +1,6 @@
 """Reading the flags of `monitor create` and `monitor edit` into a monitor's fields."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ from citeproof.gateway.v1.analysis_pb2 import SearchDepth
 from citeproof_app import files
 from citeproof_app.cli import flags, terminal
 from citeproof_app.cli.monitor.facts import merge_facts, read_facts
-from citeproof_app.notation.fields import unique_sites
+from citeproof_app.notation.fields import sites_of, unique_sites
 from citeproof_common.errors import invalid, quoted
 from citeproof_common.messages import get_messages, msg
 from citeproof_views.monitors.review import import_summary
@@ -64,7 +64,7 @@ def merge_with_stored(monitor: Monitor, fields: Mapping[str, Any]) -> dict[str, 
     if "models" in fields:
         merged["models"] = {**monitor.models, **fields["models"]}
     if "competitors" in fields:
-        merged["competitors"] = _merge_rivals([*monitor.competitors, *fields["competitors"]])
+        merged["competitors"] = _merge_rivals(monitor.competitors, fields["competitors"])
     if "facts" in fields:
         merged["facts"] = merge_facts(monitor.facts, fields["facts"])
     if fields.get("my_domain"):
@@ -78,15 +78,26 @@ def _other_sites(main_site: str, stored: Iterable[str], given: Iterable[str]) ->
     return unique_sites([main_site, *stored, *given])[1:]
 
 
-def _merge_rivals(rivals: Iterable[Competitor]) -> list[Competitor]:
-    """Return each rival once. One that is named again gains the new aliases and sites, and takes the new main site."""
-    by_name: dict[str, Competitor] = {}
-    for rival in rivals:
-        merged = by_name.setdefault((rival.name or rival.domain).casefold(), Competitor(name=rival.name))
-        merged.domain = rival.domain or merged.domain
-        merged.other_domains[:] = _other_sites(merged.domain, merged.other_domains, rival.other_domains)
+def _merge_rivals(stored: Sequence[Competitor], given: Sequence[Competitor]) -> list[Competitor]:
+    """Return each rival once. One that is named again gains the new aliases and sites.
+
+    The first site that is given for a rival becomes its main site.
+    """
+    main_sites = {_key_of(rival): rival.domain for rival in reversed(given) if rival.domain}
+    by_key: dict[str, Competitor] = {}
+    for index, rival in enumerate([*stored, *given]):
+        key = _key_of(rival)
+        merged = by_key.setdefault(key, Competitor(name=rival.name))
+        merged.domain = main_sites.get(key) or merged.domain or rival.domain
+        is_main_site_replaced = index < len(stored) and key in main_sites
+        sites = rival.other_domains if is_main_site_replaced else sites_of(rival)
+        merged.other_domains[:] = _other_sites(merged.domain, merged.other_domains, sites)
         merged.aliases[:] = dict.fromkeys([*merged.aliases, *rival.aliases])
-    return list(by_name.values())
+    return list(by_key.values())
+
+
+def _key_of(rival: Competitor) -> str:
+    return (rival.name or rival.domain).casefold()
 
 
 def _read_own_brand(given: Flags) -> dict[str, Any]:

@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from citeproof import Monitor
 from citeproof.gateway.v1 import monitor_service_pb2 as pb
 from citeproof.gateway.v1.chart_service_pb2 import ExportFormat
 from citeproof.gateway.v1.report_pb2 import Period
-from citeproof_app import files
 from citeproof_app.cli import terminal
 from citeproof_app.cli.connection import connect
+from citeproof_app.cli.monitor import out_files
 from citeproof_app.cli.monitor.report_display import render_report
-from citeproof_app.cli.terminal import line
 from citeproof_app.monitor_lookup import find_monitor
 from citeproof_common.dates import set_day_range
 from citeproof_common.errors import invalid, quoted
@@ -67,8 +65,7 @@ def show(id_or_name: str, filters: Filters, options: ReportOptions, server: str)
                     report=request, format=export_format, table=options.table, language=options.language
                 )
             )
-            saved_path = files.write(Path(path).expanduser(), exported.content, "--out")
-            terminal.console(stderr=options.as_json).print(line(tr("Saved {path}", path=saved_path)), soft_wrap=True)
+            out_files.save(path, exported.content, as_json=options.as_json)
         if formats_by_path and not options.as_json:
             return
         report = client.get_report(request)
@@ -79,7 +76,5 @@ def show(id_or_name: str, filters: Filters, options: ReportOptions, server: str)
 
 
 def _export_format(path: str) -> ExportFormat.ValueType:
-    for export_format, extension in EXTENSIONS.items():
-        if Path(path).suffix.lower() == f".{extension}":
-            return export_format
-    raise invalid("--out", msg("The file name {path} must end in .xlsx, .csv or .json.", path=quoted(path)))
+    problem = msg("The file name {path} must end in .xlsx, .csv or .json.", path=quoted(path))
+    return out_files.format_of(path, EXTENSIONS, problem)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from rich.console import Group, RenderableType
 
@@ -10,15 +9,15 @@ from citeproof import Monitor
 from citeproof.gateway.v1 import monitor_service_pb2 as pb
 from citeproof.gateway.v1.chart_service_pb2 import ExportFormat
 from citeproof.gateway.v1.report_pb2 import Report
-from citeproof_app import files
 from citeproof_app.cli import terminal
 from citeproof_app.cli.connection import connect
+from citeproof_app.cli.monitor import out_files
 from citeproof_app.cli.monitor.report_display import display_language, render_unread_runs
 from citeproof_app.cli.monitor.reports import Filters
 from citeproof_app.cli.monitor.wrong_fact_display import render_wrong_facts
 from citeproof_app.cli.terminal import line
 from citeproof_app.monitor_lookup import find_monitor
-from citeproof_common.errors import invalid, quoted
+from citeproof_common.errors import quoted
 from citeproof_common.messages import msg
 from citeproof_views.i18n import in_language, tr, tr_plural
 from citeproof_views.monitors import evidence, scope, summary, wrong_facts
@@ -46,8 +45,7 @@ def show(id_or_name: str, filters: Filters, options: ListOptions, server: str) -
             exported = client.export_wrong_facts(
                 pb.ExportWrongFactsRequest(report=request, format=export_format, language=options.language)
             )
-            saved_path = files.write(Path(path).expanduser(), exported.content, "--out")
-            terminal.console(stderr=options.as_json).print(line(tr("Saved {path}", path=saved_path)), soft_wrap=True)
+            out_files.save(path, exported.content, as_json=options.as_json)
         if formats_by_path and not options.as_json:
             return
         report = client.get_report(request)
@@ -107,7 +105,5 @@ def _next_steps(monitor: Monitor) -> list[str]:
 
 
 def _export_format(path: str) -> ExportFormat.ValueType:
-    for export_format, extension in evidence.EXTENSIONS.items():
-        if Path(path).suffix.lower() == f".{extension}":
-            return export_format
-    raise invalid("--out", msg("The file name {path} must end in .html or .md.", path=quoted(path)))
+    problem = msg("The file name {path} must end in .html or .md.", path=quoted(path))
+    return out_files.format_of(path, evidence.EXTENSIONS, problem)

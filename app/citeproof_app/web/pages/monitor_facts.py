@@ -10,15 +10,6 @@ from citeproof_common.dates import as_date
 from citeproof_common.errors import InvalidArgument, NotFound, invalid
 from citeproof_common.messages import msg
 
-_LIBRARY_CHOICES = 100
-
-
-async def library_choices(page_request: PageRequest) -> list[tuple[str, str]]:
-    """Return the ids and names of the library's newest documents."""
-    request = pb.ListDocumentsRequest(page_size=_LIBRARY_CHOICES)
-    listed = await page_request.call_optional(page_request.call(page_request.rpc.library.ListDocuments, request))
-    return [(document.id, document.name) for document in listed.documents] if listed else []
-
 
 def shown_rows(page_request: PageRequest, monitor: Monitor) -> list[Document]:
     """Return the rows to show: those that were posted, or else the monitor's facts."""

@@ -15,7 +15,7 @@ from citeproof.gateway.v1.monitor_pb2 import Monitor, MonitorQuery, RunEstimate
 from citeproof_app.brand_default import finds_brands_by_default
 from citeproof_app.web import monitor_versions as versions
 from citeproof_app.web.page_request import PageRequest, go_to
-from citeproof_app.web.pages import monitor_facts
+from citeproof_app.web.pages import fact_inputs, monitor_facts
 from citeproof_app.web.pages.target_inputs import engines_of, locales, targets
 from citeproof_app.web.routing import Routes
 from citeproof_common.errors import Aborted, invalid, quoted
@@ -162,7 +162,7 @@ async def _render_form(
         setup=setup,
         finds_brands=finds_brands_by_default(setup) if is_blank else monitor.find_brands,
         fact_rows=monitor_facts.shown_rows(page_request, monitor),
-        library_choices=await monitor_facts.library_choices(page_request),
+        library_choices=[(document.id, document.name) for document in await fact_inputs.library_choices(page_request)],
         fact_documents=fact_documents,
         queries="\n".join(_query_line(query) for query in monitor.queries),
         original=page_request.original_value("original", versions.encode(stored)),

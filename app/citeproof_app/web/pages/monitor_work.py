@@ -31,6 +31,7 @@ async def review_brand(page_request: PageRequest) -> Response:
     request = pb.ReviewBrandRequest(
         monitor_id=page_request.path(),
         name=page_request.text("brand"),
+        spellings=page_request.texts("spelling"),
         action=_BRAND_ACTIONS.get(page_request.text("choice"), pb.BRAND_ACTION_UNSPECIFIED),
     )
     await page_request.call(page_request.rpc.monitors.ReviewBrand, request)

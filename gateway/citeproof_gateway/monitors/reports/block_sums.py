@@ -17,7 +17,7 @@ from citeproof_common.text.locales import locale_name
 from citeproof_gateway.monitors.store import MonitorStore, analysis_id, question_at
 
 # Raise this when the citation service counts or packs in another way. History is then scored again.
-_FORMAT = b"3"
+_FORMAT = b"4"
 _SUMS_AT_ONCE = 16
 _RUNS_AT_ONCE = 2
 Block = Sequence[Run]

@@ -8,7 +8,9 @@ from citeproof.gateway.v1.monitor_pb2 import Monitor
 from citeproof.judgment.v1.judgment_pb2 import CheckedFacts, FoundBrands
 from citeproof.persistence.v1.persistence_pb2 import Plan, Record
 from citeproof.provider.v1.provider_pb2 import ReadAnswersRequest
-from citeproof_common.messages import UserMessage, get_messages, join_messages, msg
+from citeproof_common.errors import CiteproofError
+from citeproof_common.messages import UserMessage, get_messages
+from citeproof_common.runtime.outages import is_outage
 from citeproof_gateway.analyze.brands_and_facts import FindingsT, check_facts, find_brands
 from citeproof_gateway.analyze.fact_sheets import library_sheet
 from citeproof_gateway.analyze.progress import Progress
@@ -16,17 +18,28 @@ from citeproof_gateway.monitors import findings
 from citeproof_gateway.peers import Peers
 
 
+class Failure(NamedTuple):
+    analysis_id: str
+    causes: list[UserMessage]
+    is_in_fact_check: bool = False
+
+
 class Rescored(NamedTuple):
     # The analysis with its new plan, or None if nothing was added.
     record: Record | None
     cost_usd: float
     # Why something is still lacking, if anything is.
-    problem: UserMessage | None
+    failure: Failure | None
 
 
 async def rescore_analysis(stored: Record, monitor: Monitor, peers: Peers) -> Rescored:
     """Read an analysis's answers for what they lack. A failure is not added to the plan."""
-    read = await peers.provider.call(peers.provider.rpc.ReadAnswers, ReadAnswersRequest(raws=stored.answers))
+    try:
+        read = await peers.provider.call(peers.provider.rpc.ReadAnswers, ReadAnswersRequest(raws=stored.answers))
+    except CiteproofError as error:
+        if is_outage(error):
+            raise
+        return Rescored(None, 0, Failure(stored.key.id, [error.message]))
     answers = [answer for answer in read.answers if not answer.HasField("failure")]
     wanted = findings.wanted_by(monitor)
     lacking = {answer.engine: wanted.without(findings.found_in(stored, answer.engine)) for answer in answers}
@@ -39,13 +52,11 @@ async def rescore_analysis(stored: Record, monitor: Monitor, peers: Peers) -> Re
         *await _add_brands(plan, Progress(Record(key=stored.key, analysis=analysis), unread), monitor, peers),
         *await _add_checks(plan, Progress(Record(key=stored.key, analysis=analysis), unchecked), monitor, peers),
     ]
-    failures = [result for result in results if result.has_failed]
-    problem = None
-    if failures:
-        stopped = msg("Rescoring stopped at analysis {id}.", id=stored.key.id)
-        problem = join_messages([stopped, *get_messages(failures[0], "warnings")])
+    failure = None
+    if failed := next((result for result in results if result.has_failed), None):
+        failure = Failure(stored.key.id, get_messages(failed, "warnings"), isinstance(failed, CheckedFacts))
     changed = Record(key=stored.key, plan=plan) if plan != stored.plan else None
-    return Rescored(changed, sum(result.cost_usd for result in results), problem)
+    return Rescored(changed, sum(result.cost_usd for result in results), failure)
 
 
 def _as_of_now(stored: Record, monitor: Monitor) -> Analysis:

@@ -1,24 +1,24 @@
 """Taking a monitor's rescoring to its end, one run at a time and the newest first."""
 
 import asyncio
-import copy
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
+from citeproof.gateway.v1.gateway_pb2 import FINDING_STATE_OK
 from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM
 from citeproof.gateway.v1.monitor_pb2 import Monitor, Rescoring, Run
 from citeproof.gateway.v1.monitor_service_pb2 import GetReportRequest
+from citeproof.judgment.v1.judgment_pb2 import DiagnoseRequest
 from citeproof.persistence.v1.persistence_pb2 import GetAccessRequest, Job, Record
-from citeproof_common.errors import CiteproofError, FailedPrecondition, NotFound, NotOwner, message_of
-from citeproof_common.messages import UserMessage, msg, set_message
+from citeproof_common.errors import CiteproofError, FailedPrecondition, NotFound, NotOwner, Unavailable, message_of
+from citeproof_common.messages import UserMessage, join_messages, msg, set_message
 from citeproof_common.runtime.outages import retry
 from citeproof_gateway.analyze.progress import targets_of
 from citeproof_gateway.monitors import findings
-from citeproof_gateway.monitors.findings import Findings
 from citeproof_gateway.monitors.reports.builder import ReportBuilder
-from citeproof_gateway.monitors.rescoring.analyses import rescore_analysis
+from citeproof_gateway.monitors.rescoring.analyses import Failure, rescore_analysis
 from citeproof_gateway.monitors.rescoring.starting import runs_to_rescore
 from citeproof_gateway.monitors.store import MonitorStore
 from citeproof_gateway.work import jobs
@@ -26,6 +26,7 @@ from citeproof_gateway.work.ownership import Ownership
 
 # As many as a run finishes at once, so that other work still gets its turns at the judge.
 _ANALYSES_AT_ONCE = 4
+_HEALTH_SECONDS = 10
 _log = logging.getLogger(__name__)
 
 
@@ -40,6 +41,9 @@ class Rescorer:
         self._store = store
         self._reports = reports
         self._ownership = ownership
+        # The analyses that failed, by their run's id. Such a run is tried again if the monitor asks for other things.
+        self._skipped: dict[str, list[Failure]] = {}
+        self._skipped_under = findings.wanted_by(self._monitor)
 
     @property
     def _monitor(self) -> Monitor:
@@ -51,7 +55,7 @@ class Rescorer:
             problem = await self._rescore_until_problem()
             with suppress(CiteproofError):  # so that the next report is ready at once
                 await self._reports.build(self._store, self._monitor, GetReportRequest())
-            await retry(partial(self._save, partial(_end, problem)))
+            await self._save(partial(_end, problem))
 
     async def _rescore_until_problem(self) -> UserMessage | None:
         try:
@@ -63,41 +67,50 @@ class Rescorer:
         except Exception as error:  # left unfinished, the work would be resumed, and fail again, for ever
             _log.exception("Rescoring monitor %s failed", self._job.key.id)
             return message_of(error)
-        return None
+        return _skipped_problem([failure for failures in self._skipped.values() for failure in failures])
 
     async def _rescore_runs(self) -> None:
         while True:
             await self._job.refresh()
+            wanted = findings.wanted_by(self._monitor)
+            if wanted != self._skipped_under:
+                self._skipped, self._skipped_under = {}, wanted
             runs = await runs_to_rescore(self._monitor, self._store)
             await self._save(partial(_set_runs_left, len(runs)))
-            if not runs:
+            untried = [run for run in runs if run.id not in self._skipped]
+            if not untried:
                 return
-            if await self._rescore_run(runs[0]):
+            if await self._rescore_run(untried[0], wanted):
                 await self._save(_count_run)
 
-    async def _rescore_run(self, run: Run) -> bool:
-        """Rescore a run. Return False if the monitor has come to ask for something else, or the run was deleted."""
-        wanted = findings.wanted_by(self._monitor)
+    async def _rescore_run(self, run: Run, wanted: findings.Findings) -> bool:
+        """Rescore a run. Return False if an analysis was skipped, `wanted` is out of date, or the run is gone."""
         if wanted.facts_digest and run.facts_digest not in ("", wanted.facts_digest):
-            await self._note_on_run(run, _forget_facts)  # its answers are about to differ in their facts
+            # Its answers are about to differ in their facts.
+            await self._note_on_run(run, partial(findings.note_lacking, fact_checks=True))
+        failures: list[Failure] = []
         try:
             async for records in self._store.analyses_in_batches(run):
                 for first in range(0, len(records), _ANALYSES_AT_ONCE):
                     await self._job.refresh()
                     if findings.wanted_by(self._monitor) != wanted:
-                        await self._note_on_run(run, _note_change)
+                        await self._note_on_run(run, findings.note_partly_rescored)
                         return False
-                    await self._rescore_analyses(records[first : first + _ANALYSES_AT_ONCE])
+                    failures += await self._rescore_analyses(records[first : first + _ANALYSES_AT_ONCE])
         except CiteproofError:
-            await self._note_on_run(run, _note_change)
+            await self._note_on_run(run, findings.note_partly_rescored)
             raise
-        rescored = await self._note_on_run(run, partial(_note_findings, wanted))
+        if failures:
+            await self._note_on_run(run, findings.note_partly_rescored)
+            self._skipped[run.id] = failures
+            return False
+        rescored = await self._note_on_run(run, partial(findings.note_rescored, found=wanted))
         if rescored:
             await self._reports.sums.get(self._store, targets_of(self._monitor), [[rescored]])
         return rescored is not None
 
-    async def _rescore_analyses(self, records: Sequence[Record]) -> None:
-        """Rescore some analyses and store what was found. Then raise FailedPrecondition if anything was not."""
+    async def _rescore_analyses(self, records: Sequence[Record]) -> list[Failure]:
+        """Rescore some analyses, store what was found, and return the failures that the work can go on after."""
         monitor = self._monitor
         peers = self._store.peers
         if monitor.rescoring.judge == JUDGE_LLM:
@@ -108,9 +121,25 @@ class Rescorer:
             await retry(self._job.refresh)  # a gateway that has lost the work must not overwrite its successor's
             await peers.pending_writes.store(partial(self._store.replace_plans, changed))
         if cost_usd := sum(result.cost_usd for result in results):
-            await retry(lambda: self._save(partial(_add_cost, cost_usd)))
-        if problem := next((result.problem for result in results if result.problem), None):
-            raise FailedPrecondition(problem)
+            await self._save(partial(_add_cost, cost_usd))
+        failures = [result.failure for result in results if result.failure]
+        for failure in failures:
+            if await self._would_others_fail_too(failure):
+                stopped = msg("Rescoring stopped at analysis {id}.", id=failure.analysis_id)
+                raise FailedPrecondition(join_messages([stopped, *failure.causes]))
+        return failures
+
+    async def _would_others_fail_too(self, failure: Failure) -> bool:
+        """Return whether a service that the judge needs is down, or the judge lacks its models."""
+        peers = self._store.peers
+        try:
+            await peers.citation.check_serving(_HEALTH_SECONDS)
+            diagnosis = await peers.judgment.call(peers.judgment.rpc.Diagnose, DiagnoseRequest())
+        except Unavailable:  # the call that failed has waited for the service already
+            return True
+        if failure.is_in_fact_check:
+            return any(finding.state != FINDING_STATE_OK for finding in diagnosis.findings)
+        return not diagnosis.can_find_brands
 
     async def _check_daily_limit(self) -> None:
         """Stop at the limit. Each call is reserved as well, but a refused one would only fall to the local judge."""
@@ -140,14 +169,21 @@ class Rescorer:
 
     async def _save(self, change: Callable[[Rescoring], None]) -> None:
         """Store a change of the progress, on top of any edit of the monitor that was made meanwhile."""
-        while True:
-            await self._job.refresh()
-            record = copy.deepcopy(self._job.record)
-            change(record.monitor.rescoring)
-            with suppress(NotOwner):  # if it was more than an edit, the refresh raises this again
-                if record != self._job.record:
-                    await self._job.save(record, has_ended=record.monitor.rescoring.HasField("ended_at"))
-                return
+        await self._job.amend(
+            lambda record: change(record.monitor.rescoring),
+            has_ended=lambda record: record.monitor.rescoring.HasField("ended_at"),
+        )
+
+
+def _skipped_problem(failures: Sequence[Failure]) -> UserMessage | None:
+    if not failures:
+        return None
+    skipped = msg(
+        "Rescoring skipped the analyses that could not be read ({count} in all). The first is {id}.",
+        count=f"{len(failures):,}",
+        id=failures[0].analysis_id,
+    )
+    return join_messages([skipped, *failures[0].causes])
 
 
 def _set_runs_left(count: int, rescoring: Rescoring) -> None:
@@ -168,18 +204,3 @@ def _end(problem: UserMessage | None, rescoring: Rescoring) -> None:
     if problem or rescoring.done_runs == rescoring.total_runs:
         set_message(rescoring, "problem", problem)
         rescoring.ended_at.GetCurrentTime()
-
-
-def _forget_facts(run: Run) -> None:
-    run.facts_digest = ""
-
-
-def _note_change(run: Run) -> None:
-    """Note that a run's answers may have changed, which makes its stored sums stale."""
-    run.rescored_at.GetCurrentTime()
-
-
-def _note_findings(found: Findings, run: Run) -> None:
-    _note_change(run)
-    run.has_brands = run.has_brands or found.has_brands
-    run.facts_digest = found.facts_digest or run.facts_digest

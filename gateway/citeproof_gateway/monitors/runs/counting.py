@@ -3,6 +3,7 @@
 from citeproof.gateway.v1 import analysis_pb2 as pb
 from citeproof.gateway.v1.monitor_pb2 import RUN_STATUS_CANCELLED, Run
 from citeproof_common.messages import add_messages, msg
+from citeproof_gateway.monitors import findings
 from citeproof_gateway.monitors.runs.work import Finished
 
 
@@ -16,10 +17,9 @@ def count_analysis(run: Run, finished: Finished) -> None:
         run.done += 1
     elif finished["answers"] or not is_cut_short:
         run.failed += 1
-    if finished.get("lacks_brands"):
-        run.has_brands = False
-    if finished.get("lacks_fact_checks"):
-        run.facts_digest = ""
+    findings.note_lacking(
+        run, brands=finished.get("lacks_brands", False), fact_checks=finished.get("lacks_fact_checks", False)
+    )
     engines = {engine.engine: engine for engine in run.engines}
     for answer in finished["answers"]:
         engine = engines[answer["engine"]]

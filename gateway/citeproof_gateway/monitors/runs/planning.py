@@ -2,11 +2,13 @@
 
 import copy
 import random
+from collections.abc import Mapping
 from datetime import datetime
 
 from citeproof.gateway.v1.analysis_pb2 import ERROR_KIND_NOT_CONFIGURED
 from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_NO_ENGINE
 from citeproof.gateway.v1.gateway_pb2 import AnalyzeRequest
+from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM
 from citeproof.gateway.v1.monitor_pb2 import RUN_STATUS_RUNNING, Monitor, Run, RunEngine, RunEstimate
 from citeproof.persistence.v1.persistence_pb2 import Job, JobPart, JobRecord, RunPlan, RunState
 from citeproof_common.dates import timestamp
@@ -14,7 +16,7 @@ from citeproof_common.errors import FailedPrecondition
 from citeproof_common.messages import add_messages, get_messages, join_messages, msg
 from citeproof_common.text.locales import locale_name
 from citeproof_gateway.engine_prices import describe_engines, estimate_answer
-from citeproof_gateway.monitors import findings, intake
+from citeproof_gateway.monitors import facts, findings, intake
 from citeproof_gateway.monitors.store import PLAN_PART, MonitorStore, question_at
 from citeproof_gateway.verify.choice import choose_judge, needs_judge
 from citeproof_views.formats import exact_usd
@@ -26,8 +28,9 @@ _LAST_NUMBER_PART = "last run"
 
 async def estimate(monitor: Monitor, store: MonitorStore) -> RunEstimate:
     """Return a run's size and expected cost, with warnings about its judge and its budget."""
-    result = await _estimate_costs(monitor, store)
-    if needs_judge(monitor) and not all(engine.is_measured for engine in result.engines):
+    priced_by = await _runs_to_price_by(monitor, store)
+    result = await _estimate_costs(monitor, priced_by, store)
+    if await _pays_for_judging(monitor, store) and not await _includes_judging(result, priced_by, monitor, store):
         add_messages(result, "warnings", [msg("What an LLM judge costs is known only after a run.")])
     if monitor.HasField("budget_usd") and result.cost_usd > monitor.budget_usd:
         budget = exact_usd(monitor.budget_usd)
@@ -37,11 +40,44 @@ async def estimate(monitor: Monitor, store: MonitorStore) -> RunEstimate:
     return result
 
 
-async def _estimate_costs(monitor: Monitor, store: MonitorStore) -> RunEstimate:
-    """Price each engine by the latest run in which its current model answered, or else by list prices."""
+async def _pays_for_judging(monitor: Monitor, store: MonitorStore) -> bool:
+    if not needs_judge(monitor):
+        return False
+    judge = monitor.judge or await choose_judge(intake.request_for(monitor, "", None), store.peers)
+    return judge == JUDGE_LLM
+
+
+async def _includes_judging(
+    costs: RunEstimate, priced_by: Mapping[str, Run], monitor: Monitor, store: MonitorStore
+) -> bool:
+    """Return whether every engine's cost is from a run in which the LLM did all that the monitor asks for now."""
+    if not all(engine.is_measured for engine in costs.engines):
+        return False
+    for run_id in {priced_by[engine.engine].id for engine in costs.engines}:
+        planned = (await store.plan(run_id)).monitor
+        if planned.judge != JUDGE_LLM or not _judged_parts(monitor) <= _judged_parts(planned):
+            return False
+    return True
+
+
+def _judged_parts(monitor: Monitor) -> set[str]:
+    return {field for field in ("verify", "find_brands", "facts") if getattr(monitor, field)}
+
+
+async def _runs_to_price_by(monitor: Monitor, store: MonitorStore) -> dict[str, Run]:
+    """Return for each engine the latest run in which it answered at a cost."""
     runs = await store.last_runs(monitor.id, _RUNS_FOR_COSTS) if monitor.id else []
-    oldest_first = [engine for run in reversed(runs) for engine in run.engines]
-    measured = {engine.engine: engine for engine in oldest_first if engine.cost_usd and engine.asked > engine.failed}
+    return {
+        engine.engine: run
+        for run in reversed(runs)
+        for engine in run.engines
+        if engine.cost_usd and engine.asked > engine.failed
+    }
+
+
+async def _estimate_costs(monitor: Monitor, priced_by: Mapping[str, Run], store: MonitorStore) -> RunEstimate:
+    """Price each engine by its run in `priced_by` if its current model answered there, or else by list prices."""
+    measured = {name: engine for name, run in priced_by.items() for engine in run.engines if engine.engine == name}
     described = (await describe_engines(monitor.models, store.peers)).engines
     result = RunEstimate(analyses=intake.analyses_per_run(monitor))
     for name in await intake.engines_of(monitor, store.peers):
@@ -64,7 +100,7 @@ async def _estimate_costs(monitor: Monitor, store: MonitorStore) -> RunEstimate:
 
 async def plan_next_run(monitor: Monitor, last_run: Run | None, store: MonitorStore) -> Job:
     """Return the job for a monitor's next run, with its engines and its judge fixed as they are now."""
-    costs = await _estimate_costs(monitor, store)
+    costs = await _estimate_costs(monitor, await _runs_to_price_by(monitor, store), store)
     if not costs.engines:
         advice = msg("Set a key, or edit the monitor and choose an engine that has one.")
         problem = join_messages([*get_messages(costs, "warnings"), advice])
@@ -79,6 +115,7 @@ async def plan_next_run(monitor: Monitor, last_run: Run | None, store: MonitorSt
     counter = JobPart(job_id=monitor.id, name=_LAST_NUMBER_PART)
     last_number = last_run.number if last_run else int((await store.parts([counter]))[0] or 0)
     job = new_run_job(planned, last_number + 1, datetime.now().astimezone(), costs)
+    job.document_ids.extend(facts.document_ids(planned))  # an edit may take them from the monitor while the run goes on
     _note_engines_without_keys(job.record.run, monitor, last_run)
     counter.content = str(last_number + 1).encode()
     job.parts.append(counter)
@@ -113,7 +150,6 @@ def _note_engines_without_keys(run: Run, monitor: Monitor, last_run: Run | None)
 
 def new_run_job(monitor: Monitor, number: int, began: datetime, costs: RunEstimate) -> Job:
     """Return a run with its plan, ready to store. Its id holds its number, so of two that race only one is stored."""
-    wanted = findings.wanted_by(monitor)
     run = Run(
         id=f"{monitor.id}-{number}",
         monitor_id=monitor.id,
@@ -124,9 +160,8 @@ def new_run_job(monitor: Monitor, number: int, began: datetime, costs: RunEstima
         engines=[RunEngine(engine=engine) for engine in monitor.engines],
         created_at=timestamp(began),
         updated_at=timestamp(began),
-        has_brands=wanted.has_brands,
-        facts_digest=wanted.facts_digest,
     )
+    findings.begin_run(run, monitor)
     add_messages(run, "warnings", get_messages(costs, "warnings"))
     plan = RunPlan(monitor=monitor, expected_usd={engine.engine: engine.answer_usd for engine in costs.engines})
     # Each run shuffles the queries, so that a budget does not always cut the same ones off.

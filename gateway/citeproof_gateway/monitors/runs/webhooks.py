@@ -8,13 +8,12 @@ from functools import partial
 
 from google.protobuf.json_format import MessageToDict
 
-from citeproof.gateway.v1.monitor_pb2 import Monitor
+from citeproof.gateway.v1.monitor_pb2 import Delivery, Monitor
 from citeproof.gateway.v1.report_pb2 import Report
 from citeproof.persistence.v1.persistence_pb2 import KIND_MONITOR, JobRecord
 from citeproof.provider.v1.provider_pb2 import SendWebhookRequest
 from citeproof_common.errors import InvalidArgument
 from citeproof_common.messages import UserMessage, get_message, set_message
-from citeproof_common.runtime.outages import retry
 from citeproof_gateway.monitors.store import MonitorStore
 from citeproof_gateway.work import jobs
 
@@ -45,9 +44,7 @@ async def deliver(job: jobs.RunningJob, store: MonitorStore) -> None:
         index = min(pending, key=lambda index: deliveries[index].next_attempt_at.ToMicroseconds())
         await asyncio.sleep((deliveries[index].next_attempt_at.ToDatetime(UTC) - datetime.now(UTC)).total_seconds())
         problem, is_worth_retrying = await _send(store, job.record, index)
-        await retry(job.refresh)  # the run may have been rescored meanwhile
-        record = copy.deepcopy(job.record)
-        delivery = record.run.deliveries[index]
+        delivery = copy.deepcopy(deliveries[index])
         delivery.attempts += 1
         delivery.delivered = not problem
         set_message(delivery, "problem", problem)
@@ -56,7 +53,16 @@ async def deliver(job: jobs.RunningJob, store: MonitorStore) -> None:
         if will_retry:
             wait = timedelta(seconds=_RETRY_SECONDS[delivery.attempts - 1])
             delivery.next_attempt_at.FromDatetime(datetime.now(UTC) + wait)
-        await job.save(record, has_ended=len(pending) == 1 and not will_retry)
+        # The run may have been rescored meanwhile.
+        await job.amend(partial(_set_delivery, index, delivery), has_ended=_has_nothing_to_deliver)
+
+
+def _set_delivery(index: int, delivery: Delivery, record: JobRecord) -> None:
+    record.run.deliveries[index].CopyFrom(delivery)
+
+
+def _has_nothing_to_deliver(record: JobRecord) -> bool:
+    return not any(delivery.HasField("next_attempt_at") for delivery in record.run.deliveries)
 
 
 async def _send(store: MonitorStore, record: JobRecord, index: int) -> tuple[UserMessage, bool]:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from decimal import Decimal
+from enum import Enum, auto
+from typing import NamedTuple
 
 from citeproof_common.text.korean import is_syllable
 
@@ -24,6 +26,23 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 _PIECE = re.compile(rf"{_DIGITS}|{'|'.join(_FACTORS)}")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+# What stands just before or just after a number, and tells its kind.
+_CURRENCY_BEFORE = re.compile(r"(?:[$€£¥₩]|\b(?:usd|eur|gbp|jpy|krw)) ?$")
+_CURRENCY_AFTER = re.compile(r" ?(?:[€원엔]|달러|유로|(?:usd|eur|gbp|jpy|krw|dollars?|euros?|pounds?|won|yen)\b)")
+_PERCENT_AFTER = re.compile(r" ?(?:%|percent|퍼센트)")
+_YEARLY_BEFORE = re.compile(r"\b(?:연간?|매년|1년에) ?\W?$")
+_YEARLY_AFTER = re.compile(
+    r"""
+    [ ]?[^\W\d]*[ ]?                   # any currency, as in "96 dollars a year"
+    (?: (?:\b(?:a|per)[ ]|/[ ]?)       # "$96 a year", "$96/yr"
+        (?:year|yr|년)
+      | \b(?:annually|yearly)          # "$96 annually"
+    )
+    """,
+    re.VERBOSE,
+)
+_CONTEXT_CHARACTERS = 24
 _WORD = re.compile(r"[^\W\d_]+")
 _FILLERS = frozenset(
     """
@@ -39,9 +58,30 @@ _STEM_SYLLABLES = 2
 _MIN_SIMILARITY = 0.6
 
 
+class FigureKind(Enum):
+    PRICE = auto()
+    # Apart from other prices, since "$8 a month, or $96 a year" states one price twice.
+    YEARLY_PRICE = auto()
+    PERCENTAGE = auto()
+    YEAR = auto()
+    OTHER = auto()
+
+
+class Figure(NamedTuple):
+    value: str
+    kind: FigureKind
+
+
 def figures_of(text: str) -> set[str]:
     """Return a text's numbers, each spelled one way: "$20,000.00", "20k" and "2만 원" all give "20000"."""
-    return {f"{_value_of(number).normalize():f}" for number in _NUMBER.findall(_plain(text))}
+    return {figure.value for figure in figures_with_kinds(text)}
+
+
+def figures_with_kinds(text: str) -> list[Figure]:
+    """Return a text's numbers, each with what it measures."""
+    return [
+        Figure(f"{_value_of(number[0]).normalize():f}", _kind_of(number)) for number in _NUMBER.finditer(_plain(text))
+    ]
 
 
 def terms_of(text: str) -> frozenset[str]:
@@ -65,6 +105,18 @@ def are_alike(first: frozenset[str], second: frozenset[str]) -> bool:
 
 def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _kind_of(number: re.Match[str]) -> FigureKind:
+    start, end = number.span()
+    before = number.string[max(start - _CONTEXT_CHARACTERS, 0) : start]
+    after = number.string[end : end + _CONTEXT_CHARACTERS]
+    if _CURRENCY_BEFORE.search(before) or _CURRENCY_AFTER.match(after):
+        is_yearly = _YEARLY_BEFORE.search(before) or _YEARLY_AFTER.match(after)
+        return FigureKind.YEARLY_PRICE if is_yearly else FigureKind.PRICE
+    if _PERCENT_AFTER.match(after):
+        return FigureKind.PERCENTAGE
+    return FigureKind.YEAR if _YEAR.fullmatch(number[0]) else FigureKind.OTHER
 
 
 def _value_of(number: str) -> Decimal:

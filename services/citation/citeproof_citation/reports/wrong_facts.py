@@ -1,7 +1,6 @@
 """Grouping the statements that contradict the user's facts, and summing what is known of each group."""
 
 import hashlib
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +9,11 @@ from citeproof.gateway.v1.analysis_pb2 import EngineResult
 from citeproof.gateway.v1.judgment_pb2 import VERDICT_CONTRADICTED, FactCheck, Origin
 from citeproof_citation.brands.folding import fold
 from citeproof_citation.reports.tables import Table
-from citeproof_citation.reports.wording import figures_of
+from citeproof_citation.reports.wording import FigureKind, figures_of, figures_with_kinds
 
 _MAX_PAGES = 20
 _MAX_TEXT_CHARACTERS = 500
 _DIGEST_CHARACTERS = 12
-_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 @dataclass
@@ -93,10 +91,22 @@ def id_of(check: FactCheck) -> str:
     So "It costs $8" and "월 8달러입니다" are one wrong fact, and "It costs $25" is another. Marks are stored under
     these ids, so the rule must not change.
     """
-    wrong_figures = figures_of(check.wrong_words) - figures_of(check.quote)
+    return _digest(_letters_of(check.quote), *sorted(_wrong_figures(check)))
+
+
+def _wrong_figures(check: FactCheck) -> set[str]:
+    """Return those of a statement's figures that are most likely said in place of the fact's."""
+    said = figures_with_kinds(check.wrong_words)
+    stated = figures_with_kinds(check.quote)
+    stated_values = {figure.value for figure in stated}
+    stated_kinds = {figure.kind for figure in stated}
+    # Against a price, "$8 for 1 user" is wrong in its 8.
+    replacements = [figure for figure in said if figure.kind in stated_kinds and figure.value not in stated_values]
+    # "Solo costs $30" replaces nothing in "Solo costs $12 and Team costs $30", so all its own figures count.
+    figures = replacements or said
     # In "As of 2031 it costs $8", the year is not what is wrong.
-    without_years = {figure for figure in wrong_figures if not _YEAR.fullmatch(figure)}
-    return _digest(_letters_of(check.quote), *sorted(without_years or wrong_figures))
+    without_years = [figure for figure in figures if figure.kind is not FigureKind.YEAR]
+    return {figure.value for figure in without_years or figures}
 
 
 def _pages_of(check: FactCheck) -> dict[str, dict[str, Any]]:

@@ -169,7 +169,9 @@ class Monitor(_message.Message):
 
     @_builtins.property
     def facts(self) -> _containers.RepeatedCompositeFieldContainer[_judgment_pb2.Document]:
-        """Each has a `library_id`, and may have a `name` and a `published_date`."""
+        """Each has a `library_id`, and may have a `name` and a `published_date`. Both default to the library's. To clear the
+        date of one that the monitor has, send it back with its `name` and no date.
+        """
 
     @_builtins.property
     def engines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -260,7 +262,7 @@ class Rescoring(_message.Message):
     cost_usd: _builtins.float
     """What the LLM judge has cost."""
     problem: _builtins.str
-    """Why it ended before all the runs were done."""
+    """Why it ended before all the runs were done, or which analyses it skipped."""
     judge: _judgment_pb2.Judge.ValueType
     """The judge that does it."""
     @_builtins.property

@@ -1144,20 +1144,29 @@ class ReviewBrandRequest(_message.Message):
     MONITOR_ID_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     ACTION_FIELD_NUMBER: _builtins.int
+    SPELLINGS_FIELD_NUMBER: _builtins.int
     monitor_id: _builtins.str
     name: _builtins.str
     """A brand in the report's `also_named`, by any of its spellings. For RESTORE, one of `dismissed_brands`."""
     action: Global___BrandAction.ValueType
+    @_builtins.property
+    def spellings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The brand's `name` and then its `other_spellings`, as a report shows them: at most 50, each of at most 200
+        characters. `name` must be among them. Without them the brand is looked up, which waits until the history has been
+        scored for the monitor's last edit. RESTORE ignores them.
+        """
+
     def __init__(
         self,
         *,
         monitor_id: _builtins.str = ...,
         name: _builtins.str = ...,
         action: Global___BrandAction.ValueType = ...,
+        spellings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "monitor_id", b"monitor_id", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "monitor_id", b"monitor_id", "name", b"name", "spellings", b"spellings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

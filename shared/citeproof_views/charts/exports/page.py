@@ -2,23 +2,14 @@
 
 from pathlib import Path
 
-import jinja2
-
 from citeproof_views.charts.claims import claim_heading
 from citeproof_views.charts.exports.colours import FILLS
 from citeproof_views.charts.references import reference_header
 from citeproof_views.charts.view import ChartView
+from citeproof_views.file_templates import templates_in
 from citeproof_views.i18n import current_language, tr_in_context
-from citeproof_views.safe_text import printable_value
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent),
-    autoescape=True,
-    finalize=printable_value,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_in(Path(__file__).parent)
 _TEMPLATES.globals |= {
     "tr_in_context": tr_in_context,
     "claim_heading": claim_heading,

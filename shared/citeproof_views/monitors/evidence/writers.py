@@ -4,20 +4,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import assert_never
 
-import jinja2
-
+from citeproof_views.file_templates import templates_in
 from citeproof_views.i18n import current_language
 from citeproof_views.monitors.evidence.blocks import Block, Details, Heading, Letter, Link, Paragraph
-from citeproof_views.safe_text import as_markdown, printable_value
+from citeproof_views.safe_text import as_markdown
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent),
-    autoescape=True,
-    finalize=printable_value,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_in(Path(__file__).parent)
 _TEMPLATES.tests |= {
     "heading": lambda block: isinstance(block, Heading),
     "paragraph": lambda block: isinstance(block, Paragraph),
