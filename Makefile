@@ -55,6 +55,7 @@ bench: .venv/.installed-dev ## Run the benchmarks
 	$(BIN)/python -m benchmarks.memory
 	$(BIN)/python -m benchmarks.judging
 	$(BIN)/python -m benchmarks.verifying
+	$(BIN)/python -m benchmarks.brands
 	$(BIN)/python -m benchmarks.verdicts 60a7179
 
 faults: .venv/.installed-dev ## Kill each service, fill the disk and restore a backup under load, and count what is lost

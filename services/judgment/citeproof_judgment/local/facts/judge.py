@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from citeproof.gateway.v1 import judgment_pb2 as pb
 from citeproof_judgment.language.figures import find_figures
+from citeproof_judgment.language.terms import language_of
 from citeproof_judgment.local.calibration import Rule
 from citeproof_judgment.local.facts.candidates import Candidate, find_candidates
 from citeproof_judgment.local.facts.signals import Comparison, compare
@@ -24,8 +25,6 @@ RULES_FILE = Path(__file__).with_name("rules.json")
 # even odds.
 _WRONG_MARK = 0.6
 _RIGHT_MARK = 0.65
-# The similarity in meaning that a fact needs to contradict a claim with which it shares no word or kind of figure.
-_MIN_MEANING_ALONE = 0.5
 
 
 class PanelRules(BaseModel):
@@ -39,8 +38,7 @@ class PanelRules(BaseModel):
         if not comparisons:
             return NOT_FOUND, None, 0
         best_for = max(comparisons, key=lambda comparison: self.right.likelihood(comparison.signals))
-        alone = [comparison for comparison in comparisons if len(comparison.facts) == 1]
-        best_against = max(alone, key=self._likelihood_of_wrong)
+        best_against = max(comparisons, key=self._likelihood_of_wrong)
         right = self.right.likelihood(best_for.signals)
         wrong = self._likelihood_of_wrong(best_against)
         if wrong >= max(_WRONG_MARK, right):
@@ -50,10 +48,7 @@ class PanelRules(BaseModel):
         return NOT_FOUND, None, min(right, 1 - wrong)
 
     def _likelihood_of_wrong(self, comparison: Comparison) -> float:
-        signals = comparison.signals
-        # The models find a contradiction between an opinion, such as "Avoid it", and nearly any fact.
-        is_on_the_matter = signals["words"] or signals["other_figure"] or signals["meaning"] >= _MIN_MEANING_ALONE
-        return self.wrong.likelihood(signals) if is_on_the_matter else 0
+        return self.wrong.likelihood(comparison.signals) if comparison.may_contradict else 0
 
 
 class FactRules(BaseModel):
@@ -120,6 +115,8 @@ def _needed(claim: str, facts: Sequence[Candidate]) -> list[Candidate]:
     def details(text: str) -> set[str]:
         return words_of(text) | {str(figure.value) for figure in find_figures(text)}
 
+    if language_of(claim) != language_of(facts[0].text):  # no words can be compared
+        return list(facts)
     needed: list[Candidate] = []
     missing = details(claim)
     for fact in facts:

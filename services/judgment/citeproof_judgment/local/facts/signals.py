@@ -7,6 +7,7 @@ from statistics import fmean
 from citeproof_judgment.language.figures import Bound, Figure, broad_kind, find_figures, respell, unstated
 from citeproof_judgment.language.terms import is_negated
 from citeproof_judgment.local.facts.candidates import Candidate
+from citeproof_judgment.local.facts.matters import is_other_matter
 from citeproof_judgment.local.panels import Panel
 from citeproof_judgment.local.scoring import Models
 from citeproof_judgment.pipeline.contradictions import share_held, words_of
@@ -19,6 +20,8 @@ _MIN_RELEVANCE = 0.25
 _MAX_RELEVANCE_GAP = 0.3
 # Log-odds beyond this say no more.
 _SUREST = 6
+# The similarity in meaning that a fact needs to contradict a claim with which it shares no word or kind of figure.
+_MIN_MEANING_ALONE = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +30,8 @@ class Comparison:
 
     facts: Sequence[Candidate]
     signals: dict[str, float]
+    # Whether the fact is close enough to the claim's matter to contradict it.
+    may_contradict: bool
 
 
 async def compare(
@@ -41,10 +46,19 @@ async def compare(
     comparisons = []
     for facts in groups:
         signals = _counted_signals(claim, facts, candidates) | await _model_signals(claim, brand, facts, panel, models)
-        comparisons.append(Comparison(facts, signals))
+        comparisons.append(Comparison(facts, signals, len(facts) == 1 and _may_contradict(claim, facts[0], signals)))
     for comparison in comparisons:
         comparison.signals.update(_rival_signals(comparison, comparisons))
     return comparisons
+
+
+def _may_contradict(claim: str, fact: Candidate, signals: dict[str, float]) -> bool:
+    # The models find a contradiction between an opinion, such as "Avoid it", and nearly any fact.
+    if not (fact.words or signals["other_figure"] or fact.meaning >= _MIN_MEANING_ALONE):
+        return False
+    # Without another figure or a negation, the changed word is the wrong fact itself, as a wrong city is.
+    differs_otherwise = signals["other_figure"] or signals["one_negated"]
+    return not (differs_otherwise and is_other_matter(claim, fact.text))
 
 
 def _worth_reading(claim: str, candidates: Sequence[Candidate]) -> list[Candidate]:
