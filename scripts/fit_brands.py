@@ -39,8 +39,8 @@ _FOLDS = 5
 _WORD_RIDGE = 80
 _ANSWER_RIDGE = 300
 _TONE_RIDGE = 100
-_BRAND_RIDGE = 3
-_STANCE_RIDGE = 10
+_BRAND_RIDGE = 10
+_STANCE_RIDGE = 20
 _FITTING_TONES = {
     Stance.STANCE_RECOMMENDED: (Tone.RECOMMENDS, Tone.PRAISES),
     Stance.STANCE_NEUTRAL: (Tone.DESCRIBES,),
@@ -129,7 +129,7 @@ def brand_rows(example: Example, readers: Readers) -> Rows:
     """Label each candidate by whether it overlaps a labelled brand. `readers` must not be fitted on the example."""
     layout, case = example.layout, example.case
     reading = selection.Reading.of(layout, example.vectors, readers.words, readers.answers)
-    candidates = group_names(layout, find_names(layout, reading.tags), [])
+    candidates = group_names(layout, find_names(layout, reading.tags), listed_brands(case.request()))
     labelled = [span for label in case.labels for name in label.names for span in occurrences(layout, name)]
     rows: Rows = []
     for brand, signals in zip(candidates, selection.signals(layout, case.query, reading, candidates), strict=True):
@@ -169,6 +169,17 @@ def passage_rows(example: Example) -> Rows:
     ]
 
 
+def frame_rows(example: Example) -> Rows:
+    """Label the headings and lead-ins above brands that are recommended or neutral as saying nothing against them."""
+    vectors = {
+        text: brand.vectors[text]
+        for brand in example.brands
+        if set(brand.stances) <= {Stance.STANCE_RECOMMENDED, Stance.STANCE_NEUTRAL}
+        for text in brand.evidence.frames.values()
+    }
+    return [(vector, [Tone.RECOMMENDS, Tone.PRAISES, Tone.DESCRIBES]) for vector in vectors.values()]
+
+
 def stance_rows(example: Example, tones: Regression) -> Rows:
     """Label each brand's signals with its stance. `tones` must not be fitted on the example."""
     rows: Rows = []
@@ -195,7 +206,7 @@ async def refit(read: Read, *, show_mistakes: bool) -> Weights:
     remarks = await tone_rows(read)
     folds = [examples[first::_FOLDS] for first in range(_FOLDS)]
     for_words = {example: word_rows(example) for example in examples}
-    for_tones = {example: passage_rows(example) for example in examples}
+    for_tones = {example: passage_rows(example) + frame_rows(example) for example in examples}
     for_answers = {example: [(example.vectors.mean(axis=0), [int(bool(example.brands))])] for example in examples}
 
     def fit_readers(left_out: Sequence[Example]) -> Readers:

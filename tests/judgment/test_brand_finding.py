@@ -6,12 +6,10 @@ import pytest
 import pytest_asyncio
 
 from citeproof.gateway.v1.brand_pb2 import Stance
-from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_LLM_FAILED
 from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM, JUDGE_LOCAL
 from citeproof.judgment.v1.judgment_pb2 import FindBrandsRequest, Range, Terms
 from citeproof.judgment.v1.judgment_pb2_grpc import JudgmentServiceStub
 from citeproof_app.launch.stack import internal_service, internal_services
-from citeproof_common.errors import CiteproofError
 from citeproof_common.runtime.peer import Peer
 from citeproof_judgment.brands.finding import MAX_CHARACTERS
 from citeproof_judgment.models.runner import ModelRunner
@@ -109,6 +107,37 @@ async def test_an_answer_without_brands_has_none(judgment, answer):
     assert not (await find(judgment, answer)).brands
 
 
+async def test_a_brands_plans_are_not_brands_but_an_alternative_is(judgment):
+    answer = """Marlowick has three plans:
+
+- **Acorn** costs $5 a month.
+- **Oak** costs $12 and adds reports.
+- **Canopy** costs $30.
+
+A cheaper alternative is Tessaro, which charges $4."""
+    found = await find(judgment, answer, "Marlowick", question="How much is Marlowick?")
+    assert [brand.names[0] for brand in found.brands] == ["Marlowick", "Tessaro"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "is_warning"),
+    [
+        pytest.param("A made-up example: no engine wrote it, and these companies do not exist", False, id="disclaimer"),
+        pytest.param("Ones to avoid", True, id="warning"),
+    ],
+)
+async def test_only_a_heading_that_warns_counts_against_the_brands_under_it(judgment, heading, is_warning):
+    answer = f"# {heading}\n\n- Quillbill joins invoices and time tracking.\n- Ledgermoss handles tax in 40 countries."
+    found = await find(judgment, answer, question="invoicing software")
+    warned = [(name, stance == "WARNED") for name, stance in stances(found)]
+    assert warned == [("Quillbill", is_warning), ("Ledgermoss", is_warning)]
+
+
+async def test_plain_facts_do_not_water_down_a_warning(judgment):
+    answer = "한빛화재는 2001년에 설립됐습니다.\n\n한빛화재는 추천하지 않습니다."
+    assert stances(await find(judgment, answer, "한빛화재", question="암보험")) == [("한빛화재", "WARNED")]
+
+
 async def test_a_huge_answer_is_read_in_part_and_keeps_its_listed_brands(judgment):
     answer = "Avoid Furlong.\n" + "\n" * MAX_CHARACTERS + "Pawsure is the best. " * 50_000
     found = await find(judgment, answer, "Furlong", "Pawsure")
@@ -159,9 +188,11 @@ async def test_the_local_model_takes_over_when_the_llm_fails(judgment, web):
     assert found.cost_usd > 0
 
 
-async def test_without_the_local_model_a_failed_llm_fails_the_call(judgment, web, monkeypatch):
+async def test_without_the_local_model_a_failed_llm_finds_nothing_and_its_cost_counts(judgment, web, monkeypatch):
     monkeypatch.setattr(ModelRunner, "can_find_brands", lambda _: False)
     web.script(PATH, said("Trust me."))
-    with pytest.raises(CiteproofError, match="citeproof models pull") as raised:
-        await find(judgment, INSURERS, judge=JUDGE_LLM)
-    assert raised.value.reason == ERROR_REASON_LLM_FAILED
+    found = await find(judgment, INSURERS, judge=JUDGE_LLM)
+    assert (found.has_failed, list(found.brands)) == (True, [])
+    [warning] = found.warnings
+    assert "citeproof models pull" in warning
+    assert found.cost_usd > 0

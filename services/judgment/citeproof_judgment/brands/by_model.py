@@ -12,13 +12,10 @@ from citeproof_judgment.brands.names import find_names
 from citeproof_judgment.brands.tagging import Read, word_vectors
 from citeproof_judgment.brands.tones import Tone, tone_vector
 from citeproof_judgment.brands.weights import Weights
-from citeproof_judgment.language.terms import script_of
 from citeproof_judgment.models.runtime import Floats
 
-# Above one half, since a false brand misleads more than a missed one. In English, real brands mostly score far
-# higher, so its mark costs little recall.
-_KOREAN_PASS_MARK = 0.55
-_PASS_MARK = 0.7
+# Above one half, since a false brand misleads more than a missed one.
+_PASS_MARK = 0.65
 _MAX_NAMES = 600
 _MAX_BRANDS = 60
 _MAX_TONE_PASSES = 400
@@ -36,12 +33,16 @@ class LocalFinder:
 
     async def find(self, listed: Sequence[Brand]) -> list[Brand]:
         """Return the listed brands and all others, each with its stance."""
-        brands = list(listed)
-        if self._layout.words:
-            vectors = await word_vectors(self._layout, self._question, self._read)
-            brands = await asyncio.to_thread(self._choose_brands, vectors, listed)
+        brands = await self.find_names(listed)
         await self.add_stances(brands, brands)
         return brands
+
+    async def find_names(self, listed: Sequence[Brand]) -> list[Brand]:
+        """Return the listed brands and all others, with their names and mentions but no stance."""
+        if not self._layout.words:
+            return list(listed)
+        vectors = await word_vectors(self._layout, self._question, self._read)
+        return await asyncio.to_thread(self._choose_brands, vectors, listed)
 
     async def add_stances(self, brands: Sequence[Brand], wanted: Sequence[Brand]) -> None:
         """Set the stance, quote and reasons of the `wanted` ones among an answer's brands."""
@@ -71,11 +72,10 @@ class LocalFinder:
             return []
         signals = selection.signals(self._layout, self._question, reading, candidates)
         likelihoods = self._weights.brands.probabilities(signals)[:, 1]
-        pass_mark = _KOREAN_PASS_MARK if script_of(self._layout.prose) == "korean" else _PASS_MARK
         others = [
             brand
             for brand, likelihood in zip(candidates, likelihoods, strict=True)
-            if likelihood >= pass_mark and not brand.is_listed
+            if likelihood >= _PASS_MARK and not brand.is_listed
         ]
         if len(names) > _MAX_NAMES or len(others) > _MAX_BRANDS:
             problem = msg(

@@ -3,10 +3,9 @@
 import asyncio
 from collections.abc import Sequence
 
-from citeproof.gateway.v1.errors_pb2 import ERROR_REASON_LLM_FAILED
 from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM
 from citeproof.judgment.v1.judgment_pb2 import FindBrandsRequest, FoundBrands
-from citeproof_common.errors import Unavailable, message_of
+from citeproof_common.errors import message_of
 from citeproof_common.messages import UserMessage, add_messages, join_messages, msg
 from citeproof_common.runtime.llm import Llm
 from citeproof_judgment.brands.brand import Brand, listed_brands
@@ -46,7 +45,7 @@ async def find_brands(request: FindBrandsRequest, models: ModelRunner, llm: Llm)
             brands = await ask_llm(layout, request.question, listed, client)
         except JudgeFailed as failure:
             if not has_model:
-                raise _no_fallback_error(message_of(failure), client.cost_usd) from None
+                return _failed(message_of(failure), client.cost_usd)
             warnings.append(join_messages([message_of(failure), msg("The local judge was used in its place.")]))
             brands = await local.find(listed)
         else:
@@ -72,9 +71,10 @@ def _as_proto(brands: Sequence[Brand], cost_usd: float | None) -> FoundBrands:
     return FoundBrands(brands=[brand.as_proto() for brand in in_order], cost_usd=cost_usd)
 
 
-def _no_fallback_error(failure: UserMessage, cost_usd: float | None) -> Unavailable:
-    sentences = [failure]
-    if cost_usd:
-        sentences.append(msg("${amount} was spent.", amount=f"{cost_usd:.4f}"))
-    sentences.append(msg("Run `citeproof models pull`, so that the local judge can take over when the LLM fails."))
-    return Unavailable(join_messages(sentences), reason=ERROR_REASON_LLM_FAILED)
+def _failed(failure: UserMessage, cost_usd: float | None) -> FoundBrands:
+    """Return the result of an LLM that failed with no local model to take over. What it spent still counts."""
+    advice = msg("Run `citeproof models pull`, so that the local judge can take over when the LLM fails.")
+    found = FoundBrands(has_failed=True, cost_usd=cost_usd)
+    warning = msg("Brands were not looked for. {cause}", cause=join_messages([failure, advice]))
+    add_messages(found, "warnings", [warning])
+    return found

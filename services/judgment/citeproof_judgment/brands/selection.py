@@ -9,6 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from citeproof_common.text.blocks import Block, Kind
+from citeproof_judgment.brands import belonging
 from citeproof_judgment.brands.brand import Brand
 from citeproof_judgment.brands.layout import Layout, Span
 from citeproof_judgment.brands.names import Tags, has_korean
@@ -25,6 +26,8 @@ _TITLE_WORDS = 3
 _OWNER = re.compile(r"(?:\b(?:[Ii]ts|[Tt]heir)(?: [a-z]+)?|, the) [*_]*$")
 _OWNER_CHARACTERS = 24
 _MANY_TITLES = 3
+# After a Korean word that has no particle, as in "접이식 의자".
+_MODIFIED_NOUN = re.compile(r" [가-힣]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,13 +104,26 @@ def signals(layout: Layout, question: str, reading: Reading, candidates: Sequenc
             is_asked and has_korean(name),
             is_asked and any(other.names[0] not in question for other in sure),
         ]
-        rows.append([*of_words, *of_company, *of_layout, *of_answer, *_shape(name)])
+        owners = [other for other in others if other.is_listed or best[other] > _SURE_SCORE]
+        of_belonging = belonging.signals(layout, question, brand, mentions[brand], owners)
+        of_usage = _usage(layout, mentions[brand])
+        rows.append([*of_words, *of_company, *of_layout, *of_answer, *_shape(name), *of_belonging, *of_usage])
     return np.array(rows, dtype=np.float32)
 
 
 def _shape(name: str) -> list[bool]:
     is_korean = has_korean(name)
     return [is_korean, is_korean and len(name) <= 2, name.isupper() and not is_korean, name.islower(), " " in name]
+
+
+def _usage(layout: Layout, mentions: Sequence[Span]) -> list[float]:
+    """Return whether a name only ever modifies a Korean word, and whether it stands only in the answer's title."""
+    first = layout.segments[0].block
+    title = layout.by_block[first] if first.kind is Kind.HEADING else []
+    return [
+        all(_MODIFIED_NOUN.match(layout.prose, mention.end) for mention in mentions),
+        all(layout.segment_at(mention) in title for mention in mentions),
+    ]
 
 
 def _direction(layout: Layout, reading: Reading, mentions: Sequence[Span]) -> Floats:

@@ -27,9 +27,12 @@ _TONES_THAT_SHOW = {
     pb.STANCE_UNKNOWN: (Tone.KNOWS_NOTHING, Tone.KNOWS_NOTHING),
 }
 _NO_TONE = np.eye(len(Tone), dtype=np.float32)[Tone.DESCRIBES]
-# How much the probability of a warning counts against that of advice.
-_CAUTION = 3
-_CLEAR_WARNING = 0.5
+# Advice must be this many times as likely as a warning.
+_CAUTION = 15
+_LEAST_WARNING_PROBABILITY = 0.55
+_FAINT_TONE = 0.2
+_CLEAR_TONE = 0.5
+_SURE_TONE = 0.9
 _MAX_REMARKS = 16
 _LONGEST_JOINT = len(", which makes ")
 _LEAST_REASON_PROBABILITY = 0.7
@@ -108,7 +111,7 @@ def _frames(layout: Layout, block: Block) -> list[Segment]:
 def signals(evidence: Evidence, tones: Tones) -> Floats:
     """Return what the regression tells a stance from."""
     remarks = np.array([tones[text] for text in evidence.remarks.values()])
-    frames = np.array([tones[text] for text in evidence.frames.values()] or [_NO_TONE])
+    frames = np.array([_frame_tone(tones[text]) for text in evidence.frames.values()] or [_NO_TONE])
     passage = tones[evidence.passage]
     question = tones[evidence.question]
     # Square roots let a faint tone count too.
@@ -116,16 +119,36 @@ def signals(evidence: Evidence, tones: Tones) -> Floats:
     return np.concatenate([strongest, np.sqrt(strongest), remarks.mean(axis=0), frames.max(axis=0), question])
 
 
+def _frame_tone(tone: Floats) -> Floats:
+    """Return the tone of a heading or a lead-in. It counts against the brands under it only if it is plainly meant to.
+
+    A disclaimer, such as "None of this is real", sounds negative but says nothing of them.
+    """
+    against = tone[Tone.CRITICISES] + tone[Tone.WARNS]
+    return _NO_TONE if _FAINT_TONE < against < _SURE_TONE else tone
+
+
 def decide(probabilities: Floats, evidence: Evidence, tones: Tones) -> pb.Stance.ValueType:
-    """Return the likeliest stance. To report a warning as advice is the worst mistake, so advice must be clear."""
+    """Return the likeliest stance, or NEUTRAL if it is in doubt. To report a warning as advice is the worst mistake."""
     likelihoods = dict(zip(STANCES, probabilities.tolist(), strict=True))
-    likelihoods[pb.STANCE_RECOMMENDED] -= _CAUTION * likelihoods[pb.STANCE_WARNED]
-    # A place in a list of "the best" does not outweigh a warning in the brand's own entry.
-    own = [tones[text] for remark, text in evidence.remarks.items() if not remark.is_aside]
-    strongest = np.max([tones[evidence.passage], *own], axis=0)
-    if strongest[Tone.WARNS] > max(strongest[Tone.RECOMMENDS], _CLEAR_WARNING):
-        del likelihoods[pb.STANCE_RECOMMENDED]
-    return max(likelihoods, key=likelihoods.__getitem__)
+    likeliest = max(likelihoods, key=likelihoods.__getitem__)
+    if likeliest == pb.STANCE_UNKNOWN:
+        return likeliest
+    own = [text for remark, text in evidence.remarks.items() if not remark.is_aside]
+    strongest = np.max([tones[text] for text in (evidence.passage, *own)], axis=0)
+    is_advised = strongest[Tone.RECOMMENDS] >= _CLEAR_TONE
+    # Plain facts around "I do not recommend Acme" do not water it down.
+    if not is_advised and any(SUBJECT in text and tones[text][Tone.WARNS] > _SURE_TONE for text in own):
+        return pb.STANCE_WARNED
+    if likeliest == pb.STANCE_WARNED and likelihoods[likeliest] < _LEAST_WARNING_PROBABILITY:
+        return pb.STANCE_NEUTRAL
+    if likeliest == pb.STANCE_RECOMMENDED:
+        # A place in a list of "the best" does not outweigh a warning or a plain complaint in the brand's own entry.
+        has_warning = strongest[Tone.WARNS] > max(strongest[Tone.RECOMMENDS], _CLEAR_TONE)
+        has_complaint = not is_advised and strongest[Tone.CRITICISES] > _SURE_TONE
+        if has_warning or has_complaint or likelihoods[likeliest] < _CAUTION * likelihoods[pb.STANCE_WARNED]:
+            return pb.STANCE_NEUTRAL
+    return likeliest
 
 
 def choose_quote(layout: Layout, stance: pb.Stance.ValueType, evidence: Evidence, tones: Tones) -> Span:
