@@ -8,12 +8,13 @@ import re
 
 from citeproof_views.i18n import tr
 
-_UNIT_AND_NUMBER = re.compile(r"(?P<unit>line|slide|footnote|endnote|para\.) (?P<number>\w+)")
+_UNIT_AND_NUMBER = re.compile(r"(?P<unit>line|row|slide|footnote|endnote|para\.) (?P<number>\w+)")
 
 
 def position_name(position: str) -> str:
     """Return a position in the current language. A heading in it is the document's own text, and is kept."""
-    return ", ".join(_part_name(part) for part in position.split(", "))
+    # A quotation of several passages has their positions joined by "; ".
+    return "; ".join(", ".join(map(_part_name, single.split(", "))) for single in position.split("; "))
 
 
 def _part_name(part: str) -> str:
@@ -23,6 +24,7 @@ def _part_name(part: str) -> str:
     number = found["number"]
     names = {
         "line": tr("line {number}", number=number),
+        "row": tr("row {number}", number=number),
         "slide": tr("slide {number}", number=number),
         "footnote": tr("footnote {number}", number=number),
         "endnote": tr("endnote {number}", number=number),

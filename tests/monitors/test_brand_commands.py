@@ -117,6 +117,37 @@ def test_from_earlier_answers_to_a_new_rival_and_a_fixed_fact(client, web, judge
         assert words in listed
 
 
+@pytest.mark.usefixtures("judge")
+def test_facts_with_the_same_name_and_date_replace_the_earlier_ones(client, monitor_command, tmp_path):
+    monitor = create(client)
+
+    def edit(price, *arguments):
+        (tmp_path / "prices.txt").write_text(f"Hanbit costs ${price}.", encoding="utf-8")
+        return monitor_command("edit", monitor.id, "--facts", *arguments)
+
+    assert "replaces" not in edit(12, "prices.txt")
+    [first] = client.get_monitor(monitor.id).facts
+    assert "replaces" not in edit(12, "prices.txt")
+    assert "replaces" in edit(13, "prices.txt", "--dry-run")
+    assert "replaces" in edit(13, "prices.txt")
+    [second] = client.get_monitor(monitor.id).facts
+    assert second.library_id != first.library_id
+    assert "replaces" not in edit(14, "2031-03=prices.txt")
+    assert facts_of(client.get_monitor(monitor.id)) == [("prices.txt", ""), ("prices.txt", "2031-03")]
+
+
+@pytest.mark.usefixtures("judge")
+def test_the_commands_speak_the_language_of_the_queries(client, web, monitor_command):
+    monitor = create(client, ["암보험 추천"], find_brands=True, facts=[fact(client, "Hanbit costs $12.")])
+    run_saying(client, web, monitor, "Garam is good. Hanbit costs $8.")
+    [wrong] = report(client, monitor).wrong_facts
+    assert "함께 언급된 브랜드" in monitor_command("brands", monitor.id)
+    assert "Also named" in monitor_command("brands", monitor.id, "--language", "en")
+    assert "[fixed]" not in monitor_command("mark", monitor.id, wrong.id, "fixed")
+    assert "To see the report" not in monitor_command("rescore", monitor.id)
+    assert "이 필터에 맞는 답변이 없습니다" in monitor_command("wrong-facts", monitor.id, "--engine", "chatgtp")
+
+
 def test_rescoring_with_the_llm_needs_consent_and_no_server(web, tmp_path):
     def run(*arguments):
         return run_command(tmp_path, "monitor", *arguments, settings=web.settings() | llm.llm_settings(web))

@@ -18,9 +18,10 @@ from citeproof.gateway.v1.judgment_pb2 import ORIGIN_THIRD_PARTY, SpreadingPage
 from citeproof.gateway.v1.monitor_pb2 import Monitor
 from citeproof.gateway.v1.monitor_service_pb2 import AnswerStanding, ExportReportRequest, ExportWrongFactsRequest
 from citeproof_app.cli.monitor.report_display import render_report
+from citeproof_app.web import plots
 from citeproof_common.dates import timestamp
 from citeproof_views.i18n import in_language
-from citeproof_views.monitors import answers, changes, evidence, exports, figures, highlights, wrong_facts
+from citeproof_views.monitors import answers, brand_lists, changes, evidence, exports, figures, highlights, wrong_facts
 from citeproof_views.monitors.tables import CSV_TABLES
 
 MONITOR = Monitor(id="m1", name="../Hanbit: weekly", my_brand="Hanbit", time_zone="Asia/Seoul")
@@ -188,3 +189,42 @@ def test_evidence_in_an_unknown_format_or_language_is_refused(field, value):
     with in_language("ko"), pytest.raises(InvalidArgument) as refusal:
         evidence_of(wrong_fact(), **{field: value})
     assert refusal.value.field == field
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        pytest.param({"runs": 2, "scope": {"engine": "chatgtp"}}, "No answer fits this filter.", id="a filter"),
+        pytest.param({"scope": {"start": {"seconds": 1}}}, "No run falls within these dates.", id="dates"),
+        pytest.param({"runs": 1, "failed": 2, "scope": {"engine": "claude"}}, "Every answer failed", id="failures"),
+        pytest.param({}, "No answers yet.", id="no run"),
+    ],
+)
+def test_a_report_without_answers_gives_no_all_clear(fields, expected):
+    report = pb.Report(**fields)
+    assert wrong_facts.why_none(Monitor(facts=[{"name": "prices.csv"}]), report).startswith(expected)
+    assert brand_lists.why_none(report).startswith(expected)
+
+
+def test_runs_of_the_same_minute_each_have_their_place_in_a_trend():
+    names = ["22:49", "22:49", "22:50"]
+    report = pb.Report(by_period=[{"slice": {"name": name}} for name in names])
+    brand = pb.AlsoNamed(trend=[{"period": name, "rate": 75} for name in names])
+    assert plots.sparkline(brand, report) == "0.0,6.0 45.0,6.0 90.0,6.0"
+
+
+@pytest.mark.parametrize(
+    ("quote", "shown"),
+    [
+        pytest.param("Plan | Monthly price … Solo | $12", "Plan: Solo; Monthly price: $12", id="a row"),
+        pytest.param("| | Solo | Team | … | Price | $12 | |", "Price; Solo: $12", id="empty cells"),
+        pytest.param("Plan | Price | Seats … Solo | $12", "Plan | Price | Seats … Solo | $12", id="unequal rows"),
+        pytest.param("Based in | Boston", "Based in | Boston", id="no header"),
+        pytest.param("It is cheap. … It is fast.", "It is cheap. … It is fast.", id="no table"),
+    ],
+)
+def test_a_tables_cells_follow_their_titles(quote, shown):
+    fact = wrong_fact(quote=quote, pages=[page("https://blog.example/1")])
+    [letter] = lxml.html.fromstring(evidence_of(fact).content.decode()).find_class("letter")
+    assert f"“{shown}”" in letter.text_content()
+    assert f"“{shown}”" in printed(report_of(wrong_facts=[fact]))

@@ -55,6 +55,21 @@ def test_a_facts_own_figures_in_the_wrong_place_are_separate_wrong_facts(ending)
     assert len({id_of(judgment_pb2.FactCheck(quote=quote, wrong_words=words)) for words in statements}) == 3
 
 
+@pytest.mark.parametrize(
+    ("quote", "first", "second", "are_one"),
+    [
+        pytest.param("Plan | Price for 1 user … Solo | $12", "$8", "$8 for 2 users", True, id="a number in the header"),
+        pytest.param("Plan | Price (was $8) … Solo | $12", "$8", "$8 for 2 users", True, id="a price in the header"),
+        pytest.param("Plan | 2031 price … Solo | $12", "$8", "$25", False, id="two prices"),
+        pytest.param("Plan | Price ($) … Solo | 12", "$8 for 1 user", "$9 for 1 user", False, id="a title's unit"),
+        pytest.param("상품 | 보험료(원) … 암보험 | 32,000", "2만 원", "30세는 2만 원", True, id="a Korean unit"),
+    ],
+)
+def test_a_tables_row_is_grouped_by_its_own_figures(quote, first, second, are_one):
+    ids = {id_of(judgment_pb2.FactCheck(quote=quote, wrong_words=words)) for words in (first, second)}
+    assert (len(ids) == 1) == are_one
+
+
 def test_ids_stay_as_they_are_since_marks_are_stored_under_them():
     assert id_of(judgment_pb2.FactCheck(quote=PRICE, wrong_words="It costs $8.")) == "715479a41330"
 
@@ -190,3 +205,12 @@ def test_the_example_has_every_part_without_a_judge(client, judge):
     assert all(brand.reasons_for and brand.reasons_against for brand in example.reasons)
     assert len({wrong.origins[0].origin for wrong in example.wrong_facts}) == 4
     assert sorted(wrong.still_happens for wrong in example.wrong_facts) == [False, True, True, True]
+
+
+def test_documents_with_one_name_are_told_apart_by_their_dates(client, web):
+    older, newer = fact(client, "Hanbit began long ago.", name=PRICE), fact(client, PRICE)
+    newer.published_date = "2020-01"
+    monitor = create(client, facts=[older, newer])
+    run_saying(client, web, monitor, "Hanbit costs $8 a month.")
+    [wrong] = report(client, monitor).wrong_facts
+    assert client.get_analysis(wrong.analysis_id).fact_documents == [PRICE, f"{PRICE} (2020-01)"]

@@ -18,6 +18,7 @@ from citeproof_app.web.pages.analyses import template_values
 from citeproof_citation.figures import score
 from citeproof_common.text.statements import split_statements
 from citeproof_provider.reading.pasted import read_pasted
+from citeproof_views.analysis import all_brands
 from citeproof_views.formats import ordinal
 from tests.support.pasted import pasted_analysis
 
@@ -159,3 +160,11 @@ def test_the_report_marks_the_wrong_sentence_and_runs_nothing():
 @pytest.mark.parametrize("place", ["1st", "2nd", "3rd", "4th", "11th", "12th", "13th", "21st", "112th"])
 def test_ordinals(place):
     assert ordinal(int(place[:-2])) == place
+
+
+def test_every_brand_in_the_table_has_a_stance():
+    def stances(analysis):
+        return {row.name: [label.text for label, _ in row.stances] for row in all_brands.total_rows(analysis)}
+
+    assert stances(analysis_with())["Garam"] == ["neutral"]
+    assert stances(analysis_with(finds_hanbit=False))["Hanbit"] == ["stance not read"]

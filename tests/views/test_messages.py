@@ -91,7 +91,12 @@ def test_joined_and_plural_messages():
 
 @pytest.mark.parametrize(
     ("position", "korean"),
-    [("line 3", "3행"), ("Our line 3 pricing, para. 2", "Our line 3 pricing, 문단 2"), ("[0012]", "[0012]")],
+    [
+        ("line 3", "3행"),
+        ("Our line 3 pricing, para. 2", "Our line 3 pricing, 문단 2"),
+        ("[0012]", "[0012]"),
+        ("Prices, row 4; row 6", "Prices, 4행; 6행"),
+    ],
 )
 def test_only_a_positions_unit_is_translated(position, korean):
     with in_language("ko"):

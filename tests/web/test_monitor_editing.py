@@ -172,3 +172,34 @@ def test_two_people_who_edit_the_facts_keep_both_edits_and_see_a_clash_of_dates(
         expect(tab.page.locator(".conflicts")).to_contain_text(version)
     saved = save(tab, site)
     assert (facts_of(saved), saved.find_brands) == ([("dated.txt", "2031-03"), ("theirs.txt", "")], True)
+
+
+@with_and_without_script
+def test_in_korean_an_upload_replaces_the_facts_with_its_name_and_date(site, visit, has_script):
+    name = f"요금표 {has_script}.txt"
+
+    def upload(text):
+        tab.page.set_input_files("[name=facts]", {"name": name, "mimeType": "", "buffer": f"{name}: {text}".encode()})
+
+    old = stored_facts(site, name)
+    monitor = monitors.create(site.client, ["암보험 추천"], name=f"암보험 {has_script}", facts=[old])
+    path = f"/monitors/{monitor.id}/edit"
+    tab = visit(site, path, locale="ko", java_script_enabled=has_script, expects_refusals=True)
+    with in_language("ko"):
+        upload("보험료는 4만 원입니다.")
+        tab.fill(cron="daily")
+        tab.press(tr("Review and save"))
+        expect(tab.page.locator("[name=cron][aria-invalid]")).to_be_visible()
+        tab.fill(cron="")
+        expect(review(tab, tr("Review and save"))).to_contain_text("대체합니다")
+
+        tab.fill(newFactsDate="2031-03")
+        upload("보험료는 5만 원입니다.")
+        tab.press(tr("Review again"))
+        expect(tab.page.locator(".review")).to_contain_text(f"{name}, 2031-03부터 적용")
+        expect(tab.page.locator("option", has_text=re.compile(f"{name}, .+ 추가"))).to_have_count(3)
+        if has_script:
+            tab.check("monitor-facts-form")
+        saved = save(tab, site, tr("Save"))
+    assert facts_of(saved) == [(name, ""), (name, "2031-03")]
+    assert old.library_id not in [document.library_id for document in saved.facts]

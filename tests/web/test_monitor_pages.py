@@ -111,3 +111,10 @@ def test_a_monitor_gains_a_tab_and_an_offer_to_read_earlier_answers_only_once_it
     page = page_of(http.get(f"/monitors/{monitor.id}?tab=brands"))
     assert "have not been read for brands" in page.text_content()
     assert page.xpath("//*[@id='unread']//form/@action") == [f"/monitors/{monitor.id}/rescore?tab=brands"]
+
+
+@pytest.mark.parametrize("tab", ["brands", "facts"])
+def test_a_mistyped_filter_gives_no_all_clear(http, example, tab):
+    page = lxml.html.fromstring(http.get(f"/monitors/{example.id}?tab={tab}&engine=chatgtp").text)
+    assert "No answer fits this filter." in page.text_content()
+    assert [empty.xpath("a/text()") for empty in page.find_class("empty")] == [["Clear the filter"]]

@@ -129,11 +129,15 @@ def sparkline(brand: AlsoNamed, report: Report) -> str:
     """Return the `points` of a small SVG polyline through an unlisted brand's trend. Its height spans 0% to 100%."""
     if len(brand.trend) < 2:
         return ""
-    indexes = {point.slice.name: index for index, point in enumerate(report.by_period)}
-    step = SPARKLINE_WIDTH / (len(report.by_period) - 1)
-    return " ".join(
-        f"{step * indexes[point.period]:.1f},{SPARKLINE_HEIGHT * (1 - point.rate / 100):.1f}" for point in brand.trend
-    )
+    names = [period.slice.name for period in report.by_period]
+    step = SPARKLINE_WIDTH / (len(names) - 1)
+    points = []
+    index = -1
+    for point in brand.trend:
+        # Runs that began in the same minute share a name, so each point is looked for after the one before.
+        index = names.index(point.period, index + 1)
+        points.append(f"{step * index:.1f},{SPARKLINE_HEIGHT * (1 - point.rate / 100):.1f}")
+    return " ".join(points)
 
 
 def _empty_periods(report: Report, axes: _Axes) -> list[EmptyPeriod]:

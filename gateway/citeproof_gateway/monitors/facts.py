@@ -1,5 +1,6 @@
 """Checking the documents of facts that a monitor is given."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from citeproof.gateway.v1.judgment_pb2 import Document
@@ -22,6 +23,18 @@ def check_in_library(facts: Sequence[Document]) -> None:
 def document_ids(monitor: Monitor) -> list[str]:
     """Return the documents that a monitor's job or a run's holds, so that they outlast their place in the library."""
     return [document.library_id for document in monitor.facts]
+
+
+def with_distinct_names(facts: Sequence[Document]) -> list[Document]:
+    """Return the facts as a check takes them. A name that several share gains its date: "prices.pdf (2031-03)"."""
+    counts = Counter(document.name for document in facts)
+    named = []
+    for document in facts:
+        name, date = document.name, document.published_date
+        if date and counts[name] > 1:
+            name = f"{name} ({date})"
+        named.append(Document(library_id=document.library_id, name=name, published_date=date))
+    return named
 
 
 async def describe_facts(monitor: Monitor, held: Sequence[Document], store: MonitorStore) -> list[UserMessage]:

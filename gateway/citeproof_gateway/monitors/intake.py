@@ -98,7 +98,7 @@ def request_for(monitor: Monitor, query: str, locale: Locale | None) -> AnalyzeR
         skip_url_checks=not monitor.verify,  # a run would check the same few pages thousands of times
         verify=monitor.verify,
         find_brands=monitor.find_brands,
-        facts=monitor.facts,
+        facts=facts.with_distinct_names(monitor.facts),
         judge=monitor.judge,
     )
 

@@ -31,7 +31,7 @@ class TotalRow:
     average_rank: str
     share: Rate
     named_by: Sequence[str]
-    # Each stance that an engine takes, apart from the neutral one, with those engines.
+    # Each stance that an engine takes, with those engines.
     stances: Sequence[tuple[Label, Sequence[str]]]
 
 
@@ -76,7 +76,7 @@ def standing(result: pb.EngineResult) -> Label | None:
 
 def total_rows(analysis: pb.Analysis) -> list[TotalRow]:
     """Return a row for each brand, the most named first."""
-    return [_total_row(brand) for brand in analysis.brands]
+    return [_total_row(brand, analysis) for brand in analysis.brands]
 
 
 def coverage_notice(analysis: pb.Analysis) -> str:
@@ -125,12 +125,18 @@ def opinion(engine: str, brand: NamedBrand, result: pb.EngineResult) -> Opinion:
     )
 
 
-def _total_row(brand: BrandTotal) -> TotalRow:
-    engines_by_stance = {
+def _total_row(brand: BrandTotal, analysis: pb.Analysis) -> TotalRow:
+    engines_by_stance: dict[Stance.ValueType, Sequence[str]] = {
         brand_pb2.STANCE_WARNED: brand.warned_against_by,
         brand_pb2.STANCE_RECOMMENDED: brand.recommended_by,
         brand_pb2.STANCE_UNKNOWN: brand.unknown_to,
     }
+    # A total lists neither the neutral engines nor those whose stance was not read.
+    listed = {engine for engines in engines_by_stance.values() for engine in engines}
+    others = [engine for engine in brand.mentioned_by if engine not in listed]
+    unread = [engine for engine in others if _is_stance_unread(brand, analysis.results[engine])]
+    engines_by_stance[brand_pb2.STANCE_NEUTRAL] = [engine for engine in others if engine not in unread]
+    engines_by_stance[brand_pb2.STANCE_UNSPECIFIED] = unread
     return TotalRow(
         name=brand.name,
         kind=kind_name(brand.kind),
@@ -139,4 +145,10 @@ def _total_row(brand: BrandTotal) -> TotalRow:
         share=Rate(brand.share_of_voice, percent(brand.share_of_voice)),
         named_by=list(brand.mentioned_by),
         stances=[(stance_label(stance), list(engines)) for stance, engines in engines_by_stance.items() if engines],
+    )
+
+
+def _is_stance_unread(brand: BrandTotal, result: pb.EngineResult) -> bool:
+    return any(
+        named.listed_as == brand.name and named.stance == brand_pb2.STANCE_UNSPECIFIED for named in result.brands
     )

@@ -7,6 +7,7 @@ from citeproof.gateway.v1.brand_pb2 import BRAND_KIND_OTHER
 from citeproof_views.formats import NO_VALUE, percent
 from citeproof_views.i18n import tr, tr_in_context
 from citeproof_views.monitors.figures import has_brands
+from citeproof_views.monitors.summary import why_no_answers
 
 
 def trend_text(brand: pb.AlsoNamed) -> str:
@@ -35,6 +36,8 @@ def spellings_text(brand: pb.AlsoNamed) -> str:
 
 def why_none(report: pb.Report) -> str:
     """Say why a report has no unlisted brand."""
+    if not report.answers:
+        return why_no_answers(report)
     if has_brands(report):
         return tr("The answers name no brand that you have not listed.")
     return tr("These answers have not been read for brands.")

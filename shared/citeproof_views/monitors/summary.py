@@ -10,6 +10,7 @@ from citeproof.gateway.v1.report_pb2 import Report, TrendPoint
 from citeproof_common.messages import get_message, get_messages
 from citeproof_views.formats import date_and_time
 from citeproof_views.i18n import tr, tr_plural, translate
+from citeproof_views.monitors.scope import filters_of
 
 _HANGUL = re.compile("[가-힣]")
 
@@ -65,3 +66,15 @@ def other_warnings(report: Report) -> list[str]:
     """Return a report's warnings, without those that repeat why a period has no figures."""
     reasons = [why_no_figures(period) for period in report.by_period if period.reason]
     return [warning for warning in report_warnings(report) if not any(reason in warning for reason in reasons)]
+
+
+def why_no_answers(report: Report) -> str:
+    """Say why a report has no answers. For one that has some, return ""."""
+    if report.answers:
+        return ""
+    if not report.runs:
+        has_dates = report.scope.HasField("start") or report.scope.HasField("end")
+        return tr("No run falls within these dates. Choose other dates.") if has_dates else tr("No answers yet.")
+    if filters_of(report.scope) and not (report.failed or report.not_shown):
+        return tr("No answer fits this filter. Choose another value.")
+    return tr("Every answer failed or was missing, so there are no figures.")

@@ -7,6 +7,7 @@ from citeproof.gateway.v1.report_pb2 import Report, ReportScope
 from citeproof_views.brands import origin_name
 from citeproof_views.i18n import tr, tr_in_context, tr_plural
 from citeproof_views.monitors.scope import day_of
+from citeproof_views.monitors.summary import why_no_answers
 from citeproof_views.positions import position_name
 
 # The marks that a user can give, by the word that a command or a form has for each.
@@ -76,6 +77,15 @@ def history(fact: pb.WrongFact, scope: ReportScope) -> str:
     return f"{seen} {mark_note(fact, scope)}".strip()
 
 
+def right_fact(fact: pb.WrongFact) -> str:
+    """Return the words of the right fact. A table's row has each cell after its title: "Plan: Solo; Price: $12"."""
+    header, _, row = fact.quote.partition(" … ")
+    titles, cells = ([cell.strip() for cell in line.split("|")] for line in (header, row))
+    if len(titles) < 2 or len(titles) != len(cells):
+        return fact.quote
+    return "; ".join(f"{title}: {cell}" if title else cell for title, cell in zip(titles, cells, strict=True) if cell)
+
+
 def right_fact_source(fact: pb.WrongFact) -> str:
     """Return where the right fact stands, such as "prices.pdf, p. 2"."""
     return ", ".join(part for part in (fact.document, position_name(fact.position)) if part)
@@ -104,6 +114,8 @@ def why_none(monitor: Monitor, report: Report) -> str:
         return tr(
             "This monitor has no facts to check the answers against. Edit it to add a fact sheet or a price list."
         )
+    if not report.answers:
+        return why_no_answers(report)
     if report.runs_to_rescore:
         return tr("No wrong fact needs work in the answers that have been checked so far.")
     return tr("No wrong fact needs work.")

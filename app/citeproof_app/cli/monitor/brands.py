@@ -11,13 +11,13 @@ from citeproof.gateway.v1.report_pb2 import Report
 from citeproof_app.cli import terminal
 from citeproof_app.cli.connection import connect
 from citeproof_app.cli.monitor.brand_display import also_named_section, reasons_section
-from citeproof_app.cli.monitor.report_display import render_unread_runs
+from citeproof_app.cli.monitor.report_display import display_language, render_unread_runs
 from citeproof_app.cli.monitor.reports import Filters
 from citeproof_app.cli.monitor.sections import render_section
 from citeproof_app.cli.terminal import line
 from citeproof_app.monitor_lookup import find_monitor
 from citeproof_common.errors import invalid
-from citeproof_views.i18n import tr
+from citeproof_views.i18n import in_language, tr
 from citeproof_views.monitors import brand_lists, scope
 from citeproof_views.monitors.figures import has_brands
 
@@ -31,7 +31,7 @@ class Choices:
     restored: Sequence[str]
 
 
-def review(id_or_name: str, choices: Choices, server: str, as_json: bool) -> None:
+def review(id_or_name: str, choices: Choices, language: str, server: str, as_json: bool) -> None:
     """Apply each choice in turn, and print a line for it."""
 
     def apply(flag: str, action: pb.BrandAction.ValueType, name: str, spellings: Sequence[str] = ()) -> Monitor:
@@ -39,7 +39,8 @@ def review(id_or_name: str, choices: Choices, server: str, as_json: bool) -> Non
             reviewed = client.review_brand(monitor.id, name, action, spellings=spellings)
         except InvalidArgument as error:
             raise invalid(flag, error.message) from None
-        terminal.console(stderr=as_json).print(line(_outcome(action, name)))
+        with in_language(language or display_language(monitor)):
+            terminal.console(stderr=as_json).print(line(_outcome(action, name)))
         return reviewed
 
     with connect(server) as client:
@@ -59,7 +60,7 @@ def review(id_or_name: str, choices: Choices, server: str, as_json: bool) -> Non
         terminal.print_json(pb.ReviewBrandResponse(monitor=monitor))
 
 
-def show(id_or_name: str, filters: Filters, server: str, as_json: bool) -> None:
+def show(id_or_name: str, filters: Filters, language: str, server: str, as_json: bool) -> None:
     """List the brands that the answers name beside the rivals, and the reasons for and against each brand."""
     request = pb.GetReportRequest()
     with connect(server) as client, terminal.console(stderr=True).status(tr("Working out the report…")):
@@ -68,7 +69,8 @@ def show(id_or_name: str, filters: Filters, server: str, as_json: bool) -> None:
         report = client.get_report(request)
     if as_json:
         terminal.print_json(pb.GetReportResponse(report=report))
-    else:
+        return
+    with in_language(language or display_language(monitor)):
         terminal.console().print(_render(monitor, report))
 
 

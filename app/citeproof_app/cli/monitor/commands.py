@@ -341,6 +341,7 @@ def list_or_review_brands(
         Texts, option("--dismiss", "NAME", tr("Stop counting this name as a brand. Repeatable."))
     ] = None,
     restore: Annotated[Texts, option("--restore", "NAME", tr("Take a dismissal back. Repeatable."))] = None,
+    language: ReportLanguage = None,
     server: Server = "",
     as_json: Json = False,
 ) -> None:
@@ -348,12 +349,12 @@ def list_or_review_brands(
 
     if make_rival or dismiss or restore:
         choices = brands.Choices(rivals=make_rival or (), dismissed=dismiss or (), restored=restore or ())
-        brands.review(monitor, choices, server, as_json)
+        brands.review(monitor, choices, language or "", server, as_json)
         return
     filters = reports.Filters(
         first_day=first_day, last_day=last_day, engine=engine, tag=tag, locale=locale, query=query
     )
-    brands.show(monitor, filters, server, as_json)
+    brands.show(monitor, filters, language or "", server, as_json)
 
 
 @app.command("wrong-facts", help=tr("List what engines say against your facts, or save the evidence as a file."))
@@ -393,12 +394,13 @@ def mark(
     status: Annotated[
         Mark, typer.Argument(metavar="fixed|false-alarm|open", help=tr("The new status."), case_sensitive=False)
     ],
+    language: ReportLanguage = None,
     server: Server = "",
     as_json: Json = False,
 ) -> None:
     from citeproof_app.cli.monitor import work_list
 
-    work_list.mark(monitor, wrong_fact, status, server, as_json)
+    work_list.mark(monitor, wrong_fact, status, language or "", server, as_json)
 
 
 @app.command("rescore", help=tr("Read the earlier answers for brands and wrong facts. No engine is asked."))
@@ -412,12 +414,16 @@ def rescore_answers(
     background: Annotated[
         bool, typer.Option("--background", help=tr("Start the work on the --server, and return at once."))
     ] = False,
+    language: ReportLanguage = None,
     server: Server = "",
     as_json: Json = False,
 ) -> None:
     from citeproof_app.cli.monitor import rescore
 
-    raise typer.Exit(rescore.start(monitor, judge, server, may_spend=yes, background=background, as_json=as_json))
+    options = rescore.Options(
+        judge_name=judge, may_spend=yes, background=background, language=language or "", as_json=as_json
+    )
+    raise typer.Exit(rescore.start(monitor, options, server))
 
 
 @app.command(help=tr("Delete a monitor with all its runs and answers."))

@@ -30,6 +30,17 @@ def merge_facts(stored: Iterable[Document], given: Iterable[Document]) -> list[D
     return merged
 
 
+def superseded(stored: Sequence[Document], edited: Sequence[Document]) -> list[Document]:
+    """Return the stored documents among `edited` whose name and date a new document there has too."""
+    stored_ids = {document.library_id for document in stored}
+    new = {(document.name, document.published_date) for document in edited if document.library_id not in stored_ids}
+    return [
+        document
+        for document in edited
+        if document.library_id in stored_ids and (document.name, document.published_date) in new
+    ]
+
+
 def without(facts: Sequence[Document], ids_or_names: Iterable[str]) -> list[Document]:
     """Return the facts without those that `--remove-facts` names."""
     removed_ids = {_find_id(facts, id_or_name) for id_or_name in ids_or_names}

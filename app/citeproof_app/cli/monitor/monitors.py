@@ -65,7 +65,15 @@ def edit(id_or_name: str, flags: Flags, server: str, as_json: bool) -> None:
             values = _edited_values(stored, fields, flags)
             change = Monitor(id=stored.id, **values)
             preview = _preview(client, change, list(values))
+            # Only the preview has the name and the date that the library gives a document.
+            replaced = facts.superseded(stored.facts, preview.monitor.facts) if "facts" in values else []
+            if replaced:
+                values["facts"] = facts.without(values["facts"], [document.library_id for document in replaced])
+                change = Monitor(id=stored.id, **values)
+                preview = _preview(client, change, list(values))
+            notes = [fact_documents.replacement_note(document) for document in replaced]
             if flags["dry_run"]:
+                terminal.print_warnings(notes)
                 _print_unsaved(preview, as_json)
                 return
             try:
@@ -73,6 +81,7 @@ def edit(id_or_name: str, flags: Flags, server: str, as_json: bool) -> None:
                 break
             except Aborted:  # someone else has edited it, so add to the lists as they are now
                 stored = client.get_monitor(stored.id)
+    terminal.print_warnings(notes)
     if as_json:
         terminal.print_warnings(get_messages(preview.estimate, "warnings"))
         terminal.print_json(pb.UpdateMonitorResponse(monitor=monitor))

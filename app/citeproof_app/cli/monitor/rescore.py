@@ -1,6 +1,7 @@
 """The command that reads a monitor's earlier answers for brands, and checks them against its facts."""
 
 import time
+from dataclasses import dataclass
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
@@ -10,11 +11,12 @@ from citeproof.gateway.v1.judgment_pb2 import JUDGE_LLM
 from citeproof_app.cli import errors, flags, terminal
 from citeproof_app.cli.connection import connect
 from citeproof_app.cli.consent import user_agrees_to_spend
+from citeproof_app.cli.monitor.report_display import display_language
 from citeproof_app.cli.terminal import line
 from citeproof_app.monitor_lookup import find_monitor
 from citeproof_common.errors import invalid
 from citeproof_common.messages import msg
-from citeproof_views.i18n import tr, tr_plural
+from citeproof_views.i18n import in_language, tr, tr_plural
 from citeproof_views.monitors import rescoring
 
 _POLL_SECONDS = 1.0
@@ -22,28 +24,42 @@ _POLL_SECONDS = 1.0
 _PROGRESS_LINES = 10
 
 
-def start(
-    id_or_name: str, judge_name: str | None, server: str, *, may_spend: bool, background: bool, as_json: bool
-) -> int:
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The flags of `monitor rescore`."""
+
+    judge_name: str | None
+    may_spend: bool
+    background: bool
+    language: str
+    as_json: bool
+
+
+def start(id_or_name: str, options: Options, server: str) -> int:
     """Start the reading or go on with it, follow it, and return the exit code."""
-    if background and not server:
+    if options.background and not server:
         raise invalid(
             "--background", msg("Give --server too. Without a server, the work stops when this command does.")
         )
-    judge = flags.judge(judge_name)
     with connect(server) as client:
         monitor = find_monitor(client, id_or_name)
-        if judge == JUDGE_LLM and not _user_agrees(client, monitor, may_spend):
-            return 0
-        monitor = client.rescore_monitor(monitor.id, judge=judge)
-        try:
-            if not background:
-                monitor = _follow(client, monitor)
-        except KeyboardInterrupt:
-            note = tr("The server goes on reading.") if server else tr("Run the command again to go on from here.")
-            terminal.console(stderr=True).print("", line(note), sep="\n")
-            raise
-    _print_outcome(monitor, as_json)
+        with in_language(options.language or display_language(monitor)):
+            return _rescore(client, monitor, options, server)
+
+
+def _rescore(client: Client, monitor: Monitor, options: Options, server: str) -> int:
+    judge = flags.judge(options.judge_name)
+    if judge == JUDGE_LLM and not _user_agrees(client, monitor, options.may_spend):
+        return 0
+    monitor = client.rescore_monitor(monitor.id, judge=judge)
+    try:
+        if not options.background:
+            monitor = _follow(client, monitor)
+    except KeyboardInterrupt:
+        note = tr("The server goes on reading.") if server else tr("Run the command again to go on from here.")
+        terminal.console(stderr=True).print("", line(note), sep="\n")
+        raise
+    _print_outcome(monitor, options.as_json)
     return errors.FAILED if monitor.rescoring.problem else 0
 
 

@@ -56,13 +56,15 @@ def show(id_or_name: str, filters: Filters, options: ListOptions, server: str) -
         _print_list(monitor, report, with_closed=options.with_closed)
 
 
-def mark(id_or_name: str, wrong_fact_id: str, status: str, server: str, as_json: bool) -> None:
+def mark(id_or_name: str, wrong_fact_id: str, status: str, language: str, server: str, as_json: bool) -> None:
     """Mark a wrong fact as fixed or as a false alarm, or open it again."""
     with connect(server) as client:
-        fact = client.mark_wrong_fact(find_monitor(client, id_or_name).id, wrong_fact_id, wrong_facts.MARKS[status])
+        monitor = find_monitor(client, id_or_name)
+        fact = client.mark_wrong_fact(monitor.id, wrong_fact_id, wrong_facts.MARKS[status])
     if as_json:
         terminal.print_json(pb.MarkWrongFactResponse(wrong_fact=fact))
-    else:
+        return
+    with in_language(language or display_language(monitor)):
         terminal.console().print(line(f"[{wrong_facts.status_name(fact)}] “{fact.text}”"))
 
 

@@ -27,7 +27,7 @@ def _details(fact: WrongFact, scope: ReportScope) -> Table:
     for page in fact.pages:
         pages += [f"{page.url} ({wrong_facts.page_note(page)})", f"“{page.quote}”"]
     lines_by_column = {
-        "right_fact": [f"“{fact.quote}” ({wrong_facts.right_fact_source(fact)})"],
+        "right_fact": [f"“{wrong_facts.right_fact(fact)}” ({wrong_facts.right_fact_source(fact)})"],
         "how_often": [wrong_facts.how_often(fact), wrong_facts.history(fact, scope)],
         "origins": wrong_facts.origins(fact),
         "spreading_pages": pages,

@@ -9,6 +9,7 @@ from citeproof_app.web.page_request import PageRequest
 from citeproof_common.dates import as_date
 from citeproof_common.errors import InvalidArgument, NotFound, invalid
 from citeproof_common.messages import msg
+from citeproof_views.monitors import fact_documents
 
 
 def shown_rows(page_request: PageRequest, monitor: Monitor) -> list[Document]:
@@ -37,6 +38,7 @@ async def add_rows(page_request: PageRequest) -> None:
     if applies_from and not added:
         raise invalid("newFactsDate", msg("This date is for a new document. Choose or upload one, or clear the date."))
     rows = _posted_rows(page_request)
+    earlier_count = len(rows)
     for document in added:
         kept = {row.library_id: row for index, row in enumerate(rows) if not _is_removed(page_request, index)}
         row = kept.get(document.library_id, document)
@@ -48,6 +50,27 @@ async def add_rows(page_request: PageRequest) -> None:
     page_request.replace_texts("factDate", [row.published_date for row in rows])
     page_request.replace_texts("factsFromLibrary", [])
     page_request.replace_texts("newFactsDate", [])
+    _remove_superseded(page_request, rows[:earlier_count], rows[earlier_count:])
+
+
+def _remove_superseded(page_request: PageRequest, earlier: list[Document], added: list[Document]) -> None:
+    """Tick for removal each earlier row whose name and date an added one has too, and say so."""
+    new = {(row.name, row.published_date) for row in added}
+    removed, notes = list(page_request.texts("removedFacts")), list(page_request.texts("replacedFacts"))
+    for index, row in enumerate(earlier):
+        if not _is_removed(page_request, index) and (row.name, _typed_date(row)) in new:
+            removed.append(str(index))
+            notes.append(fact_documents.replacement_note(row))
+    page_request.replace_texts("removedFacts", removed)
+    page_request.replace_texts("replacedFacts", list(dict.fromkeys(notes)))
+
+
+def _typed_date(row: Document) -> str:
+    """Return a row's date in the API's notation. One that is no date stays as typed, for `read_facts` to refuse."""
+    try:
+        return as_date(row.published_date, "factDate")
+    except InvalidArgument:
+        return row.published_date
 
 
 def _is_removed(page_request: PageRequest, index: int) -> bool:
@@ -70,7 +93,7 @@ async def _chosen_documents(page_request: PageRequest) -> list[Document]:
         stored = await page_request.call(page_request.rpc.library.GetDocument, pb.GetDocumentRequest(id=library_id))
     except NotFound as error:
         raise invalid("factsFromLibrary", error.message) from None
-    return [Document(library_id=library_id, name=stored.name)]
+    return [Document(library_id=library_id, name=stored.name, published_date=stored.document.published_date)]
 
 
 async def _uploaded_documents(page_request: PageRequest) -> list[Document]:
@@ -80,5 +103,5 @@ async def _uploaded_documents(page_request: PageRequest) -> list[Document]:
             added = await page_request.call(page_request.rpc.library.AddDocument, pb.AddDocumentRequest(document=file))
         except InvalidArgument as error:
             raise invalid("facts", error.message) from None
-        documents.append(Document(library_id=added.id, name=file.name))
+        documents.append(Document(library_id=added.id, name=file.name, published_date=added.document.published_date))
     return documents

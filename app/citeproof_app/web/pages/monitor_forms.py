@@ -142,9 +142,10 @@ async def _check_engines(page_request: PageRequest, monitor: Monitor, shown: Mon
 
 async def _render_review(page_request: PageRequest, unsaved: Monitor, stored: Monitor, review: _Review) -> Response:
     import_report = page_request.texts("importReport")
+    replaced_facts = page_request.texts("replacedFacts")
     # The inputs then show `unsaved`, which holds others' changes too, and not what was typed.
     page_request.form = None
-    return await _render_form(page_request, unsaved, stored, review, import_report)
+    return await _render_form(page_request, unsaved, stored, review, import_report, replaced_facts)
 
 
 async def _render_form(
@@ -153,8 +154,10 @@ async def _render_form(
     stored: Monitor,
     review: _Review | None = None,
     import_report: Sequence[str] = (),
+    replaced_facts: Sequence[str] = (),
 ) -> Response:
     setup = await engines_of(page_request)
+    library = await fact_inputs.library_choices(page_request)
     is_blank = not monitor.id and review is None
     return await page_request.page(
         "monitor_form.html",
@@ -162,7 +165,8 @@ async def _render_form(
         setup=setup,
         finds_brands=finds_brands_by_default(setup) if is_blank else monitor.find_brands,
         fact_rows=monitor_facts.shown_rows(page_request, monitor),
-        library_choices=[(document.id, document.name) for document in await fact_inputs.library_choices(page_request)],
+        library_choices=list(fact_documents.library_names(library, page_request.time_zone).items()),
+        replaced_facts=replaced_facts or page_request.texts("replacedFacts"),
         fact_documents=fact_documents,
         queries="\n".join(_query_line(query) for query in monitor.queries),
         original=page_request.original_value("original", versions.encode(stored)),

@@ -15,6 +15,7 @@ from citeproof_gateway.analyze.brands_and_facts import FindingsT, check_facts, f
 from citeproof_gateway.analyze.fact_sheets import library_sheet
 from citeproof_gateway.analyze.progress import Progress
 from citeproof_gateway.monitors import findings
+from citeproof_gateway.monitors.facts import with_distinct_names
 from citeproof_gateway.peers import Peers
 
 
@@ -89,7 +90,9 @@ async def _add_brands(plan: Plan, work: Progress, monitor: Monitor, peers: Peers
 async def _add_checks(plan: Plan, work: Progress, monitor: Monitor, peers: Peers) -> list[CheckedFacts]:
     """Check the answers in `work` against the facts, add the checks to the plan if none failed, and return them."""
     terms = Plan(
-        facts=map(library_sheet, monitor.facts), facts_judge=monitor.rescoring.judge, checked_brand=monitor.my_brand
+        facts=map(library_sheet, with_distinct_names(monitor.facts)),
+        facts_judge=monitor.rescoring.judge,
+        checked_brand=monitor.my_brand,
     )
     scratch = work.record.plan
     scratch.MergeFrom(terms)

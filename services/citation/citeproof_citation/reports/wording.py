@@ -43,6 +43,15 @@ _YEARLY_AFTER = re.compile(
     re.VERBOSE,
 )
 _CONTEXT_CHARACTERS = 24
+# The unit in a column's title.
+_CURRENCY_TITLE = re.compile(
+    r"""
+    [$€£¥₩]                          # "Price ($)"
+    | \b(?:usd|eur|gbp|jpy|krw)\b    # "Price in USD"
+    | \((?:원|달러)\)                # "보험료(원)"
+    """,
+    re.VERBOSE,
+)
 _WORD = re.compile(r"[^\W\d_]+")
 _FILLERS = frozenset(
     """
@@ -82,6 +91,17 @@ def figures_with_kinds(text: str) -> list[Figure]:
     return [
         Figure(f"{_value_of(number[0]).normalize():f}", _kind_of(number)) for number in _NUMBER.finditer(_plain(text))
     ]
+
+
+def figures_in_cell(cell: str, title: str) -> list[Figure]:
+    """Return the numbers of a table's cell. A bare number has the unit of its column's title, such as "Price ($)"."""
+    figures = figures_with_kinds(cell)
+    # In "Orders over $100", the unit belongs to the title's own figure.
+    if figures_of(title) or not _NUMBER.fullmatch(_plain(cell).strip()):
+        return figures
+    if _CURRENCY_TITLE.search(_plain(title)):
+        return [Figure(figures[0].value, FigureKind.PRICE)]
+    return [Figure(figures[0].value, FigureKind.PERCENTAGE)] if "%" in title else figures
 
 
 def terms_of(text: str) -> frozenset[str]:

@@ -9,7 +9,7 @@ from citeproof.gateway.v1.analysis_pb2 import EngineResult
 from citeproof.gateway.v1.judgment_pb2 import VERDICT_CONTRADICTED, FactCheck, Origin
 from citeproof_citation.brands.folding import fold
 from citeproof_citation.reports.tables import Table
-from citeproof_citation.reports.wording import FigureKind, figures_of, figures_with_kinds
+from citeproof_citation.reports.wording import Figure, FigureKind, figures_in_cell, figures_with_kinds
 
 _MAX_PAGES = 20
 _MAX_TEXT_CHARACTERS = 500
@@ -71,12 +71,13 @@ def wrong_facts_in(result: EngineResult, sample: Sample, engine: str) -> Table[S
             "analysis_id": sample.analysis_id,
             "engine": engine,
         }
+        stated_values = {figure.value for figure in _stated_figures(check.quote)}
         sightings = Sightings(
             count=1,
             first_at=asked_at,
             last_at=asked_at,
             last_run=sample.run_number,
-            wording=_digest(_letters_of(check.wrong_words), *sorted(figures_of(check.quote))),
+            wording=_digest(_letters_of(check.wrong_words), *sorted(stated_values)),
             latest=latest,
             origins={Origin.Name(check.origin): 1},
             pages=_pages_of(check),
@@ -97,7 +98,7 @@ def id_of(check: FactCheck) -> str:
 def _wrong_figures(check: FactCheck) -> set[str]:
     """Return those of a statement's figures that are most likely said in place of the fact's."""
     said = figures_with_kinds(check.wrong_words)
-    stated = figures_with_kinds(check.quote)
+    stated = _stated_figures(check.quote)
     stated_values = {figure.value for figure in stated}
     stated_kinds = {figure.kind for figure in stated}
     # Against a price, "$8 for 1 user" is wrong in its 8.
@@ -107,6 +108,17 @@ def _wrong_figures(check: FactCheck) -> set[str]:
     # In "As of 2031 it costs $8", the year is not what is wrong.
     without_years = [figure for figure in figures if figure.kind is not FigureKind.YEAR]
     return {figure.value for figure in without_years or figures}
+
+
+def _stated_figures(quote: str) -> list[Figure]:
+    """Return a fact's figures. A table's row is quoted as "Plan | 2031 price … Solo | $12", and its header has none."""
+    header, separator, row = quote.partition(" … ")
+    if not separator or "|" not in header:
+        return figures_with_kinds(quote)
+    titles, cells = header.split("|"), row.split("|")
+    if len(titles) != len(cells):
+        return figures_with_kinds(row)
+    return [figure for title, cell in zip(titles, cells, strict=True) for figure in figures_in_cell(cell, title)]
 
 
 def _pages_of(check: FactCheck) -> dict[str, dict[str, Any]]:

@@ -96,7 +96,7 @@ def _by_site(corrections: Iterable[Correction]) -> dict[str, list[Correction]]:
 
 
 def _right_fact(fact: WrongFact) -> str:
-    return _quotation(fact.quote, wrong_facts.right_fact_source(fact))
+    return _quotation(wrong_facts.right_fact(fact), wrong_facts.right_fact_source(fact))
 
 
 def _quotation(words: str, source: str) -> str:

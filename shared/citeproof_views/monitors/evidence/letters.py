@@ -7,6 +7,7 @@ from citeproof.gateway.v1.judgment_pb2 import SpreadingPage
 from citeproof.gateway.v1.wrong_fact_pb2 import WrongFact
 from citeproof_views.i18n import tr
 from citeproof_views.monitors.evidence.blocks import Letter
+from citeproof_views.monitors.wrong_facts import right_fact
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Correction:
 def correction_request(brand: str, site: str, corrections: Iterable[Correction]) -> Letter:
     """Return one letter about all of a site's pages. It names none of the user's documents, which may be internal."""
     # Two wrong facts may rest on the same words of a page, which the letter then gives once.
-    items = sorted({(item.page.url, item.page.quote, item.fact.quote) for item in corrections})
+    items = sorted({(item.page.url, item.page.quote, right_fact(item.fact)) for item in corrections})
     paragraphs = [
         [tr("Subject: Request to correct information about {brand}", brand=brand)],
         [tr("Dear {site} team,", site=site)],
