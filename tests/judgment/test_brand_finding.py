@@ -81,6 +81,18 @@ async def test_english_brands_with_their_stances_quotes_and_reasons(judgment):
     assert (list(found.warnings), found.HasField("cost_usd")) == ([], False)
 
 
+@pytest.mark.parametrize(
+    ("answer", "brand", "reason"),
+    [
+        pytest.param("Avoid Furlong because it is expensive.", "Furlong", "it is expensive", id="English"),
+        pytest.param("다온생명은 고객 응대가 느려서 추천하지 않습니다.", "다온생명", "고객 응대가 느려서", id="Korean"),
+    ],
+)
+async def test_a_reason_in_the_same_clause_as_its_verdict(judgment, answer, brand, reason):
+    [found] = (await find(judgment, answer, brand)).brands
+    assert texts(answer, found.reasons_against) == [reason]
+
+
 async def test_korean_brands_have_no_particles_and_own_the_sentences_without_a_subject(judgment):
     found = await find(judgment, INSURERS_KO, "별하보험", question="펫보험 추천")
     assert stances(found) == [

@@ -20,6 +20,10 @@ _JOINT = re.compile(
 )
 # "While it is cheap, support is slow"
 _OPENING_CONTRAST = re.compile(r"(?:While|Although|Though|Whereas)\b[^,]+(?P<joint>, )")
+# "Avoid it because it is slow"
+_CAUSE_AFTER = re.compile(r"\b(?:because(?: of)?|since|due to|thanks to) (?P<cause>.+)")
+# "느려서 추천하지 않습니다", "저렴하기 때문에 추천합니다". 에서 and 로서 are particles.
+_CAUSE_BEFORE = re.compile(r"(?P<cause>.+?(?:(?<![에로])서|때문에|덕분에|므로)),? ")
 _FEWEST_WORDS = 2
 
 
@@ -39,6 +43,18 @@ def split_clauses(layout: Layout, sentence: Span, names: Sequence[Span]) -> list
             start = joint.end
     clauses.append(Span(start, sentence.end))
     return [layout.trimmed(clause) for clause in clauses]
+
+
+def cause_in(layout: Layout, clause: Span, names: Sequence[Span]) -> Span | None:
+    """Return the part of a clause that says why, if it has one. `names` are the mentions of the clause's brand."""
+    found = _CAUSE_AFTER.search(layout.prose, *clause)
+    if not found:
+        # A Korean cause stands between the brand's name and the verdict.
+        name = next((name for name in names if clause.holds(name)), None)
+        start = layout.prose.find(" ", name.end, clause.end) + 1 if name else clause.start
+        found = _CAUSE_BEFORE.match(layout.prose, start, clause.end) if start or not name else None
+    is_long_enough = found and len(found["cause"].split()) >= _FEWEST_WORDS
+    return Span(*found.span("cause")) if found and is_long_enough else None
 
 
 def _is_series(layout: Layout, before: Span, joint: Span) -> bool:

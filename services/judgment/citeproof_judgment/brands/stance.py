@@ -11,6 +11,7 @@ from citeproof.gateway.v1 import brand_pb2 as pb
 from citeproof_common.text.blocks import Block, Kind
 from citeproof_judgment.brands.attribution import Remark, attribute
 from citeproof_judgment.brands.brand import Brand
+from citeproof_judgment.brands.clauses import cause_in
 from citeproof_judgment.brands.layout import Layout, Segment, Span, plain
 from citeproof_judgment.brands.mentions import Mentions, mentions_by_segment
 from citeproof_judgment.brands.tones import SUBJECT, Tone, masked
@@ -182,9 +183,12 @@ def choose_reasons(layout: Layout, brand: Brand, tone: Tone, evidence: Evidence,
         is_plain = tones[text][tone] + tones[text][verdict] >= _LEAST_REASON_PROBABILITY
         # A bare verdict, such as "Avoid it", gives no reason.
         gives_reason = tones[text][tone] >= tones[text][verdict] / 4
-        if is_plain and gives_reason and not remark.is_aside and remark.segment.block.kind is not Kind.HEADING:
-            reason = _bare(layout, _without_title(layout, brand, remark.span))
-            reasons.append((float(tones[text][tone]), reason))
+        if not is_plain or remark.is_aside or remark.segment.block.kind is Kind.HEADING:
+            continue
+        if gives_reason:
+            reasons.append((float(tones[text][tone]), _bare(layout, _without_title(layout, brand, remark.span))))
+        elif cause := cause_in(layout, remark.span, brand.mentions):
+            reasons.append((float(tones[text][tone]), _bare(layout, cause)))
     return [span for _, span in sorted(reasons, reverse=True) if span not in brand.mentions]
 
 

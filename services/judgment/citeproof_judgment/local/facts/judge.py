@@ -37,15 +37,18 @@ class PanelRules(BaseModel):
         """Return the verdict, the comparison that decides it, and how likely the claim is to be right."""
         if not comparisons:
             return NOT_FOUND, None, 0
-        best_for = max(comparisons, key=lambda comparison: self.right.likelihood(comparison.signals))
+        best_for = max(comparisons, key=self._likelihood_of_right)
         best_against = max(comparisons, key=self._likelihood_of_wrong)
-        right = self.right.likelihood(best_for.signals)
+        right = self._likelihood_of_right(best_for)
         wrong = self._likelihood_of_wrong(best_against)
         if wrong >= max(_WRONG_MARK, right):
             return CONTRADICTED, best_against, 1 - wrong
         if right >= max(_RIGHT_MARK, wrong):
             return ENTAIL, best_for, right
         return NOT_FOUND, None, min(right, 1 - wrong)
+
+    def _likelihood_of_right(self, comparison: Comparison) -> float:
+        return self.right.likelihood(comparison.signals) if comparison.may_support else 0
 
     def _likelihood_of_wrong(self, comparison: Comparison) -> float:
         return self.wrong.likelihood(comparison.signals) if comparison.may_contradict else 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from citeproof_judgment.language.figures import Bound, Figure, broad_kind, find_figures, respell, unstated
-from citeproof_judgment.language.terms import is_negated
+from citeproof_judgment.language.terms import is_negated, language_of
 from citeproof_judgment.local.facts.candidates import Candidate
 from citeproof_judgment.local.facts.matters import is_other_matter
 from citeproof_judgment.local.panels import Panel
@@ -20,7 +20,7 @@ _MIN_RELEVANCE = 0.25
 _MAX_RELEVANCE_GAP = 0.3
 # Log-odds beyond this say no more.
 _SUREST = 6
-# The similarity in meaning that a fact needs to contradict a claim with which it shares no word or kind of figure.
+# The similarity in meaning that a fact needs to decide a claim with which it shares no word or kind of figure.
 _MIN_MEANING_ALONE = 0.5
 
 
@@ -30,7 +30,8 @@ class Comparison:
 
     facts: Sequence[Candidate]
     signals: dict[str, float]
-    # Whether the fact is close enough to the claim's matter to contradict it.
+    # Whether the facts are close enough to the claim's matter to support it, and to contradict it.
+    may_support: bool
     may_contradict: bool
 
 
@@ -46,19 +47,31 @@ async def compare(
     comparisons = []
     for facts in groups:
         signals = _counted_signals(claim, facts, candidates) | await _model_signals(claim, brand, facts, panel, models)
-        comparisons.append(Comparison(facts, signals, len(facts) == 1 and _may_contradict(claim, facts[0], signals)))
+        is_on_the_matter = _is_on_the_matter(facts[0], signals)
+        may_contradict = is_on_the_matter and len(facts) == 1 and not _is_look_alike(claim, facts[0], signals)
+        may_support = is_on_the_matter and _shares_something(claim, facts, signals)
+        comparisons.append(Comparison(facts, signals, may_support, may_contradict))
     for comparison in comparisons:
         comparison.signals.update(_rival_signals(comparison, comparisons))
     return comparisons
 
 
-def _may_contradict(claim: str, fact: Candidate, signals: dict[str, float]) -> bool:
-    # The models find a contradiction between an opinion, such as "Avoid it", and nearly any fact.
-    if not (fact.words or signals["other_figure"] or fact.meaning >= _MIN_MEANING_ALONE):
-        return False
+def _is_on_the_matter(fact: Candidate, signals: dict[str, float]) -> bool:
+    """Return whether a fact bears on a claim. The models link an opinion, such as "Avoid it", to nearly any fact."""
+    has_like_figure = signals["other_figure"] or signals["figures_stated"]
+    return bool(fact.words or has_like_figure or fact.meaning >= _MIN_MEANING_ALONE)
+
+
+def _shares_something(claim: str, facts: Sequence[Candidate], signals: dict[str, float]) -> bool:
+    """Return whether facts have a word or a figure of a claim, or are in a language where that can't be told."""
+    is_foreign = language_of(claim) != language_of(facts[0].text)
+    return bool(is_foreign or signals["figures_stated"] or any(fact.words for fact in facts))
+
+
+def _is_look_alike(claim: str, fact: Candidate, signals: dict[str, float]) -> bool:
     # Without another figure or a negation, the changed word is the wrong fact itself, as a wrong city is.
     differs_otherwise = signals["other_figure"] or signals["one_negated"]
-    return not (differs_otherwise and is_other_matter(claim, fact.text))
+    return bool(differs_otherwise) and is_other_matter(claim, fact.text)
 
 
 def _worth_reading(claim: str, candidates: Sequence[Candidate]) -> list[Candidate]:
