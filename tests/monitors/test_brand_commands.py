@@ -17,6 +17,11 @@ from tests.support.processes import run_command
 
 
 @pytest.fixture
+def address(address_for_one_test):
+    return address_for_one_test
+
+
+@pytest.fixture
 def monitor_command(address, tmp_path):
     """Runs `citeproof monitor` against the test's gateway, and checks its exit code."""
 

@@ -31,6 +31,11 @@ GARAM = {
 LLM_REPLY = llm.said({"brands": [GARAM]}) | {"usage": {"prompt_tokens": 1, "completion_tokens": 1, "cost": 0.5}}
 
 
+@pytest.fixture
+def address(address_for_one_test):
+    return address_for_one_test
+
+
 def old_monitor(client, web, runs, **wanted):
     """Return a monitor that has run without brands or facts, and now asks for what is `wanted`."""
     monitor = create(client)

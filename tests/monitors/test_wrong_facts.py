@@ -23,6 +23,11 @@ pytestmark = pytest.mark.usefixtures("judge")
 PRICE = "Hanbit costs $12 a month."
 
 
+@pytest.fixture
+def address(address_for_one_test):
+    return address_for_one_test
+
+
 def statuses(client, monitor, **fields):
     return {wrong.id: wrong.status for wrong in report(client, monitor, **fields).wrong_facts}
 
