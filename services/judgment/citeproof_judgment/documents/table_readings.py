@@ -11,12 +11,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from citeproof_judgment.documents.prose import LONGEST_SENTENCE, sentence_ranges
+from citeproof_judgment.documents.table_rows import RULE
 from citeproof_judgment.documents.tables import is_figure, shortened
 
 _LINES_WITH_BARS = re.compile(r"(?:(?<![^\r\n])[^|\r\n]*+\|[^\r\n]*+(?:\r\n?|\n|\Z)){2,}+")
 _LINE = re.compile(r"[^\r\n]++")
 _BAR = re.compile(r"(?<!\\)\|")
-_RULE = re.compile(r"[|:\s]*+-[-:|\s]*+")
 _NUMBER = re.compile(r"[\d.,]++")
 _MARKS = {**dict.fromkeys("✓✔✅☑○⭕", "yes"), **dict.fromkeys("✗✘❌✕×", "no")}
 _TOTALS = frozenset(["total", "totals", "grandtotal", "overall", "sum", "계", "합계", "총계", "총합계", "전체"])
@@ -72,7 +72,7 @@ def _rows(text: str, start: int, end: int) -> list[_Row]:
     rows: list[_Row] = []
     for line in _LINE.finditer(text, start, end):
         # Below a header that has its rule, dashes are only empty cells.
-        if _RULE.fullmatch(line[0]) and (len(rows) == 1 or "--" in line[0]):
+        if RULE.fullmatch(line[0]) and (len(rows) == 1 or "--" in line[0]):
             if rows:
                 rows[-1].is_ruled = True
             continue

@@ -2,7 +2,8 @@
 
 import re
 
-_RULE = re.compile(r"[|:\s]*+-[-:|\s]*+")
+# Markdown's line of dashes under a header.
+RULE = re.compile(r"[|:\s]*+-[-:|\s]*+")
 # A header is looked for no further above a row than this.
 _MAX_ROWS = 2000
 
@@ -41,7 +42,12 @@ def header_of(text: str, offset: int) -> tuple[int, int] | None:
     next_start, next_end = line_at(text, min(end + 1, len(text)))
     below = text[next_start:next_end]
     heads_figures = _has_digit(below) and not _has_digit(" ".join(titles))
-    return (start, end) if len(titles) > 2 or _RULE.fullmatch(below) or heads_figures else None
+    return (start, end) if len(titles) > 2 or RULE.fullmatch(below) or heads_figures else None
+
+
+def is_header(text: str, offset: int) -> bool:
+    """Return whether the line at an offset is a table's header."""
+    return header_of(text, offset) == line_at(text, offset)
 
 
 def cells_of(row: str) -> list[str]:

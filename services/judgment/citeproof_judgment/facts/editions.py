@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from citeproof_judgment.documents.document import Document
 from citeproof_judgment.documents.sections import TITLE_LEVEL
-from citeproof_judgment.documents.table_rows import header_of, is_row, line_at
+from citeproof_judgment.documents.table_rows import is_header, is_row, line_at
 from citeproof_judgment.pipeline.index import Index
 
 
@@ -18,13 +18,9 @@ def edition_index(index: Index, is_kept: Sequence[bool], brand: str) -> Index:
     for number, sentence in enumerate(document.sentences):
         section = index.sections[number]
         is_heading = section is not None and number in section.heading
-        if not (is_kept[number] or is_heading or _is_table_header(document.text, sentence.start)):
+        if not (is_kept[number] or is_heading or is_header(document.text, sentence.start)):
             dropped.add(_with_its_line(document.text, sentence.start, sentence.end))
     return Index(_under_title(_without(document, sorted(dropped)), " ".join(brand.split())))
-
-
-def _is_table_header(text: str, offset: int) -> bool:
-    return header_of(text, offset) == line_at(text, offset)
 
 
 def _with_its_line(text: str, start: int, end: int) -> tuple[int, int]:

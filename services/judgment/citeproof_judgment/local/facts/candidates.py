@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from citeproof_judgment.documents.sections import Section
-from citeproof_judgment.documents.table_rows import cells_of, header_of, line_at
+from citeproof_judgment.documents.table_rows import cells_of, header_of, is_header
 from citeproof_judgment.language.clauses import as_sentence, subject_phrase
 from citeproof_judgment.language.figures import find_figures
 from citeproof_judgment.language.names import Names
@@ -88,12 +88,12 @@ def _reading_of(index: Index, number: int) -> str:
         return sentence
     text = index.document.text
     start = index.document.sentences[number].start
-    header = header_of(text, start)
-    if header == line_at(text, start):
+    if is_header(text, start):
         return ""
     if len(cells) > 2:
         return sentence
     name, value = cells
+    header = header_of(text, start)
     title = cells_of(_plain(text[header[0] : header[1]]))[-1] if header else ""
     return f"{name}: {value}" if not title or title.lower() in _EMPTY_TITLES else f"{title}, {name}: {value}"
 
